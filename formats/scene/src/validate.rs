@@ -1,0 +1,201 @@
+//! The one place where a scene is checked.
+
+use glam::{DQuat, DVec4};
+
+use crate::{
+    Attribute, Channel, Clip, Error, FaceMaterials, Mesh, Node, Notes, Projection, RawScene, Result, Skin, Surface,
+    Topology,
+};
+
+/// A clip is sampled frame by frame, so a few bytes must not be able to ask for endless work. At 120 frames a second
+/// this is 23 hours.
+const MOST_FRAMES: f64 = 1e7;
+
+/// What is wrong with an element, as the end of a sentence that starts with its name.
+type Check = Result<(), &'static str>;
+
+fn require(holds: bool, fault: &'static str) -> Check {
+    if holds { Ok(()) } else { Err(fault) }
+}
+
+fn blame(kind: &str, name: &str, index: usize, check: Check) -> Result<()> {
+    let label = || if name.is_empty() { index.to_string() } else { format!("`{name}`") };
+    check.map_err(|fault| Error::invalid(format!("{kind} {} {fault}", label())))
+}
+
+fn within<T>(index: Option<usize>, list: &[T]) -> bool {
+    index.is_none_or(|index| index < list.len())
+}
+
+/// The nodes in depth-first order, and each node's children.
+pub fn forest(nodes: &[Node]) -> Result<(Vec<usize>, Vec<Vec<usize>>)> {
+    let mut children = vec![Vec::new(); nodes.len()];
+    for (index, node) in nodes.iter().enumerate() {
+        blame("node", &node.name, index, require(within(node.parent, nodes), "has a parent that does not exist"))?;
+        node.parent.into_iter().for_each(|parent| children[parent].push(index));
+    }
+    let mut pending: Vec<usize> = (0..nodes.len()).rev().filter(|&index| nodes[index].parent.is_none()).collect();
+    let (mut order, mut reached) = (Vec::with_capacity(nodes.len()), vec![false; nodes.len()]);
+    while let Some(index) = pending.pop() {
+        order.push(index);
+        reached[index] = true;
+        pending.extend(children[index].iter().rev());
+    }
+    for (index, node) in nodes.iter().enumerate() {
+        blame("node", &node.name, index, require(reached[index], "hangs from a cycle of parents"))?;
+    }
+    Ok((order, children))
+}
+
+pub fn contents(scene: &RawScene) -> Result<()> {
+    for (index, mesh) in scene.meshes.iter().enumerate() {
+        let check = mesh.surfaces.iter().try_for_each(|surface| self::surface(scene, mesh, surface));
+        blame("mesh", &mesh.name, index, check)?;
+        let is_finite = mesh.shapes.iter().all(|shape| shape.weight.is_finite());
+        blame("mesh", &mesh.name, index, require(is_finite, "has a blend-shape weight that is not a finite number"))?;
+    }
+    let joints_needed: Vec<usize> = scene.meshes.iter().map(joints_needed).collect();
+    for (index, node) in scene.nodes.iter().enumerate() {
+        blame("node", &node.name, index, self::node(scene, node, &joints_needed))?;
+    }
+    for (index, skin) in scene.skins.iter().enumerate() {
+        blame("skin", &skin.name, index, self::skin(scene, skin))?;
+    }
+    for (index, material) in scene.materials.iter().enumerate() {
+        let has_images = material.textures.values().all(|texture| texture.image < scene.images.len());
+        let factors = material.base_colour.element_sum() + material.emissive.element_sum();
+        let is_finite = (factors + material.metallic + material.roughness).is_finite();
+        let check = require(has_images, "uses an image that does not exist")
+            .and(require(is_finite, "has a factor that is not a finite number"));
+        blame("material", &material.name, index, check)?;
+    }
+    for (index, camera) in scene.cameras.iter().enumerate() {
+        let view = match camera.projection {
+            Projection::Perspective { vertical_fov, aspect } => vertical_fov + aspect.unwrap_or(1.0),
+            Projection::Orthographic { half_width, half_height } => half_width + half_height,
+        };
+        let is_finite = (view + camera.near + camera.far.unwrap_or(0.0)).is_finite();
+        blame("camera", &camera.name, index, require(is_finite, "has a setting that is not a finite number"))?;
+    }
+    scene.clips.iter().try_for_each(|clip| self::clip(scene, clip))
+}
+
+fn joints_needed(mesh: &Mesh) -> usize {
+    let influences = mesh.surfaces.iter().flat_map(|surface| surface.influences.iter().flatten());
+    influences.map(|influence| influence.joint as usize + 1).max().unwrap_or(0)
+}
+
+fn node(scene: &RawScene, node: &Node, joints_needed: &[usize]) -> Check {
+    require(node.rest.is_finite(), "has a transform that is not finite")?;
+    require(within(node.mesh, &scene.meshes), "shows a mesh that does not exist")?;
+    require(within(node.skin, &scene.skins), "uses a skin that does not exist")?;
+    require(within(node.camera, &scene.cameras), "holds a camera that does not exist")?;
+    require(node.weights.iter().all(|weight| weight.is_finite()), "has a weight that is not a finite number")?;
+    require(node.weights.is_empty() || node.weights.len() == shape_count(scene, node), "has a weight too many or few")?;
+    let fits = |(mesh, skin): (usize, usize)| joints_needed[mesh] <= scene.skins[skin].joints.len();
+    require(node.mesh.zip(node.skin).is_none_or(fits), "has vertices weighted to a joint that its skin lacks")
+}
+
+fn shape_count(scene: &RawScene, node: &Node) -> usize {
+    node.mesh.map_or(0, |mesh| scene.meshes[mesh].shapes.len())
+}
+
+fn skin(scene: &RawScene, skin: &Skin) -> Check {
+    require(skin.joints.iter().all(|&joint| joint < scene.nodes.len()), "has a joint that does not exist")?;
+    require(skin.joints.len() == skin.inverse_binds.len(), "has more or fewer bind matrices than joints")?;
+    let mut matrices = skin.inverse_binds.iter().chain([&skin.mesh_bind]);
+    require(matrices.all(|matrix| matrix.is_finite()), "has a bind matrix that is not finite")
+}
+
+fn surface(scene: &RawScene, mesh: &Mesh, surface: &Surface) -> Check {
+    let vertices = surface.positions.len();
+    require(surface.positions.iter().all(|position| position.is_finite()), "has a vertex that is not finite")?;
+    require(surface.corners.iter().all(|&v| (v as usize) < vertices), "has a face on a vertex that does not exist")?;
+    let corners_fit = match &surface.topology {
+        Topology::Polygons(sizes) => sizes.iter().map(|&size| size as usize).sum::<usize>() == surface.corners.len(),
+        _ => surface.corners.len().is_multiple_of(surface.face_size(0)),
+    };
+    require(corners_fit, "has corners that do not add up to its faces")?;
+    let materials_fit = match &surface.materials {
+        FaceMaterials::Uniform(material) => within(*material, &scene.materials),
+        FaceMaterials::PerFace(all) => {
+            all.len() == surface.face_count() && all.iter().all(|&material| within(material, &scene.materials))
+        }
+    };
+    require(materials_fit, "uses a material that does not exist")?;
+
+    require(surface.normals.iter().all(|set| fits(set, surface)), "has normals that do not match its vertices")?;
+    require(surface.tangents.iter().all(|set| fits(set, surface)), "has tangents that do not match its vertices")?;
+    require(surface.uv_sets.iter().all(|set| fits(set, surface)), "has UVs that do not match its vertices")?;
+    require(surface.colour_sets.iter().all(|set| fits(set, surface)), "has colours that do not match its vertices")?;
+
+    let counts = [surface.influences.len(), surface.dual_quaternion_share.len()];
+    require(counts.iter().all(|&count| count == 0 || count == vertices), "has weights for only some vertices")?;
+    let weights = surface.influences.iter().flatten().map(|influence| &influence.weight);
+    require(weights.chain(&surface.dual_quaternion_share).all(|w| w.is_finite()), "has a weight that is not finite")?;
+
+    require(surface.shapes.len() == mesh.shapes.len(), "has parts with different numbers of blend shapes")?;
+    surface.shapes.iter().try_for_each(|shape| {
+        let count = shape.vertices.len();
+        let is_sound = shape.positions.len() == count
+            && (shape.normals.is_empty() || shape.normals.len() == count)
+            && shape.vertices.iter().all(|&vertex| (vertex as usize) < vertices)
+            && shape.positions.iter().all(|offset| offset.is_finite());
+        require(is_sound, "has a blend shape that does not match its vertices")
+    })
+}
+
+fn fits<T>(attribute: &Attribute<T>, surface: &Surface) -> bool {
+    let count = attribute.values.len();
+    match &attribute.by_corner {
+        Some(indices) => indices.len() == surface.corners.len() && indices.iter().all(|&i| (i as usize) < count),
+        None => count == surface.positions.len(),
+    }
+}
+
+pub fn clip(scene: &RawScene, clip: &Clip) -> Result<()> {
+    let name = &clip.name;
+    if !(clip.start.is_finite() && clip.duration >= 0.0 && clip.rate() > 0.0) {
+        return Err(Error::invalid(format!("clip `{name}` has no valid length or frame rate")));
+    }
+    let frames = clip.duration * clip.rate();
+    if frames.is_nan() || frames > MOST_FRAMES {
+        let cause = format!("clip `{name}` has {frames:.0} frames, and the limit is {MOST_FRAMES}");
+        return Err(Error::new(cause, "check its last key and its frame rate, or split it"));
+    }
+    for track in &clip.tracks {
+        let Some(node) = scene.nodes.get(track.node) else {
+            return Err(Error::invalid(format!("clip `{name}` animates a node that does not exist")));
+        };
+        let fault = match &track.channel {
+            Channel::Translation(curve) | Channel::Scale(curve) => curve.fault(),
+            Channel::Rotation(curve) => curve.fault(),
+            Channel::Weight { shape, .. } if *shape >= shape_count(scene, node) => Some("drives a missing blend shape"),
+            Channel::Weight { curve, .. } | Channel::Property { curve, .. } => curve.fault(),
+        };
+        if let Some(fault) = fault {
+            return Err(Error::invalid(format!("in clip `{name}`, a track of node `{}` {fault}", node.name)));
+        }
+    }
+    Ok(())
+}
+
+/// Mends what real exporters get wrong and every viewer forgives.
+pub fn repair(scene: &mut RawScene, notes: &mut Notes) {
+    for &joint in scene.skins.iter().flat_map(|skin| &skin.joints) {
+        scene.nodes[joint].is_joint = true;
+    }
+    for node in &mut scene.nodes {
+        let rotation = &mut node.rest.rotation;
+        // Rounded quaternions stay as they are, so that they are written back digit for digit.
+        if (rotation.length_squared() - 1.0).abs() > 1e-6 {
+            *rotation = DVec4::from(*rotation).try_normalize().map(DQuat::from_vec4).unwrap_or_else(|| {
+                notes.add("a rotation of zero length is read as no rotation", &node.name);
+                DQuat::IDENTITY
+            });
+        }
+    }
+    let surfaces = scene.meshes.iter_mut().flat_map(|mesh| &mut mesh.surfaces);
+    let off = surfaces.map(|surface| surface.influences.normalise()).sum();
+    notes.add_count("vertices whose skin weights did not sum to 1 are normalised", off);
+}

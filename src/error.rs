@@ -1,0 +1,64 @@
+//! The one error type: which file, what is wrong, and what to do about it.
+
+use std::{
+    fmt, io,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Error {
+    pub file: Option<PathBuf>,
+    pub cause: String,
+    pub remedy: String,
+    /// The command line or the configuration is at fault, not an asset.
+    pub is_usage: bool,
+}
+
+impl Error {
+    pub fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { file: None, cause: cause.into(), remedy: remedy.into(), is_usage: false }
+    }
+
+    pub fn usage(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { is_usage: true, ..Self::new(cause, remedy) }
+    }
+
+    /// `action` completes "cannot …", as in "read it".
+    pub fn io(action: &str, path: &Path, error: &io::Error) -> Self {
+        let remedy = match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => "check the path",
+            io::ErrorKind::IsADirectory => "name a file, not a folder",
+            io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => "check the permissions",
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some disk space",
+            _ => "check the path and the disk",
+        };
+        Self::new(format!("cannot {action}: {error}"), remedy).in_file(path)
+    }
+
+    /// Names the file at fault, unless one is named already.
+    pub fn in_file(mut self, path: &Path) -> Self {
+        self.file.get_or_insert_with(|| path.to_owned());
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(file) = &self.file {
+            write!(f, "{}: ", file.display())?;
+        }
+        write!(f, "{}; {}", self.cause, self.remedy)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<rigline_scene::Error> for Error {
+    fn from(error: rigline_scene::Error) -> Self {
+        Self::new(error.cause, error.remedy)
+    }
+}

@@ -1,0 +1,3 @@
+//! The `rigline` program. Its commands are its public interface; `docs/architecture.md` maps the modules.
+
+mod error;
