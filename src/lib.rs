@@ -1,3 +1,7 @@
 //! The `rigline` program. Its commands are its public interface; `docs/architecture.md` maps the modules.
 
+mod asset;
+mod cli;
 mod error;
+
+pub use cli::main;

@@ -1,0 +1,88 @@
+//! Reads a file and its side files into a scene.
+
+use std::{
+    collections::HashSet,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use rigline_scene::{Format, Imported, Notes, Resolver, Scene, Space};
+
+use super::{FileType, file_type::format_name, side_files::SideFiles, sniff::sniff};
+use crate::error::{Error, Result};
+
+/// What a BVH file is taken to use, as it cannot say.
+pub const BVH_SPACE: Space = Space::y_up(0.01);
+
+#[derive(Debug, Clone)]
+pub struct LoadOptions {
+    /// The tree in which side files may lie. Without one, it is the asset's own folder.
+    pub root: Option<PathBuf>,
+    pub bvh_space: Space,
+}
+
+impl Default for LoadOptions {
+    fn default() -> Self {
+        Self { root: None, bvh_space: BVH_SPACE }
+    }
+}
+
+pub fn load(path: &Path, options: &LoadOptions) -> Result<Imported> {
+    let bytes = read_file(path)?;
+    let in_file = |error| Error::from(error).in_file(path);
+    let named = FileType::of_path(path).map(FileType::format);
+    let format = sniff(&bytes, named).map_err(in_file)?;
+    let side_files = SideFiles::new(path, options.root.as_deref());
+    let Imported { scene, mut notes } =
+        decode(&bytes, format, path, &side_files, options.bvh_space).map_err(in_file)?;
+    notes.append(side_files.finish().1);
+    if let Some(named) = named.filter(|named| *named != format) {
+        notes.add(format!("the file is named as {} but holds {}", format_name(named), format_name(format)), "");
+    }
+    note_hazards(&scene, &mut notes);
+    Ok(Imported { scene, notes })
+}
+
+pub(super) fn decode(
+    bytes: &[u8],
+    format: Format,
+    path: &Path,
+    resolver: &dyn Resolver,
+    bvh_space: Space,
+) -> rigline_scene::Result<Imported> {
+    match format {
+        Format::Gltf => rigline_gltf::read(bytes, resolver),
+        Format::Fbx => rigline_fbx::read(bytes, resolver),
+        Format::Usd => rigline_usd::read(bytes, &path.file_name().unwrap_or_default().to_string_lossy(), resolver),
+        Format::Bvh => rigline_bvh::read(bytes, bvh_space),
+    }
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let unreadable = |error| Error::io("read it", path, &error);
+    let metadata = fs::metadata(path).map_err(unreadable)?;
+    if !metadata.is_file() && !metadata.is_dir() {
+        return Err(Error::new("this is a pipe or a device", "name an ordinary file").in_file(path));
+    }
+    fs::read(path).map_err(unreadable)
+}
+
+/// What is legal in the file but breaks in the next tool.
+fn note_hazards(scene: &Scene, notes: &mut Notes) {
+    for skeleton in scene.skeletons() {
+        let (mut seen, mut repeated) = (HashSet::new(), Vec::new());
+        for node in skeleton.joints.iter().map(|joint| &scene.nodes[joint.node]) {
+            if !node.name.is_empty() && !seen.insert(&node.name) {
+                repeated.push(format!("`{}`", node.name));
+            }
+            if node.rest.scale.min_element() < 0.0 {
+                notes.add("joints have a negative scale, which some engines do not mirror", &node.name);
+            }
+        }
+        if !repeated.is_empty() {
+            let more = if repeated.len() > 8 { format!(" and {} more", repeated.len() - 8) } else { String::new() };
+            let names = repeated[..repeated.len().min(8)].join(", ");
+            notes.add(format!("joints have duplicate names, which engines bind by: {names}{more}"), "");
+        }
+    }
+}

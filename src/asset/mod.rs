@@ -1,0 +1,24 @@
+//! Files to scenes and back.
+//!
+//! | to | use |
+//! |---|---|
+//! | list the assets of a tree | [`walk`] |
+//! | read one, with its side files | [`load`] |
+//! | write one, whole or not at all | [`save`] |
+//! | write any other file | [`write_atomic`] |
+
+mod file_type;
+mod load;
+mod output;
+mod save;
+mod side_files;
+mod sniff;
+mod walk;
+mod warning;
+
+pub use file_type::FileType;
+pub use load::{BVH_SPACE, LoadOptions, load};
+pub use output::write_atomic;
+pub use save::{SaveOptions, Saved, save};
+pub use walk::walk;
+pub use warning::Warning;

@@ -1,0 +1,38 @@
+//! Lists the assets of a tree.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::FileType;
+use crate::error::Error;
+
+#[derive(Debug, Clone, Default)]
+pub struct Tree {
+    /// Relative to the root, in sorted order.
+    pub assets: Vec<PathBuf>,
+    /// Folders that could not be listed and assets that are broken links.
+    pub errors: Vec<Error>,
+}
+
+/// Every file under the folder `root` with an asset's extension. Links are followed; hidden entries are left out.
+pub fn walk(root: &Path) -> Tree {
+    let is_visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let mut tree = Tree::default();
+    for entry in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible) {
+        match entry {
+            Ok(entry) if !entry.file_type().is_dir() && FileType::of_path(entry.path()).is_some() => {
+                tree.assets.extend(entry.path().strip_prefix(root).map(Path::to_owned));
+            }
+            Ok(_) => {}
+            Err(error) => {
+                let path = error.path().unwrap_or(root);
+                let could_hide_assets = error.depth() == 0 || !path.is_symlink() || FileType::of_path(path).is_some();
+                // A link back to a folder above has no I/O error, and holds nothing new.
+                let error = error.io_error().filter(|_| could_hide_assets);
+                tree.errors.extend(error.map(|error| Error::io("read it", path, error)));
+            }
+        }
+    }
+    tree
+}

@@ -1,0 +1,56 @@
+//! The command line. Each command has a file with its `Args` and a `run` that calls the library and prints.
+
+mod convert;
+mod print;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::Result;
+
+#[derive(Parser)]
+#[command(name = "rigline", version, about, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Convert(convert::Args),
+}
+
+impl Command {
+    fn run(self) -> Result<Outcome> {
+        match self {
+            Self::Convert(args) => convert::run(args),
+        }
+    }
+}
+
+/// How a command ended, when it has printed its own errors.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    AllWell,
+    /// An asset or a check failed.
+    Failed,
+}
+
+impl Outcome {
+    fn failed_if(has_failed: bool) -> Self {
+        if has_failed { Self::Failed } else { Self::AllWell }
+    }
+}
+
+/// Runs the command on the process's command line. Exit codes: 0 all well, 1 an asset failed, 2 bad usage.
+pub fn main() -> ExitCode {
+    match Cli::parse().command.run().and_then(|outcome| print::finish().map(|()| outcome)) {
+        Ok(Outcome::AllWell) => ExitCode::SUCCESS,
+        Ok(Outcome::Failed) => ExitCode::from(1),
+        Err(error) => {
+            print::error(&error);
+            ExitCode::from(if error.is_usage { 2 } else { 1 })
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! All printing. Results go to stdout, and messages and progress to stderr.
+//!
+//! Each function prints one line, and shows control characters as escapes, so any user's text is safe to pass.
+
+use std::{
+    env,
+    fmt::Display,
+    io::{self, IsTerminal, Write},
+    path::Path,
+    sync::{LazyLock, OnceLock},
+};
+
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+use crate::error::{Error, Result};
+
+/// Draws nothing unless stderr is a terminal.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+static STDOUT_ERROR: OnceLock<io::Error> = OnceLock::new();
+
+/// A line of the result.
+pub fn line(text: impl Display) {
+    to_stdout(&clean(text));
+}
+
+pub fn json(value: &impl Serialize) -> Result<()> {
+    let text = serde_json::to_string_pretty(value)
+        .map_err(|error| Error::new(format!("cannot write the report: {error}"), "run without --json"))?;
+    // JSON escapes only the first 32 control characters.
+    to_stdout(&escape(&text, |c| if c == '\n' { c.into() } else { format!("\\u{:04x}", u32::from(c)) }));
+    Ok(())
+}
+
+/// Rows of the result in aligned columns.
+pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
+    let rows: Vec<[String; N]> =
+        [header.map(clean)].into_iter().chain(rows.into_iter().map(|r| r.map(clean))).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
+    for row in &rows {
+        let padded = row.iter().zip(widths).map(|(cell, width)| cell.clone() + &" ".repeat(width + 2 - cell.width()));
+        to_stdout(padded.collect::<String>().trim_end());
+    }
+}
+
+/// A remark that is not part of the result.
+pub fn message(text: impl Display) {
+    to_stderr(&clean(text));
+}
+
+/// One line for each warning about `file`.
+pub fn warnings(file: &Path, warnings: impl IntoIterator<Item = impl Display>) {
+    warnings.into_iter().for_each(|text| warning(format_args!("{}: {text}", file.display())));
+}
+
+pub fn warning(text: impl Display) {
+    to_stderr(&format!("{} {}", paint("warning:", 33), clean(text)));
+}
+
+pub fn error(error: &Error) {
+    to_stderr(&format!("{} {}", paint("error:", 31), clean(error)));
+}
+
+/// A bar of `steps` steps, which goes when it is dropped. Pass users' text through [`clean`] for its message.
+pub fn progress(label: &'static str, steps: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} [{bar:30}] {pos}/{len}, {eta} left {wide_msg}");
+    let style = style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> ");
+    BARS.add(ProgressBar::new(steps as u64).with_style(style).with_prefix(label).with_finish(ProgressFinish::AndClear))
+}
+
+/// "1 clip", "2 clips".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Text that cannot move the cursor, start a line or reverse what follows it.
+pub fn clean(text: impl Display) -> String {
+    escape(&text.to_string(), |c| c.escape_default().to_string())
+}
+
+/// Fails if some of the result was lost. A reader that closed the pipe has all it wants.
+pub fn finish() -> Result<()> {
+    let lost = STDOUT_ERROR.get().filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
+    lost.map_or(Ok(()), |error| Err(Error::io("write to it", Path::new("standard output"), error)))
+}
+
+fn escape(text: &str, spell: impl Fn(char) -> String) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            escaped += &spell(c);
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
+}
+
+fn paint(text: &str, colour: u8) -> String {
+    let is_refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    let is_able = io::stderr().is_terminal() && env::var_os("TERM").is_none_or(|terminal| terminal != "dumb");
+    if is_able && !is_refused { format!("\x1b[1;{colour}m{text}\x1b[0m") } else { text.to_owned() }
+}
+
+fn to_stdout(line: &str) {
+    if let Err(error) = BARS.suspend(|| writeln!(io::stdout(), "{line}")) {
+        STDOUT_ERROR.get_or_init(|| error);
+    }
+}
+
+fn to_stderr(line: &str) {
+    // With stderr gone, there is nowhere to say so.
+    drop(BARS.suspend(|| io::stderr().write_all(format!("{line}\n").as_bytes())));
+}
