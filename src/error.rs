@@ -41,7 +41,8 @@ impl Error {
 
     /// Names the file at fault, unless one is named already.
     pub fn in_file(mut self, path: &Path) -> Self {
-        self.file.get_or_insert_with(|| path.to_owned());
+        // Only a path in UTF-8 can be serialised.
+        self.file.get_or_insert_with(|| path.to_string_lossy().into_owned().into());
         self
     }
 }

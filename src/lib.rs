@@ -3,5 +3,6 @@
 mod asset;
 mod cli;
 mod error;
+mod worker;
 
 pub use cli::main;

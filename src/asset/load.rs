@@ -7,24 +7,24 @@ use std::{
 };
 
 use rigline_scene::{Format, Imported, Notes, Resolver, Scene, Space};
+use serde::{Deserialize, Serialize};
 
-use super::{FileType, file_type::format_name, side_files::SideFiles, sniff::sniff};
-use crate::error::{Error, Result};
+use super::{FileType, SpaceChoice, file_type::format_name, side_files::SideFiles, sniff::sniff};
+use crate::{
+    error::{Error, Result},
+    worker::{self, any_path},
+};
 
 /// What a BVH file is taken to use, as it cannot say.
 pub const BVH_SPACE: Space = Space::y_up(0.01);
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct LoadOptions {
-    /// The tree in which side files may lie. Without one, it is the asset's own folder.
+    /// The tree in which side files may lie, besides the asset's own folder.
+    #[serde(with = "any_path::optional")]
     pub root: Option<PathBuf>,
-    pub bvh_space: Space,
-}
-
-impl Default for LoadOptions {
-    fn default() -> Self {
-        Self { root: None, bvh_space: BVH_SPACE }
-    }
+    /// What a BVH file cannot state.
+    pub bvh: SpaceChoice,
 }
 
 pub fn load(path: &Path, options: &LoadOptions) -> Result<Imported> {
@@ -34,7 +34,7 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Imported> {
     let format = sniff(&bytes, named).map_err(in_file)?;
     let side_files = SideFiles::new(path, options.root.as_deref());
     let Imported { scene, mut notes } =
-        decode(&bytes, format, path, &side_files, options.bvh_space).map_err(in_file)?;
+        decode(&bytes, format, path, &side_files, options.bvh.over(BVH_SPACE)).map_err(in_file)?;
     notes.append(side_files.finish().1);
     if let Some(named) = named.filter(|named| *named != format) {
         notes.add(format!("the file is named as {} but holds {}", format_name(named), format_name(format)), "");
@@ -50,12 +50,12 @@ pub(super) fn decode(
     resolver: &dyn Resolver,
     bvh_space: Space,
 ) -> rigline_scene::Result<Imported> {
-    match format {
+    worker::limited(bytes.len(), || match format {
         Format::Gltf => rigline_gltf::read(bytes, resolver),
         Format::Fbx => rigline_fbx::read(bytes, resolver),
         Format::Usd => rigline_usd::read(bytes, &path.file_name().unwrap_or_default().to_string_lossy(), resolver),
         Format::Bvh => rigline_bvh::read(bytes, bvh_space),
-    }
+    })
 }
 
 fn read_file(path: &Path) -> Result<Vec<u8>> {

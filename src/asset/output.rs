@@ -9,7 +9,10 @@ use std::{
 use tempfile::TempPath;
 
 use super::side_files::folder_of;
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    worker,
+};
 
 /// Writes `path` by rename, making its folder if need be. It replaces whatever file is there.
 pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -43,7 +46,7 @@ fn stage(path: &Path, bytes: &[u8], made: &mut Made) -> io::Result<TempPath> {
     made.folders.extend(missing.map(Path::to_owned));
     fs::create_dir_all(folder)?;
     // Made like any other file, as a temporary one would be readable by its owner alone.
-    let create = |path: &Path| fs::File::create_new(path);
+    let create = |path: &Path| fs::File::create_new(path).inspect(|_| worker::remove_on_death(path));
     let mut file = tempfile::Builder::new().prefix(".rigline-").suffix(".tmp").make_in(folder, create)?;
     file.as_file_mut().write_all(bytes)?;
     Ok(file.into_temp_path())

@@ -1,6 +1,7 @@
 //! Writes a scene and its side files.
 
 use std::{
+    collections::BTreeSet,
     fs,
     path::{Component, Path, PathBuf},
 };
@@ -10,7 +11,7 @@ use rigline_scene::{Exported, Format, Notes, Scene, SideFile, Space};
 use rigline_usd::Encoding;
 
 use super::{
-    BVH_SPACE, FileType,
+    BVH_SPACE, FileType, SpaceChoice,
     load::decode,
     output::write_together,
     side_files::{SideFiles, folder_of},
@@ -19,8 +20,8 @@ use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, Default)]
 pub struct SaveOptions {
-    /// The unit and axes of the file. Without it they are the source's if the format is, or else the format's custom.
-    pub space: Option<Space>,
+    /// The unit and axes of the file. By default they are the source's if the format is, or else the format's custom.
+    pub space: SpaceChoice,
     /// The files that the scene came from. None of them is written over.
     pub sources: Vec<PathBuf>,
 }
@@ -49,7 +50,7 @@ fn export(scene: &Scene, path: &Path, options: &SaveOptions) -> Result<Saved> {
     }
     let held = (format == Format::Bvh).then(|| rigline_bvh::holdable(scene)).transpose()?;
     notes.append(held.as_ref().map(|held| held.notes.clone()).unwrap_or_default());
-    let space = options.space.unwrap_or_else(|| default_space(scene, format));
+    let space = options.space.over(default_space(scene, format));
     let scene = held.as_ref().map_or(scene, |held| &held.scene);
 
     let exported = encode_beside_others(scene, file_type, space, path)?;
@@ -105,7 +106,7 @@ fn encode(scene: &Scene, file_type: FileType, space: Space, stem: &str) -> rigli
 }
 
 /// The side files of the export that is now at `path`, if rigline wrote that.
-fn earlier_side_files(path: &Path, file_type: FileType) -> Vec<PathBuf> {
+fn earlier_side_files(path: &Path, file_type: FileType) -> BTreeSet<PathBuf> {
     let bytes = fs::read(path).unwrap_or_default();
     let side_files = SideFiles::new(path, None);
     if bytes.windows(7).any(|word| word == b"rigline") {

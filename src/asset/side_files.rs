@@ -2,7 +2,7 @@
 
 use std::{
     cell::RefCell,
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     ffi::OsString,
     fs,
     path::{Path, PathBuf},
@@ -11,6 +11,7 @@ use std::{
 use rigline_scene::{Error, Notes, Resolver, Result};
 
 use super::sniff::refuse_placeholder;
+use crate::worker;
 
 /// Where exporters and artists keep textures, from the asset's folder.
 const TEXTURE_FOLDERS: [&str; 7] = ["textures", "texture", "tex", "images", "maps", "materials", "sourceimages"];
@@ -24,7 +25,7 @@ pub struct SideFiles {
     /// Each folder's entries by their lower-case names.
     listings: RefCell<HashMap<PathBuf, HashMap<String, OsString>>>,
     /// Each file that was read, and each note once, however often a reference is followed.
-    read: RefCell<Vec<PathBuf>>,
+    read: RefCell<BTreeSet<PathBuf>>,
     notes: RefCell<BTreeMap<String, &'static str>>,
 }
 
@@ -44,7 +45,7 @@ impl SideFiles {
     }
 
     /// The files that were read, and what was unusual about finding them.
-    pub fn finish(self) -> (Vec<PathBuf>, Notes) {
+    pub fn finish(self) -> (BTreeSet<PathBuf>, Notes) {
         let mut notes = Notes::default();
         self.notes.into_inner().into_iter().for_each(|(reference, message)| notes.add(message, &reference));
         (self.read.into_inner(), notes)
@@ -120,7 +121,9 @@ impl Resolver for SideFiles {
         let unreadable = |error| Error::new(format!("cannot read `{reference}`: {error}"), "check its permissions");
         let bytes = fs::read(&path).map_err(unreadable)?;
         refuse_placeholder(&bytes).map_err(|e| Error::new(format!("`{reference}`: {}", e.cause), e.remedy))?;
-        self.read.borrow_mut().push(path);
+        if self.read.borrow_mut().insert(path) {
+            worker::allow_for(bytes.len());
+        }
         Ok(bytes)
     }
 }

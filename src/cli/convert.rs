@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use super::{Outcome, print};
 use crate::{
-    asset::{self, FileType, LoadOptions, SaveOptions},
+    asset::{Conversion, FileType},
     error::Result,
+    worker::Worker,
 };
 
 /// Convert an asset to another format
@@ -19,11 +20,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     FileType::of_output(&args.output)?;
-    let imported = asset::load(&args.input, &LoadOptions::default())?;
-    print::warnings(&args.input, imported.notes.iter());
-    let options = SaveOptions { sources: vec![args.input.clone()], ..SaveOptions::default() };
-    let saved = asset::save(&imported.scene, &args.output, &options)?;
-    print::warnings(&args.input, saved.notes.iter());
-    print::line(args.output.display());
+    let job = Conversion { input: args.input, output: args.output };
+    print::warnings(&job.input, Worker::default().run(&job)?);
+    print::line(job.output.display());
     Ok(Outcome::AllWell)
 }

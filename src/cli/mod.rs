@@ -2,6 +2,8 @@
 
 mod convert;
 mod print;
+mod reading;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -19,12 +21,15 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Convert(convert::Args),
+    #[command(name = crate::worker::SUBCOMMAND, hide = true)]
+    Worker,
 }
 
 impl Command {
     fn run(self) -> Result<Outcome> {
         match self {
             Self::Convert(args) => convert::run(args),
+            Self::Worker => worker::run(),
         }
     }
 }

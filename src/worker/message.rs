@@ -1,0 +1,49 @@
+//! What a worker and its parent say to each other, a line of JSON at a time.
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicBool, Ordering},
+};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::any_path;
+use crate::error::{Error, Result};
+
+pub(super) static IS_WORKER: AtomicBool = AtomicBool::new(false);
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Request {
+    pub kind: String,
+    pub job: Value,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Reply {
+    Progress(usize, usize),
+    Temporary(#[serde(with = "any_path")] PathBuf),
+    /// The worker is about to end itself.
+    GivingUp(Error),
+    Done(Result<Value>),
+}
+
+impl Reply {
+    pub fn send(&self) {
+        // A library may have printed half a line. With the parent gone, the worker ends anyway.
+        let line = format!("\n{}\n", serde_json::to_string(self).unwrap_or_default());
+        drop(io::stdout().write_all(line.as_bytes()));
+    }
+}
+
+/// Names a temporary file that must not be left behind if this process is a worker and dies during its job.
+pub fn remove_on_death(path: &Path) {
+    if IS_WORKER.load(Ordering::Relaxed) {
+        Reply::Temporary(path.to_owned()).send();
+    }
+}
+
+pub(super) fn garbled(error: serde_json::Error) -> Error {
+    Error::new(format!("cannot pass the job to or from a worker: {error}"), "report this as a bug in rigline")
+}
