@@ -1,12 +1,23 @@
-//! Reads and writes FBX.
+//! Reads FBX with ufbx, and writes binary FBX 7.4.
+//!
+//! An FBX node says more than a scene's node can. Three modules each map one such difference both ways, so that an
+//! FBX file that is read and written again keeps its rig:
+//!
+//! | module | difference |
+//! |---|---|
+//! | `placement` | pivots, pre- and post-rotation, rotation order |
+//! | `inherit` | nodes that do not take their parent's scale the usual way |
+//! | `cameras` | FBX cameras look along +X |
+//!
+//! This crate is an internal part of the `rigline` program. Its interface may change in any release.
 
-use rigline_scene::{Error, Exported, Imported, Resolver, Result, Scene, Space};
+mod cameras;
+mod conventions;
+mod inherit;
+mod placement;
+mod read;
+mod varying;
+mod write;
 
-pub fn read(_bytes: &[u8], _resolver: &dyn Resolver) -> Result<Imported> {
-    Err(Error::new("this format is not supported yet", "use another format"))
-}
-
-/// `space` is the unit and axes of the file to write.
-pub fn write(_scene: &Scene, _space: Space) -> Result<Exported> {
-    Err(Error::new("this format is not supported yet", "use another format"))
-}
+pub use read::read;
+pub use write::write;

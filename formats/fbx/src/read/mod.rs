@@ -1,0 +1,77 @@
+//! FBX to a scene. ufbx parses the file and leaves it in its own unit and axes; the scene converts those last.
+
+mod load;
+mod materials;
+mod meshes;
+mod nodes;
+mod properties;
+mod shapes;
+mod skins;
+mod split;
+mod takes;
+mod timeline;
+mod unread;
+
+use glam::{DAffine3, DQuat, DVec3};
+use rigline_scene::{Axis, Error, Format, Imported, Notes, RawScene, Resolver, Result, Scene, Space, Transform};
+
+use self::nodes::NodeIndex;
+use crate::{cameras, inherit};
+
+/// Reads binary or text FBX. `resolver` finds the textures that are not embedded.
+pub fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Imported> {
+    let mut notes = Notes::default();
+    let file = load::load(bytes, &mut notes)?;
+    let index = NodeIndex::new(&file);
+    let mut scene = RawScene { properties: properties::read(&file.metadata.scene_props), ..RawScene::default() };
+    scene.source.format = Some(Format::Fbx);
+    scene.source.space = space(&file.settings, &mut notes)?;
+
+    nodes::read(&index, &mut scene);
+    materials::read(&file, resolver, &mut scene, &mut notes);
+    meshes::read(&index, &mut scene, &mut notes)?;
+    skins::read_lone_bind_pose(&file, &index, &mut scene);
+    scene.clips = takes::read(&file, &index, &scene, &mut notes)?;
+    unread::note(&file, &mut notes);
+
+    inherit::flatten(&mut scene, &index.parents_first(&file), &mut notes);
+    cameras::aim_along_z(&mut scene);
+    drop(file);
+    scene.convert_space(scene.source.space, Space::STANDARD);
+    Ok(Imported { scene: Scene::new(scene, &mut notes)?, notes })
+}
+
+fn space(settings: &ufbx::SceneSettings, notes: &mut Notes) -> Result<Space> {
+    let unit_metres = settings.unit_meters;
+    if !(unit_metres.is_normal() && unit_metres > 0.0) {
+        return Err(Error::invalid(format!("its unit is {unit_metres} metres long")));
+    }
+    let ufbx::CoordinateAxes { right, up, front } = settings.axes;
+    Ok(match [right, up, front].map(axis) {
+        [Some(right), Some(up), Some(front)] if right.vector().cross(up.vector()).dot(front.vector()) != 0.0 => {
+            Space { unit_metres, right, up, front }
+        }
+        [None, None, None] => Space::y_up(unit_metres),
+        [_, up, _] => {
+            notes.add("the file's axes are incomplete, so it is read as right-handed with X to the right", "");
+            if up == Some(Axis::Z) { Space::z_up(unit_metres) } else { Space::y_up(unit_metres) }
+        }
+    })
+}
+
+fn axis(axis: ufbx::CoordinateAxis) -> Option<Axis> {
+    [Axis::X, Axis::NegativeX, Axis::Y, Axis::NegativeY, Axis::Z, Axis::NegativeZ].get(axis as usize).copied()
+}
+
+fn vector(v: ufbx::Vec3) -> DVec3 {
+    DVec3::new(v.x, v.y, v.z)
+}
+
+fn transform(transform: ufbx::Transform) -> Transform {
+    let ufbx::Transform { translation, rotation: q, scale } = transform;
+    Transform { translation: vector(translation), rotation: DQuat::from_xyzw(q.x, q.y, q.z, q.w), scale: vector(scale) }
+}
+
+fn matrix(m: &ufbx::Matrix) -> DAffine3 {
+    DAffine3::from_cols_array(&[m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23])
+}

@@ -1,0 +1,250 @@
+//! Takes to clips.
+
+use std::collections::BTreeMap;
+
+use glam::{DQuat, DVec3};
+use rigline_scene::{Channel, Clip, Curve, Error, Notes, RawScene, Result, Track};
+use ufbx::{AnimCurve, AnimProp, AnimStack, ElementData};
+
+use super::{
+    NodeIndex, properties, shapes,
+    timeline::{Timeline, moves},
+    transform, vector,
+};
+use crate::{conventions::NTSC_RATES, placement::Placement};
+
+/// Two keys far apart are sampled at every frame between them, so a small file could ask for any amount of work.
+const MOST_SAMPLES: f64 = 2e8;
+
+/// A value that strays by less than this share of its size, or this many radians, is only showing rounding.
+const STILL: f64 = 2e-6;
+
+const LCL: [&str; 3] = ["Lcl Translation", "Lcl Rotation", "Lcl Scaling"];
+const PLACEMENT: [&str; 7] = [
+    "RotationOffset",
+    "RotationPivot",
+    "ScalingOffset",
+    "ScalingPivot",
+    "PreRotation",
+    "PostRotation",
+    "RotationOrder",
+];
+
+/// A take with no keys is no clip: exporters write one into every still file.
+pub fn read(file: &ufbx::Scene, index: &NodeIndex, scene: &RawScene, notes: &mut Notes) -> Result<Vec<Clip>> {
+    let (rate, mut samples, mut clips) = (frame_rate(file), 0.0, Vec::new());
+    let shapes = shape_places(index, scene);
+    for stack in &file.anim_stacks {
+        let Some(timeline) = timeline(stack, rate) else { continue };
+        let props = || stack.layers.into_iter().flat_map(|layer| &layer.anim_props);
+        let moving = props().filter(|prop| moving_curves(prop).next().is_some()).count();
+        samples += timeline.frame_count() * moving as f64;
+        if samples > MOST_SAMPLES {
+            let cause = format!("its takes, up to `{}`, need more than {MOST_SAMPLES} keys", stack.element.name);
+            return Err(Error::new(cause, "check their ranges and the frame rate, or export fewer takes"));
+        }
+        let mut by_element: BTreeMap<u32, Vec<&AnimProp>> = BTreeMap::new();
+        props().for_each(|prop| by_element.entry(prop.element.element_id).or_default().push(prop));
+        let fades = props().filter(|prop| is_layer(&prop.element)).flat_map(moving_curves).collect();
+        let mut take = Take { stack, timeline, fades, scene, tracks: Vec::new() };
+        for props in by_element.values() {
+            take.element(props, index, &shapes, notes);
+        }
+        clips.push(take.into_clip());
+    }
+    Ok(clips)
+}
+
+fn frame_rate(file: &ufbx::Scene) -> f64 {
+    let stated = Some(file.settings.frames_per_second).filter(|rate| rate.is_normal() && *rate > 0.0);
+    let stated = stated.unwrap_or(Clip::DEFAULT_FRAME_RATE);
+    NTSC_RATES.into_iter().find(|exact| (exact - stated).abs() < 0.005).unwrap_or(stated)
+}
+
+/// The range that the take states, or else that of its keys.
+fn timeline(stack: &AnimStack, rate: f64) -> Option<Timeline> {
+    let curves = stack.layers.into_iter().flat_map(|layer| &layer.anim_props).flat_map(curves);
+    let ranges = curves.filter_map(|curve| Some((curve.keyframes.first()?.time, curve.keyframes.last()?.time)));
+    let (first, last) = ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+    // FBX's "for ever" is some six years.
+    let is_stated = stack.time_end > stack.time_begin && stack.time_end - stack.time_begin < 1e8;
+    let (start, end) = if is_stated { (stack.time_begin, stack.time_end) } else { (first, last.max(first)) };
+    Some(Timeline::new(start, end, rate))
+}
+
+fn curves(prop: &AnimProp) -> impl Iterator<Item = &AnimCurve> {
+    prop.anim_value.curves.iter().filter_map(|curve| curve.as_deref())
+}
+
+fn moving_curves(prop: &AnimProp) -> impl Iterator<Item = &AnimCurve> {
+    curves(prop).filter(|curve| moves(curve))
+}
+
+fn is_layer(element: &ufbx::Element) -> bool {
+    element.type_ == ufbx::ElementType::AnimLayer
+}
+
+/// For each blend channel, the nodes that show it and the number of its first shape on each.
+type ShapePlaces = BTreeMap<u32, Vec<(usize, usize)>>;
+
+fn shape_places(index: &NodeIndex, scene: &RawScene) -> ShapePlaces {
+    let mut places = ShapePlaces::new();
+    for (number, node) in index.nodes.iter().enumerate().filter(|(number, _)| scene.nodes[*number].mesh.is_some()) {
+        let mut first = 0;
+        for channel in node.mesh.as_deref().into_iter().flat_map(shapes::channels) {
+            places.entry(channel.element.element_id).or_default().push((number, first));
+            first += channel.keyframes.len();
+        }
+    }
+    places
+}
+
+struct Take<'a> {
+    stack: &'a AnimStack,
+    timeline: Timeline,
+    /// The curves of the layers' weights.
+    fades: Vec<&'a AnimCurve>,
+    scene: &'a RawScene,
+    tracks: Vec<Track>,
+}
+
+impl<'a> Take<'a> {
+    /// `props` are the animated properties of one element, from every layer.
+    fn element(&mut self, props: &[&'a AnimProp], index: &NodeIndex, shapes: &ShapePlaces, notes: &mut Notes) {
+        let element = &*props[0].element;
+        let mut by_name: BTreeMap<&str, Vec<&AnimProp>> = BTreeMap::new();
+        props.iter().for_each(|prop| by_name.entry(&prop.prop_name).or_default().push(prop));
+        match element.as_data() {
+            ElementData::Node(node) => {
+                let Some(number) = index.of(node) else { return };
+                let lcl = LCL.map(|name| by_name.remove(name).unwrap_or_default());
+                let others: Vec<_> = PLACEMENT.iter().filter_map(|name| by_name.remove(name)).flatten().collect();
+                self.transform(node, number, &lcl, &others);
+                by_name.retain(|name, props| !self.user_property(element, number, name, props));
+            }
+            ElementData::BlendChannel(channel) => {
+                let places = shapes.get(&element.element_id).map_or(&[][..], Vec::as_slice);
+                by_name.remove("DeformPercent").into_iter().for_each(|props| self.weights(channel, places, &props));
+            }
+            ElementData::AnimLayer(_) => return,
+            _ => {}
+        }
+        for (name, _) in by_name.iter().filter(|(_, props)| props.iter().any(|p| moving_curves(p).next().is_some())) {
+            let message = match *name {
+                "Visibility" => "animated visibility is not read",
+                _ => "animation of other things than transforms, blend shapes and nodes' user properties is not read",
+            };
+            notes.add(message, &format!("{}.{name}", element.name));
+        }
+    }
+
+    fn is_layered(&self) -> bool {
+        self.stack.layers.len() > 1
+    }
+
+    /// The curves that make a value of `props` change.
+    fn drivers(&self, props: &[&[&'a AnimProp]]) -> Vec<&'a AnimCurve> {
+        let props = || props.iter().copied().flatten();
+        let fades = self.fades.iter().copied().filter(|_| props().next().is_some());
+        props().flat_map(|prop| moving_curves(prop)).chain(fades).collect()
+    }
+
+    fn transform(&mut self, node: &ufbx::Node, number: usize, lcl: &[Vec<&'a AnimProp>; 3], others: &[&'a AnimProp]) {
+        let (placement, rest) = (Placement::of(&self.scene.nodes[number]), self.scene.nodes[number].rest);
+        let (gimbal, [moved, turned, scaled]) = (placement.gimbal(), lcl);
+        let pivots = placement.has_pivots() || !others.is_empty();
+        // ufbx can evaluate anything, but looks up every property of the node each time.
+        let is_plain = !self.is_layered() && others.is_empty() && !pivots;
+        let whole = |time| transform(node.evaluate_transform(&self.stack.anim, time));
+        let stated = |props: &[&AnimProp], time| vector(props[0].anim_value.evaluate_vec3(time));
+        let mut channels = Vec::new();
+
+        let shifts: &[&[&AnimProp]] = if pivots { &[moved, turned, scaled, others] } else { &[moved] };
+        if shifts.iter().any(|props| !props.is_empty()) {
+            let shift = placement.shift(rest.rotation, rest.scale);
+            let value = |time| if is_plain { stated(moved, time) + shift } else { whole(time).translation };
+            let curve = self.timeline.sampling(&self.drivers(shifts), is_plain).curve(value);
+            channels.extend(self.unless_at_rest(curve, rest.translation, is_near).map(Channel::Translation));
+        }
+        if !turned.is_empty() || !others.is_empty() {
+            let value = |time| if is_plain { gimbal.rotation(stated(turned, time)) } else { whole(time).rotation };
+            let mut curve = self.timeline.sampling(&self.drivers(&[turned, others]), false).curve(value);
+            align_signs(&mut curve.values, rest.rotation);
+            let is_near = |a: DQuat, b: DQuat| (a - b).length_squared() < STILL * STILL / 4.0;
+            channels.extend(self.unless_at_rest(curve, rest.rotation, is_near).map(Channel::Rotation));
+        }
+        if !scaled.is_empty() {
+            let value = |time| if is_plain { stated(scaled, time) } else { whole(time).scale };
+            let curve = self.timeline.sampling(&self.drivers(&[scaled]), !self.is_layered()).curve(value);
+            channels.extend(self.unless_at_rest(curve, rest.scale, is_near).map(Channel::Scale));
+        }
+        self.tracks.extend(channels.into_iter().map(|channel| Track::new(number, channel)));
+    }
+
+    fn weights(&mut self, channel: &ufbx::BlendChannel, places: &[(usize, usize)], props: &[&'a AnimProp]) {
+        let is_linear = !self.is_layered() && channel.keyframes.len() == 1;
+        let sampling = self.timeline.sampling(&self.drivers(&[props]), is_linear);
+        for index in 0..channel.keyframes.len() {
+            let share = |weight| shapes::share(channel, index, weight);
+            let curve = sampling.curve(|time| share(channel.evaluate_blend_weight(&self.stack.anim, time)));
+            let Some(curve) = self.unless_at_rest(curve, share(channel.weight), |a, b| a == b) else { continue };
+            let track =
+                |&(node, first)| Track::new(node, Channel::Weight { shape: first + index, curve: curve.clone() });
+            self.tracks.extend(places.iter().map(track));
+        }
+    }
+
+    /// Returns whether `name` is a user property.
+    fn user_property(&mut self, element: &ufbx::Element, node: usize, name: &str, props: &[&'a AnimProp]) -> bool {
+        let Some(rest) = element.props.find_prop(name).filter(|prop| properties::is_users(prop)) else { return false };
+        let (width, sampling) =
+            (properties::width(rest), self.timeline.sampling(&self.drivers(&[props]), !self.is_layered()));
+        for part in 0..width.min(3) {
+            let value = |time| properties::numbers(&ufbx::evaluate_prop(&self.stack.anim, element, name, time))[part];
+            let curve = self.unless_at_rest(sampling.curve(value), properties::numbers(rest)[part], |a, b| a == b);
+            let channel =
+                |curve| Channel::Property { name: name.to_owned(), component: (width > 1).then_some(part), curve };
+            self.tracks.extend(curve.map(|curve| Track::new(node, channel(curve))));
+        }
+        true
+    }
+
+    /// Baked files key everything. What holds still needs no more than its value, and what stays at rest not even that.
+    fn unless_at_rest<T: Copy>(&self, curve: Curve<T>, rest: T, is_near: impl Fn(T, T) -> bool) -> Option<Curve<T>> {
+        let stays_at = |value: T| curve.values.iter().all(|&key| is_near(key, value));
+        if stays_at(rest) {
+            None
+        } else if stays_at(curve.values[0]) {
+            Some(self.timeline.held(curve.values[0]))
+        } else {
+            Some(curve)
+        }
+    }
+
+    fn into_clip(mut self) -> Clip {
+        self.tracks.sort_by_key(|track| track.node);
+        Clip {
+            name: self.stack.element.name.to_string(),
+            start: self.timeline.start,
+            duration: self.timeline.end - self.timeline.start,
+            frame_rate: Some(self.timeline.rate),
+            tracks: self.tracks,
+            properties: properties::read(&self.stack.element.props),
+            ..Clip::default()
+        }
+    }
+}
+
+fn is_near(a: DVec3, b: DVec3) -> bool {
+    a.distance_squared(b) <= STILL * STILL * b.length_squared()
+}
+
+/// Puts each quaternion on the side of the one before, for players that blend them as they are.
+fn align_signs(rotations: &mut [DQuat], mut previous: DQuat) {
+    for rotation in rotations {
+        if rotation.dot(previous) < 0.0 {
+            *rotation = -*rotation;
+        }
+        previous = *rotation;
+    }
+}

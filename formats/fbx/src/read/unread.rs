@@ -1,0 +1,73 @@
+//! Notes for what a file has and a scene cannot hold, and for what ufbx repaired.
+
+use rigline_scene::Notes;
+use ufbx::{ElementData, ElementType, PropFlags, WarningType};
+
+use super::properties;
+
+pub fn note(file: &ufbx::Scene, notes: &mut Notes) {
+    for element in &file.elements {
+        if let Some(message) = unread_kind(element.type_).or_else(|| unread_part(element)) {
+            let holder = element.instances.first().map_or(element, |node| &node.element);
+            notes.add(message, &holder.name);
+        }
+    }
+    for warning in &file.metadata.warnings {
+        if let Some(message) = repair(warning.type_) {
+            notes.add_count(message, warning.count.max(1));
+        }
+    }
+}
+
+fn unread_kind(kind: ElementType) -> Option<&'static str> {
+    Some(match kind {
+        ElementType::Light => "lights are not read",
+        ElementType::Constraint => "constraints are not read, so bake what they move before exporting",
+        ElementType::NurbsSurface | ElementType::NurbsTrimSurface => {
+            "NURBS surfaces are not read, so convert them to polygons before exporting"
+        }
+        ElementType::NurbsCurve | ElementType::LineCurve => "curve objects are not read",
+        ElementType::ProceduralGeometry => "procedural geometry is not read",
+        ElementType::CacheDeformer => "geometry caches are not read",
+        ElementType::StereoCamera => "stereo camera rigs are read as plain groups",
+        ElementType::LodGroup => "level-of-detail groups are read as plain groups, with every level showing",
+        ElementType::Character => "HumanIK character definitions are not read",
+        ElementType::AudioClip => "audio is not read",
+        ElementType::DisplayLayer | ElementType::SelectionSet => "display layers and selection sets are not read",
+        _ => return None,
+    })
+}
+
+fn unread_part(element: &ufbx::Element) -> Option<&'static str> {
+    let is_set = |name| properties::number(&element.props, name).is_some_and(|value| value != 0.0);
+    let is_driven = |prop: &ufbx::Prop| prop.flags.has_any(PropFlags::CONNECTED) && prop.name.starts_with("Lcl ");
+    match element.as_data() {
+        ElementData::Node(_) if element.connections_dst.iter().any(|link| link.dst_prop == "LookAtProperty") => {
+            Some("look-at targets are not read, so bake the aim before exporting")
+        }
+        ElementData::Node(_) if element.props.props.iter().any(is_driven) => {
+            Some("transforms that other properties drive are not followed, so bake them before exporting")
+        }
+        ElementData::Mesh(mesh) if mesh.edge_crease.iter().chain(&mesh.vertex_crease.values).any(|&c| c > 0.0) => {
+            Some("subdivision creases are not read")
+        }
+        ElementData::AnimLayer(_) if is_set("Mute") || is_set("Solo") => {
+            Some("every animation layer plays, even where one is muted or solo")
+        }
+        ElementData::Pose(pose) if !pose.is_bind_pose => Some("stored poses other than the bind pose are not read"),
+        _ => None,
+    }
+}
+
+fn repair(warning: WarningType) -> Option<&'static str> {
+    Some(match warning {
+        WarningType::TruncatedArray => "arrays that are too short are padded",
+        WarningType::MissingGeometryData | WarningType::MissingPolygonMapping => "mesh layers with no data are skipped",
+        WarningType::UnsupportedVersion => "the file's FBX version is not a known one, so check the result",
+        WarningType::IndexClamped => "indices that are out of range are replaced, so check the meshes",
+        WarningType::BadUnicode => "bytes that are not UTF-8 are replaced in names and paths",
+        WarningType::BadBase64Content => "an embedded file is damaged",
+        WarningType::DuplicateObjectId => "objects share an ID, so some may be attached wrongly",
+        _ => return None,
+    })
+}
