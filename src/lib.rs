@@ -3,6 +3,7 @@
 mod asset;
 mod cli;
 mod error;
+mod unimate;
 mod worker;
 
 pub use cli::main;

@@ -1,0 +1,66 @@
+//! Finds the action that a sentence asks for. `models/text` holds the recipe of the model.
+//!
+//! `words` splits the prompt, `lexicon` gives each word a vector, and `tagger` says what each word does in its
+//! sentence. `file` reads their weights.
+
+mod file;
+mod lexicon;
+mod tagger;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use self::{
+    file::ModelFile,
+    lexicon::Lexicon,
+    tagger::{Role, Tag, Tagger},
+};
+use crate::error::Result;
+
+/// Bounds the work on a pasted page. A reading of a longer prompt lists [`UNREAD`] as ignored.
+const MOST_WORDS: usize = 200;
+const UNREAD: &str = "…";
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Reading {
+    /// `None` if the prompt names no action, negates it, or names one that the model does not know.
+    pub action: Option<String>,
+    /// Words that ask for more than the bare action (a manner, a direction, another action), as they were written.
+    pub ignored: Vec<String>,
+}
+
+pub struct PromptReader {
+    actions: Vec<String>,
+    lexicon: Lexicon,
+    tagger: Tagger,
+}
+
+impl PromptReader {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let file = ModelFile::open(bytes)?;
+        let actions: Vec<_> = file.text("actions")?.lines().map(str::to_owned).collect();
+        let lexicon = Lexicon::load(&file)?;
+        let tagger = Tagger::load(&file, lexicon.width(), actions.len())?;
+        Ok(Self { actions, lexicon, tagger })
+    }
+
+    /// The first action in `prompt` that the model knows.
+    pub fn read(&self, prompt: &str) -> Reading {
+        let mut words = words::split(prompt);
+        let is_cut = words.len() > MOST_WORDS;
+        words.truncate(MOST_WORDS);
+        let vectors: Vec<_> = words.iter().map(|word| self.lexicon.vector(&words::spelling(word))).collect();
+        let tags = self.tagger.tag(&vectors);
+        let Some(action) = tags.iter().find_map(|tag| tag.role.action()) else { return Reading::default() };
+
+        let asks_more = |tag: &Tag| tag.is_manner || ![Role::Filler, Role::Action(action)].contains(&tag.role);
+        let mut ignored = Vec::new();
+        for (word, tag) in words.into_iter().zip(&tags) {
+            if asks_more(tag) && word != words::PAUSE && !ignored.iter().any(|seen| seen == word) {
+                ignored.push(word.to_owned());
+            }
+        }
+        ignored.extend(is_cut.then(|| UNREAD.to_owned()));
+        Reading { action: Some(self.actions[action].clone()), ignored }
+    }
+}

@@ -1,0 +1,140 @@
+//! Says what each word does in its sentence, with two bidirectional GRU layers. `models/text/network.py` is its twin.
+
+use super::file::{Matrix, ModelFile, misfit};
+use crate::error::Result;
+
+const LAYERS: usize = 2;
+/// A word names an action only if that is likelier than all else together: refusing beats guessing.
+const CERTAINTY: f32 = 0.5;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Subjects, objects, and verbs that are negated or only lead into another.
+    Filler,
+    UnknownAction,
+    Action(usize),
+}
+
+impl Role {
+    pub fn action(self) -> Option<usize> {
+        if let Self::Action(action) = self { Some(action) } else { None }
+    }
+}
+
+pub struct Tag {
+    pub role: Role,
+    pub is_manner: bool,
+}
+
+impl Tag {
+    /// `scores` are the logits of filler, an unknown action and each known one, then that of manner.
+    fn from_scores(scores: &[f32]) -> Self {
+        let (roles, manner) = scores.split_at(scores.len() - 1);
+        let is_certain = |score: &f32| roles.iter().map(|other| (other - score).exp()).sum::<f32>() < 1.0 / CERTAINTY;
+        let role = match roles.iter().position(is_certain) {
+            None | Some(0) => Role::Filler,
+            Some(1) => Role::UnknownAction,
+            Some(index) => Role::Action(index - 2),
+        };
+        Self { role, is_manner: manner[0] > 0.0 }
+    }
+}
+
+pub struct Tagger {
+    /// Forward and backward.
+    layers: Vec<[Gru; 2]>,
+    hidden: Linear,
+    scores: Linear,
+}
+
+impl Tagger {
+    pub fn load(file: &ModelFile, word_width: usize, actions: usize) -> Result<Self> {
+        let (mut layers, mut width) = (Vec::new(), word_width);
+        for layer in 0..LAYERS {
+            let load = |direction| Gru::load(file, &format!("{direction}{layer}"), width);
+            let pair = [load("forward")?, load("backward")?];
+            width = pair.iter().map(Gru::width).sum();
+            layers.push(pair);
+        }
+        let hidden = Linear::load(file, "hidden", width + word_width)?;
+        let scores = Linear::load(file, "scores", hidden.outputs())?;
+        if scores.outputs() != actions + 3 {
+            return Err(misfit("actions"));
+        }
+        Ok(Self { layers, hidden, scores })
+    }
+
+    pub fn tag(&self, words: &[Vec<f32>]) -> Vec<Tag> {
+        let contexts = self.layers.iter().fold(words.to_vec(), |inputs, [forward, backward]| {
+            let (before, after) = (forward.states(inputs.iter()), backward.states(inputs.iter().rev()));
+            before.into_iter().zip(after.into_iter().rev()).map(|(before, after)| [before, after].concat()).collect()
+        });
+        let tag = |(context, word): (&Vec<f32>, &Vec<f32>)| {
+            let mut hidden = self.hidden.apply(&[&context[..], word].concat());
+            hidden.iter_mut().for_each(|value| *value = value.max(0.0));
+            Tag::from_scores(&self.scores.apply(&hidden))
+        };
+        contexts.iter().zip(words).map(tag).collect()
+    }
+}
+
+/// Both maps give the reset gate, the keep gate and the candidate state, in that order.
+struct Gru {
+    input: Linear,
+    state: Linear,
+}
+
+impl Gru {
+    fn load(file: &ModelFile, name: &str, inputs: usize) -> Result<Self> {
+        let input = Linear::load(file, &format!("{name}.input"), inputs)?;
+        let state = Linear::load(file, &format!("{name}.state"), input.outputs() / 3)?;
+        if state.outputs() != input.outputs() {
+            return Err(misfit(name));
+        }
+        Ok(Self { input, state })
+    }
+
+    fn width(&self) -> usize {
+        self.input.outputs() / 3
+    }
+
+    fn states<'a>(&self, inputs: impl Iterator<Item = &'a Vec<f32>>) -> Vec<Vec<f32>> {
+        let width = self.width();
+        let mut state = vec![0.0; width];
+        let step = |input: &Vec<f32>| {
+            let (new, old) = (self.input.apply(input), self.state.apply(&state));
+            let gate = |at: usize| 1.0 / (1.0 + (-new[at] - old[at]).exp());
+            for (at, value) in state.iter_mut().enumerate() {
+                let (reset, keep) = (gate(at), gate(width + at));
+                let candidate = (new[2 * width + at] + reset * old[2 * width + at]).tanh();
+                *value = keep * *value + (1.0 - keep) * candidate;
+            }
+            state.clone()
+        };
+        inputs.map(step).collect()
+    }
+}
+
+struct Linear {
+    weights: Matrix,
+    bias: Vec<f32>,
+}
+
+impl Linear {
+    fn load(file: &ModelFile, name: &str, inputs: usize) -> Result<Self> {
+        let weights = file.matrix(name)?;
+        if weights.columns() != inputs {
+            return Err(misfit(name));
+        }
+        Ok(Self { bias: file.floats(&format!("{name}.bias"), weights.rows())?, weights })
+    }
+
+    fn outputs(&self) -> usize {
+        self.bias.len()
+    }
+
+    fn apply(&self, input: &[f32]) -> Vec<f32> {
+        let dot = |row| self.weights.row(row).zip(input).map(|(weight, value)| weight * value).sum::<f32>();
+        self.bias.iter().enumerate().map(|(row, bias)| bias + dot(row)).collect()
+    }
+}
