@@ -1,6 +1,9 @@
-//! Reads and writes glTF 2.0.
-
-#![allow(dead_code)]
+//! Reads and writes glTF 2.0, as `.gltf` or `.glb`.
+//!
+//! [`read`] takes each JSON object apart: the model gets the fields that it knows, and the rest goes into the element's
+//! remainder. [`write()`] starts from that remainder, so a scene that came from glTF goes back with all that it had.
+//!
+//! This crate is an internal part of the `rigline` program. Its interface may change in any release.
 
 mod array;
 mod extensions;
@@ -9,17 +12,7 @@ mod json;
 mod kept;
 mod read;
 mod uri;
+mod write;
 
 pub use read::read;
-use rigline_scene::{Error, Exported, Result, Scene};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Container {
-    Glb,
-    Json,
-}
-
-/// Side files are named after `stem`, the output's file name without its extension.
-pub fn write(_scene: &Scene, _container: Container, _stem: &str) -> Result<Exported> {
-    Err(Error::new("this format is not supported yet", "use another format"))
-}
+pub use write::{Container, write};
