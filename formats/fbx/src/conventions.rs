@@ -9,6 +9,9 @@ pub const CREATOR: &str = "rigline";
 /// A property that lists, as a JSON array, the user properties of its element whose text is JSON.
 pub const JSON_PROPERTIES: &str = "riglineJsonProperties";
 
+/// A node's own translation, rotation and scale.
+pub const LCL: [&str; 3] = ["Lcl Translation", "Lcl Rotation", "Lcl Scaling"];
+
 /// A key this close to a frame, in frames, is on it: exporters round their times to 32 bits.
 pub const ON_FRAME: f64 = 1e-3;
 

@@ -11,7 +11,10 @@ use super::{
     timeline::{Timeline, moves},
     transform, vector,
 };
-use crate::{conventions::NTSC_RATES, placement::Placement};
+use crate::{
+    conventions::{LCL, NTSC_RATES},
+    placement::Placement,
+};
 
 /// Two keys far apart are sampled at every frame between them, so a small file could ask for any amount of work.
 const MOST_SAMPLES: f64 = 2e8;
@@ -19,7 +22,6 @@ const MOST_SAMPLES: f64 = 2e8;
 /// A value that strays by less than this share of its size, or this many radians, is only showing rounding.
 const STILL: f64 = 2e-6;
 
-const LCL: [&str; 3] = ["Lcl Translation", "Lcl Rotation", "Lcl Scaling"];
 const PLACEMENT: [&str; 7] = [
     "RotationOffset",
     "RotationPivot",

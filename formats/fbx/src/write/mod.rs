@@ -1,6 +1,39 @@
-use rigline_scene::{Error, Exported, Result, Scene, Space};
+//! A scene to binary FBX 7.4.
 
-/// `space` is the unit and axes of the file to write.
-pub fn write(_scene: &Scene, _space: Space) -> Result<Exported> {
-    Err(Error::new("this format is not supported yet", "use another format"))
+mod deformers;
+mod document;
+mod geometry;
+mod header;
+mod keys;
+mod materials;
+mod models;
+mod prepare;
+mod properties;
+mod record;
+mod takes;
+
+use rigline_scene::{Exported, Result, Scene, Space};
+
+use self::document::Document;
+use crate::{cameras, inherit};
+
+/// `space` is the unit and axes of the file to write. Textures are embedded, so there are no side files.
+pub fn write(scene: &Scene, space: Space) -> Result<Exported> {
+    let mut document = Document::default();
+    let mut raw = scene.in_space(space).into_raw();
+    prepare::prepare(&mut raw, space, &mut document.notes);
+    cameras::aim_along_x(&mut raw);
+    let is_spent = inherit::restore(&mut raw, scene.order());
+
+    let models = models::write(&raw, &is_spent, space, &mut document);
+    let materials = materials::write(&raw, &mut document);
+    let channels = geometry::write(&raw, &models, &materials, &mut document);
+    deformers::write_lone_bind_poses(&raw, &models, &mut document);
+    let takes = takes::write(&raw, &models, &channels, &mut document)?;
+
+    let mut records = header::records(&raw, space, &takes, &mut document.notes);
+    let (objects, notes) = document.finish();
+    records.extend(objects);
+    records.push(takes::list(&takes));
+    Ok(Exported { bytes: record::encode(&records)?, side_files: Vec::new(), notes })
 }

@@ -1,0 +1,93 @@
+//! Changes that make a scene fit FBX.
+
+use std::collections::HashSet;
+
+use rigline_scene::{Channel, Format, Node, Notes, RawScene, Remainder, Space, UniqueNames};
+use serde_json::Value;
+
+use crate::placement::Placement;
+
+pub fn prepare(scene: &mut RawScene, space: Space, notes: &mut Notes) {
+    note_unused(scene, notes);
+    separate_attributes(scene, notes);
+    name_everything(scene, notes);
+    declare_animated_properties(scene);
+    let factor = scene.source.space.unit_metres / space.unit_metres;
+    for node in &mut scene.nodes {
+        if let Some(placement) = node.remainder.get::<Placement>() {
+            node.remainder = Remainder::new(placement.rescaled(factor));
+        }
+    }
+}
+
+fn note_unused(scene: &RawScene, notes: &mut Notes) {
+    let unused = |count: usize, used: HashSet<usize>| count - used.len();
+    let textures = scene.materials.iter().flat_map(|material| material.textures.values());
+    let count = unused(scene.meshes.len(), scene.nodes.iter().filter_map(|node| node.mesh).collect())
+        + unused(scene.cameras.len(), scene.nodes.iter().filter_map(|node| node.camera).collect())
+        + unused(scene.images.len(), textures.map(|texture| texture.image).collect());
+    notes.add_count("meshes, cameras and images that nothing uses are dropped", count);
+}
+
+/// An FBX node is a joint, a mesh or a camera, and never two of them. Its own files do skin to meshes, though.
+fn separate_attributes(scene: &mut RawScene, notes: &mut Notes) {
+    let is_from_fbx = scene.source.format == Some(Format::Fbx);
+    let mut mesh_nodes: Vec<usize> = (0..scene.nodes.len()).collect();
+    for (index, mesh_node) in mesh_nodes.iter_mut().enumerate() {
+        let (next, node) = (scene.nodes.len(), &mut scene.nodes[index]);
+        let (name, mut children) = (node.name.clone(), Vec::new());
+        let child = |kind| Node { name: format!("{name}_{kind}"), parent: Some(index), ..Node::default() };
+        if node.is_joint && node.mesh.is_some() && !is_from_fbx {
+            let weights = std::mem::take(&mut node.weights);
+            children.push(Node { mesh: node.mesh.take(), skin: node.skin.take(), weights, ..child("mesh") });
+            *mesh_node = next;
+        }
+        if node.camera.is_some() && (node.is_joint || node.mesh.is_some()) {
+            children.push(Node { camera: node.camera.take(), ..child("camera") });
+        }
+        if !children.is_empty() {
+            notes.add("a mesh or camera moves to a child node, as an FBX node can be only one thing", &name);
+        }
+        scene.nodes.append(&mut children);
+    }
+    for track in scene.clips.iter_mut().flat_map(|clip| &mut clip.tracks) {
+        if matches!(track.channel, Channel::Weight { .. }) {
+            track.node = mesh_nodes[track.node];
+        }
+    }
+}
+
+/// FBX allows repeated names, and its own files keep theirs. Many importers match curves to nodes by name, though.
+fn name_everything(scene: &mut RawScene, notes: &mut Notes) {
+    if scene.source.format != Some(Format::Fbx) {
+        make_unique(scene.nodes.iter_mut().map(|node| &mut node.name), "node", notes);
+        make_unique(scene.materials.iter_mut().map(|material| &mut material.name), "material", notes);
+        for mesh in &mut scene.meshes {
+            make_unique(mesh.shapes.iter_mut().map(|shape| &mut shape.name), "shape", notes);
+        }
+    }
+    make_unique(scene.clips.iter_mut().map(|clip| &mut clip.name), "clip", notes);
+}
+
+/// The first holder of each name keeps it, whatever the others become.
+fn make_unique<'a>(names: impl Iterator<Item = &'a mut String>, kind: &str, notes: &mut Notes) {
+    let (mut unique, mut seen) = (UniqueNames::default(), HashSet::new());
+    let (kept, changed): (Vec<_>, Vec<_>) = names.partition(|name| !name.is_empty() && seen.insert(name.to_string()));
+    kept.into_iter().for_each(|name| drop(unique.claim(name)));
+    for name in changed {
+        if !name.is_empty() {
+            notes.add(format!("a repeated {kind} name gains a number"), name);
+        }
+        *name = unique.claim(if name.is_empty() { kind } else { name });
+    }
+}
+
+/// A curve needs a property to drive.
+fn declare_animated_properties(scene: &mut RawScene) {
+    for track in scene.clips.iter().flat_map(|clip| &clip.tracks) {
+        if let Channel::Property { name, component, curve } = &track.channel {
+            let value = if component.is_some() { Value::from([0.0; 3]) } else { curve.values[0].into() };
+            scene.nodes[track.node].properties.entry(name).or_insert(value);
+        }
+    }
+}
