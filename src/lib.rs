@@ -2,7 +2,9 @@
 
 mod asset;
 mod cli;
+mod convert;
 mod error;
+mod motion;
 mod unimate;
 mod worker;
 

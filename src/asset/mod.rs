@@ -2,27 +2,41 @@
 //!
 //! | to | use |
 //! |---|---|
-//! | list the assets of a tree | [`walk`] |
-//! | read one, with its side files | [`load`] |
-//! | write one, whole or not at all | [`save`] |
+//! | list the assets of a tree | [`walk()`] |
+//! | read one, with its side files | [`load()`] |
+//! | prove one and write it, whole or not at all | [`save()`] |
 //! | write any other file | [`write_atomic`] |
+//! | compare two, or describe one | the jobs [`Diff`] and [`Inspection`] |
+//!
+//! A parser can take its process down, so `load` and `save` belong inside a [`Job`](crate::worker::Job).
 
-mod convert;
+mod bounds;
+mod compare;
+mod diff;
 mod file_type;
 mod load;
 mod output;
+mod ownership;
+mod proof;
+#[cfg(test)]
+pub mod sample;
 mod save;
 mod side_files;
 mod sniff;
+mod summary;
 mod units;
 mod walk;
 mod warning;
 
-pub use convert::Conversion;
+pub use bounds::bounds;
+pub use compare::{Comparison, DEFAULT_TOLERANCE};
+pub use diff::Diff;
 pub use file_type::FileType;
 pub use load::{BVH_SPACE, LoadOptions, load};
 pub use output::write_atomic;
+pub use ownership::stays_inside;
 pub use save::{SaveOptions, Saved, save};
+pub use summary::{Inspection, Summary};
 pub use units::{SpaceChoice, Unit, Up};
 pub use walk::walk;
 pub use warning::Warning;

@@ -1,6 +1,9 @@
 //! The command line. Each command has a file with its `Args` and a `run` that calls the library and prints.
 
 mod convert;
+mod diff;
+mod inspect;
+mod numbers;
 mod print;
 mod reading;
 mod worker;
@@ -21,6 +24,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Convert(convert::Args),
+    Diff(diff::Args),
+    Inspect(inspect::Args),
     #[command(name = crate::worker::SUBCOMMAND, hide = true)]
     Worker,
 }
@@ -29,6 +34,8 @@ impl Command {
     fn run(self) -> Result<Outcome> {
         match self {
             Self::Convert(args) => convert::run(args),
+            Self::Diff(args) => diff::run(args),
+            Self::Inspect(args) => inspect::run(args),
             Self::Worker => worker::run(),
         }
     }

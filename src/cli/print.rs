@@ -20,6 +20,21 @@ use crate::error::{Error, Result};
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 static STDOUT_ERROR: OnceLock<io::Error> = OnceLock::new();
 
+/// An error as it appears in a JSON report.
+#[derive(Serialize)]
+pub struct Failure {
+    file: Option<String>,
+    cause: String,
+    remedy: String,
+}
+
+impl From<&Error> for Failure {
+    fn from(error: &Error) -> Self {
+        let file = error.file.as_ref().map(|file| file.display().to_string());
+        Self { file, cause: error.cause.clone(), remedy: error.remedy.clone() }
+    }
+}
+
 /// A line of the result.
 pub fn line(text: impl Display) {
     to_stdout(&clean(text));

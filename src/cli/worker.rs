@@ -2,7 +2,8 @@
 
 use super::Outcome;
 use crate::{
-    asset::Conversion,
+    asset::{Diff, Inspection},
+    convert::Conversion,
     error::Result,
     worker::{self, Handler},
 };
@@ -10,6 +11,8 @@ use crate::{
 const HANDLERS: &[Handler] = &[
     // Each type that implements `Job`.
     Handler::of::<Conversion>(),
+    Handler::of::<Diff>(),
+    Handler::of::<Inspection>(),
 ];
 
 pub fn run() -> Result<Outcome> {

@@ -1,0 +1,163 @@
+//! How far two scenes are apart in world space: joints at every frame, and vertices in the most telling poses.
+//!
+//! Nothing here relies on the order or number of nodes and vertices, as those differ between formats.
+
+mod clips;
+mod joints;
+mod nearest;
+mod nodes;
+mod vertices;
+
+use std::fmt;
+
+use clips::{ClipPair, Moment};
+use glam::DVec3;
+use rigline_scene::{Format, Notes, Scene};
+use serde::{Deserialize, Serialize};
+
+/// The share of a scene's size by which an export may be off.
+pub const DEFAULT_TOLERANCE: f64 = 1e-3;
+
+/// A turned or stretched joint is as far off as a point at this share of the scene's size from it.
+const LEVER: f64 = 0.1;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    /// The diagonal of the first scene's bounding box.
+    pub size_mm: f64,
+    /// The worst position of a joint, or of another node that both scenes name.
+    pub joint: Option<Gap>,
+    /// The worst turn or stretch of one, away from its rest pose.
+    pub axes: Option<Gap>,
+    pub vertex: Option<Gap>,
+    /// Differences that are no distance, such as a lost clip.
+    pub mismatches: Vec<String>,
+}
+
+/// A distance, and where and when it occurs.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Gap {
+    pub mm: f64,
+    /// The joint, or the node of the vertex's mesh.
+    pub name: String,
+    /// Neither is set for the rest pose and the test pose.
+    pub clip: Option<String>,
+    pub frame: Option<usize>,
+    /// The pose is a made-up one that moves every joint and blend shape.
+    pub test_pose: bool,
+}
+
+impl Comparison {
+    pub fn gaps(&self) -> impl Iterator<Item = (&'static str, &Gap)> {
+        let all = [("joint", &self.joint), ("axes of joint", &self.axes), ("vertex of", &self.vertex)];
+        all.into_iter().filter_map(|(what, gap)| Some((what, gap.as_ref()?)))
+    }
+
+    pub fn worst_mm(&self) -> f64 {
+        self.gaps().map(|(_, gap)| gap.mm).fold(0.0, f64::max)
+    }
+
+    /// The first difference past `tolerance`, which is a share of the size.
+    pub fn fault(&self, tolerance: f64) -> Option<String> {
+        let limit = tolerance * self.size_mm;
+        let gap = || self.gaps().find(|(_, gap)| gap.mm > limit);
+        let describe = |(what, gap)| format!("{what} {gap}, and {limit:.3} mm is allowed");
+        self.mismatches.first().cloned().or_else(|| gap().map(describe))
+    }
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` is {:.3} mm off ", self.name, self.mm)?;
+        match (&self.clip, self.frame) {
+            (Some(clip), Some(frame)) => write!(f, "at frame {frame} of clip `{clip}`"),
+            _ if self.test_pose => f.write_str("in a test pose that moves every joint and blend shape"),
+            _ => f.write_str("at rest"),
+        }
+    }
+}
+
+/// How well `b` preserves `a`. It may have more nodes.
+pub fn compare(a: &Scene, b: &Scene) -> Comparison {
+    let (pairs, mismatches) = clips::pair(a, b);
+    measure([a, b], &pairs, true, mismatches)
+}
+
+/// As [`compare`], but a BVH file answers only for the joints in one clip of another format: the nearest.
+pub fn compare_files(a: &Scene, b: &Scene) -> Comparison {
+    let is_bvh = |scene: &Scene| scene.source.format == Some(Format::Bvh);
+    if is_bvh(a) == is_bvh(b) {
+        return compare(a, b);
+    }
+    let each = clips::every_pair(a, b).into_iter().map(|pair| {
+        let mismatches = pair.length_mismatch().into_iter().collect();
+        measure([a, b], &[pair], false, mismatches)
+    });
+    let rank = |comparison: &Comparison| (comparison.mismatches.len(), comparison.worst_mm().to_bits());
+    each.min_by_key(rank).unwrap_or_else(|| compare(a, b))
+}
+
+/// Joints' axes are measured from the first moment of the first of `clips`.
+fn measure(scenes: [&Scene; 2], clips: &[ClipPair], is_whole: bool, mut mismatches: Vec<String>) -> Comparison {
+    let a = scenes[0];
+    let (mut pairs, lost) = nodes::pair(scenes, clips);
+    pairs.retain(|pair| is_whole || a.nodes[pair[0]].is_joint);
+    let mut notes = Notes::default();
+    lost.iter().for_each(|&node| notes.add("a joint is missing", &a.nodes[node].name));
+    mismatches.extend(notes.iter().map(ToString::to_string));
+
+    let motion = joints::measure(scenes, clips, &pairs);
+    let moments = vertices::moments(a, clips, motion.telling_moments());
+    let size = size(a, &moments);
+    let mut vertex = None;
+    if is_whole {
+        match vertices::measure(scenes, &moments, &pairs, size) {
+            Ok(worst) => vertex = worst,
+            Err(mismatch) => mismatches.push(mismatch.into()),
+        }
+    }
+    Comparison {
+        size_mm: size * 1e3,
+        joint: motion.position.map(|worst| worst.gap(1.0)),
+        axes: motion.axes.map(|worst| worst.gap(LEVER * size)),
+        vertex: vertex.map(|worst| worst.gap(1.0)),
+        mismatches,
+    }
+}
+
+/// The largest difference found so far.
+#[derive(Clone, Copy)]
+struct Worst<'a> {
+    amount: f64,
+    name: &'a str,
+    /// `None` is the test pose.
+    moment: Option<Moment<'a>>,
+}
+
+impl Worst<'_> {
+    fn gap(self, metres_per_amount: f64) -> Gap {
+        let clip = self.moment.and_then(|moment| moment.clips.leader());
+        Gap {
+            mm: (self.amount * metres_per_amount * 1e3).min(f64::MAX),
+            name: self.name.to_owned(),
+            clip: clip.map(|clip| clip.name.clone()),
+            frame: clip.and(self.moment).map(|moment| moment.frame),
+            test_pose: self.moment.is_none(),
+        }
+    }
+}
+
+/// In metres. The median over some poses, as a scene may rest folded up, or scaled to nothing.
+fn size(scene: &Scene, moments: &[Moment]) -> f64 {
+    let size_at = |moment: &Moment| {
+        let bounds = super::bounds(scene, &moment.pose(scene, 0));
+        bounds.map_or(0.0, |[low, high]: [DVec3; 2]| low.distance(high))
+    };
+    let sizes = moments.iter().step_by(moments.len().div_ceil(3).max(1)).map(size_at);
+    let mut sizes: Vec<f64> = sizes.filter(|size| size.is_finite() && *size > 1e-9).collect();
+    sizes.sort_by(f64::total_cmp);
+    sizes.get(sizes.len() / 2).copied().unwrap_or(1.0)
+}
+
+#[cfg(test)]
+mod tests;

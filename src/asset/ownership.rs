@@ -1,0 +1,68 @@
+//! Which files an export may replace.
+
+use std::{
+    cell::OnceCell,
+    collections::BTreeSet,
+    fs,
+    path::{Component, Path, PathBuf},
+};
+
+use rigline_scene::{Format, SideFile};
+
+use super::{
+    BVH_SPACE,
+    load::decode,
+    side_files::{SideFiles, folder_of},
+};
+
+/// What lies beside an output.
+pub struct Neighbours<'a> {
+    output: &'a Path,
+    format: Format,
+    /// The side files of the export that is there now.
+    earlier: OnceCell<BTreeSet<PathBuf>>,
+}
+
+impl<'a> Neighbours<'a> {
+    pub fn of(output: &'a Path, format: Format) -> Self {
+        Self { output, format, earlier: OnceCell::new() }
+    }
+
+    /// Whether the file's place is inside the output's folder, and is free, or right already, or an earlier export's.
+    pub fn have_room_for(&self, file: &SideFile) -> bool {
+        let place = self.output.with_file_name(&file.path);
+        let is_earlier = |real| self.earlier.get_or_init(|| self.list_earlier()).contains(&real);
+        stays_inside(folder_of(self.output), Path::new(&file.path))
+            && (!place.exists() || holds(&place, &file.bytes) || fs::canonicalize(&place).is_ok_and(is_earlier))
+    }
+
+    fn list_earlier(&self) -> BTreeSet<PathBuf> {
+        let side_files = SideFiles::new(self.output, None);
+        if is_written_by_rigline(self.output) {
+            // Even a damaged file tells which side files it has.
+            let bytes = fs::read(self.output).unwrap_or_default();
+            drop(decode(&bytes, self.format, self.output, &side_files, BVH_SPACE));
+        }
+        side_files.finish().0
+    }
+}
+
+/// Each writer names rigline as the file's maker.
+pub fn is_written_by_rigline(path: &Path) -> bool {
+    path.is_file() && fs::read(path).is_ok_and(|bytes| bytes.windows(7).any(|word| word == b"rigline"))
+}
+
+/// Whether `relative` stays under `folder`, with no link on the way.
+pub fn stays_inside(folder: &Path, relative: &Path) -> bool {
+    let is_link = |part: &Path| !part.as_os_str().is_empty() && folder.join(part).is_symlink();
+    relative.components().all(|part| matches!(part, Component::Normal(_))) && !relative.ancestors().any(is_link)
+}
+
+pub fn holds(path: &Path, bytes: &[u8]) -> bool {
+    let is_as_long = fs::metadata(path).is_ok_and(|there| there.is_file() && there.len() == bytes.len() as u64);
+    is_as_long && fs::read(path).is_ok_and(|there| there == bytes)
+}
+
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    fs::canonicalize(b).is_ok_and(|b| fs::canonicalize(a).is_ok_and(|a| a == b))
+}

@@ -1,0 +1,44 @@
+//! Reads an export back and compares it with the scene that was to be written.
+
+use std::{borrow::Cow, path::Path};
+
+use rigline_scene::{Exported, Format, Notes, Scene, Skinning, Space};
+
+use super::{Comparison, compare::compare, load::decode};
+use crate::error::{Error, Result};
+
+/// `tolerance` is a share of the scene's size.
+pub fn prove(
+    scene: &Scene,
+    export: &Exported,
+    format: Format,
+    space: Space,
+    path: &Path,
+    tolerance: f64,
+) -> Result<Comparison> {
+    let read_back = decode(&export.bytes, format, path, export, space).map_err(|error| {
+        let cause = format!("the export cannot be read back, so it was not written: {}", error.cause);
+        Error::new(cause, "write another format, and report this as a bug in rigline")
+    })?;
+    let comparison = match format {
+        Format::Fbx => compare(scene, &read_back.scene),
+        // The writer has said what it cannot hold of dual-quaternion skinning.
+        _ => compare(&*skinned_linearly(scene)?, &*skinned_linearly(&read_back.scene)?),
+    };
+    match comparison.fault(tolerance) {
+        None => Ok(comparison),
+        Some(fault) => Err(Error::new(
+            format!("the export failed its proof, so it was not written: {fault}"),
+            "write another format, or accept the difference with --tolerance or --no-verify",
+        )),
+    }
+}
+
+fn skinned_linearly(scene: &Scene) -> Result<Cow<'_, Scene>> {
+    if scene.skins.iter().all(|skin| skin.skinning == Skinning::Linear) {
+        return Ok(Cow::Borrowed(scene));
+    }
+    let mut raw = scene.clone().into_raw();
+    raw.skins.iter_mut().for_each(|skin| skin.skinning = Skinning::Linear);
+    Ok(Cow::Owned(Scene::new(raw, &mut Notes::default())?))
+}

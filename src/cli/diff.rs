@@ -1,0 +1,55 @@
+//! `rigline diff`.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::{Outcome, numbers, print, reading::Reading};
+use crate::{
+    asset::{Comparison, DEFAULT_TOLERANCE, Diff},
+    error::Result,
+    worker::Worker,
+};
+
+/// Compare the joints and skinned vertices of two assets, in millimetres
+#[derive(clap::Args)]
+#[command(after_help = "Exits with 1 if they differ by more than the tolerance.")]
+pub struct Args {
+    /// The original
+    a: PathBuf,
+    /// The file that should preserve it, in any format
+    b: PathBuf,
+    /// How far they may differ, as a share of the original's size
+    #[arg(long, value_name = "SHARE", default_value_t = DEFAULT_TOLERANCE, value_parser = numbers::not_negative)]
+    tolerance: f64,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    same: bool,
+    tolerance_mm: f64,
+    #[serde(flatten)]
+    comparison: &'a Comparison,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let job = Diff { options: args.reading.options(&args.a), a: args.a, b: args.b };
+    let (comparison, [about_a, about_b]) = Worker::default().run(&job)?;
+    print::warnings(&job.a, about_a);
+    print::warnings(&job.b, about_b);
+    let (same, tolerance_mm) = (comparison.fault(args.tolerance).is_none(), args.tolerance * comparison.size_mm);
+    if args.json {
+        print::json(&Report { same, tolerance_mm, comparison: &comparison })?;
+    } else {
+        comparison.mismatches.iter().for_each(print::line);
+        comparison.gaps().for_each(|(what, gap)| print::line(format_args!("worst {what} {gap}")));
+        let verdict = if same { "the same" } else { "different" };
+        print::line(format_args!("{verdict}, with a tolerance of {tolerance_mm:.3} mm"));
+    }
+    Ok(Outcome::failed_if(!same))
+}

@@ -1,0 +1,118 @@
+//! One asset from file to file, as a job for a worker.
+
+use std::{
+    mem,
+    path::{Path, PathBuf},
+};
+
+use rigline_scene::{Format, Imported, Notes, Scene, UniqueNames};
+use serde::{Deserialize, Serialize};
+
+use super::{Cost, Edits};
+use crate::{
+    asset::{self, Comparison, FileType, LoadOptions, SaveOptions, SpaceChoice, Warning},
+    error::Result,
+    worker::{Job, any_path},
+};
+
+/// File systems allow a name 255 bytes, and the asset's own name needs some.
+const MOST_CLIP_NAME_BYTES: usize = 100;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Conversion {
+    #[serde(with = "any_path")]
+    pub input: PathBuf,
+    #[serde(with = "any_path")]
+    pub output: PathBuf,
+    /// The user named a folder, not these files.
+    pub is_in_tree: bool,
+    pub settings: Settings,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Settings {
+    pub load: LoadOptions,
+    pub edits: Edits,
+    /// Each clip goes to a file of its own, `hero@walk.glb`.
+    pub split_clips: bool,
+    pub space: SpaceChoice,
+    /// `None` skips the proof.
+    pub tolerance: Option<f64>,
+    /// Whether files that rigline did not write and the user did not name may be replaced.
+    pub overwrite: bool,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Converted {
+    pub outputs: Vec<Written>,
+    pub costs: Vec<Cost>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Written {
+    pub file: String,
+    pub side_files: Vec<String>,
+    pub proof: Option<Comparison>,
+}
+
+impl Job for Conversion {
+    const KIND: &str = "convert";
+    type Output = Converted;
+
+    fn file(&self) -> &Path {
+        &self.input
+    }
+
+    fn run(self, _: &dyn Fn(usize, usize)) -> Result<Converted> {
+        let Imported { scene, mut notes } = asset::load(&self.input, &self.settings.load)?;
+        let (scene, costs) = self.settings.edits.apply(scene, self.is_in_tree, &mut notes)?;
+        let outputs = if self.settings.split_clips && !scene.clips.is_empty() {
+            self.write_each_clip(scene, &mut notes)?
+        } else {
+            vec![self.write(&scene, &self.output, &mut notes)?]
+        };
+        Ok(Converted { outputs, costs, warnings: Warning::list(&notes) })
+    }
+}
+
+impl Conversion {
+    fn write(&self, scene: &Scene, path: &Path, notes: &mut Notes) -> Result<Written> {
+        let Settings { load, space, tolerance, overwrite, .. } = &self.settings;
+        let is_bvh = FileType::of_output(path)?.format() == Format::Bvh;
+        let options = SaveOptions {
+            space: if is_bvh { space.or(load.bvh) } else { *space },
+            tolerance: *tolerance,
+            sources: vec![self.input.clone()],
+            overwrite: *overwrite || (!self.is_in_tree && path == self.output),
+        };
+        let saved = asset::save(scene, path, &options)?;
+        notes.append(saved.notes);
+        let side_files = saved.side_files.iter().map(|file| file.display().to_string()).collect();
+        Ok(Written { file: path.display().to_string(), side_files, proof: saved.proof })
+    }
+
+    fn write_each_clip(&self, scene: Scene, notes: &mut Notes) -> Result<Vec<Written>> {
+        let mut raw = scene.into_raw();
+        let (mut names, mut written) = (UniqueNames::default(), Vec::new());
+        for clip in mem::take(&mut raw.clips) {
+            // Names that differ only in case are one file on Windows and macOS.
+            let label = file_name_part(&clip.name);
+            let number = names.claim(&label.to_lowercase()).split_off(label.to_lowercase().len());
+            let mut name = self.output.file_stem().unwrap_or_default().to_owned();
+            name.push(format!("@{label}{number}."));
+            name.push(self.output.extension().unwrap_or_default());
+            raw.clips = vec![clip];
+            let scene = Scene::new(raw, notes)?;
+            written.push(self.write(&scene, &self.output.with_file_name(name), notes)?);
+            raw = scene.into_raw();
+        }
+        Ok(written)
+    }
+}
+
+/// Safe on any file system and in any shell.
+fn file_name_part(name: &str) -> String {
+    let safe = name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
+    if safe.is_empty() { "clip".into() } else { safe[..safe.floor_char_boundary(MOST_CLIP_NAME_BYTES)].into() }
+}
