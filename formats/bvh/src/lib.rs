@@ -1,18 +1,20 @@
 //! Reads and writes BVH.
+//!
+//! A BVH skeleton has no rest rotations: at rest, every joint's axes are the world's. [`holdable`] rebuilds any scene
+//! in that form, and [`write()`] prints it. End sites are nodes that are not joints.
+//!
+//! This crate is an internal part of the `rigline` program. Its interface may change in any release.
 
-use rigline_scene::{Error, Exported, Imported, Result, Scene, Space};
+mod axes;
+mod bake;
+mod column;
+mod hierarchy;
+mod holdable;
+mod motion;
+mod read;
+mod words;
+mod write;
 
-/// `space` is the unit and axes that the file cannot state.
-pub fn read(_bytes: &[u8], _space: Space) -> Result<Imported> {
-    Err(Error::new("this format is not supported yet", "use another format"))
-}
-
-/// The part of a scene that BVH can hold, and what is lost. An export is proved against this.
-pub fn holdable(_scene: &Scene) -> Result<Imported> {
-    Err(Error::new("this format is not supported yet", "use another format"))
-}
-
-/// `scene` comes from [`holdable`].
-pub fn write(_scene: &Scene, _space: Space) -> Result<Exported> {
-    Err(Error::new("this format is not supported yet", "use another format"))
-}
+pub use holdable::holdable;
+pub use read::read;
+pub use write::write;
