@@ -1,6 +1,24 @@
 //! Reads and writes USD.
+//!
+//! | module | job |
+//! |---|---|
+//! | `stage` | checks layers and composes them with `openusd` |
+//! | `read` | turns a stage into a scene |
+//! | `write` | turns a scene into one layer in memory |
+//! | `layer` | encodes that layer as usda, usdc or usdz |
+//! | `record` | what the writer tells the reader beside plain USD |
+//!
+//! This crate is an internal part of the `rigline` program. Its interface may change in any release.
+
+mod layer;
+mod read;
+mod record;
+mod stage;
 
 use rigline_scene::{Error, Exported, Imported, Resolver, Result, Scene, Space};
+
+/// How deep prims and joints may nest. Every path spells out all those above it, so the cost grows with the square.
+const MOST_DEPTH: usize = 1000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Encoding {
@@ -10,11 +28,16 @@ pub enum Encoding {
 }
 
 /// `file_name` is the root layer's own, so that a reference back to it is seen as a cycle.
-pub fn read(_bytes: &[u8], _file_name: &str, _resolver: &dyn Resolver) -> Result<Imported> {
-    Err(Error::new("this format is not supported yet", "use another format"))
+pub fn read(bytes: &[u8], file_name: &str, resolver: &dyn Resolver) -> Result<Imported> {
+    let stem = file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem);
+    stage::with_stage(bytes, file_name, resolver, |stage| read::read(stage, stem))
 }
 
 /// `space` is the unit and axes of the file to write. Side files are named after `stem`.
 pub fn write(_scene: &Scene, _encoding: Encoding, _space: Space, _stem: &str) -> Result<Exported> {
     Err(Error::new("this format is not supported yet", "use another format"))
+}
+
+fn too_deep() -> Error {
+    Error::new(format!("the hierarchy is more than {MOST_DEPTH} levels deep"), "flatten it")
 }

@@ -1,0 +1,239 @@
+//! The files of a stage. Each comes from the caller's resolver or from a usdz archive, which counts as a folder.
+
+use std::{
+    cell::RefCell,
+    collections::BTreeMap,
+    io::{self, Cursor, Read},
+    rc::Rc,
+    sync::{Arc, mpsc},
+    time::SystemTime,
+};
+
+use openusd::ar::{self, ResolvedPath};
+use rigline_scene::{Error, Result, decode_text};
+
+use super::{binary, text};
+use crate::layer::MAGIC;
+
+/// How much larger than an archive its contents may be. The usdz format allows no compression at all.
+const MOST_INFLATION: u64 = 1 << 30;
+const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
+
+/// A path, and where to send its content.
+pub type Request = (String, mpsc::Sender<Result<Vec<u8>>>);
+type Store = RefCell<BTreeMap<String, Result<Arc<[u8]>>>>;
+
+/// Paths are relative to the root layer's folder, with `/` between their parts.
+pub struct Files {
+    root: String,
+    requests: mpsc::Sender<Request>,
+    loaded: Store,
+    /// Layers after their checks and repairs.
+    prepared: Store,
+    /// For each unpacked archive, the path of its first layer.
+    archives: RefCell<BTreeMap<String, String>>,
+}
+
+impl Files {
+    pub fn new(file_name: &str, bytes: &[u8], requests: mpsc::Sender<Request>) -> Result<Self> {
+        let name = file_name.rsplit(['/', '\\']).next().filter(|name| !name.is_empty()).unwrap_or("root");
+        let loaded = RefCell::new(BTreeMap::from([(name.to_owned(), Ok(bytes.into()))]));
+        let (prepared, archives) = Default::default();
+        let files = Self { root: name.to_owned(), requests, loaded, prepared, archives };
+        files.layer(&files.enter(name)?)?;
+        Ok(files)
+    }
+
+    pub fn root(&self) -> &str {
+        &self.root
+    }
+
+    pub fn load(&self, path: &str) -> Result<Arc<[u8]>> {
+        if let Some(known) = self.loaded.borrow().get(path) {
+            return known.clone();
+        }
+        let archives = self.archives.borrow();
+        let result = match path.rmatch_indices('/').find(|(end, _)| archives.contains_key(&path[..*end])) {
+            Some((end, _)) => {
+                let cause = format!("`{}` is missing from the archive", &path[end + 1..]);
+                Err(Error::new(cause, "pack the usdz file again with all that it refers to"))
+            }
+            None => self.request(path),
+        };
+        self.loaded.borrow_mut().insert(path.to_owned(), result.clone());
+        result
+    }
+
+    fn request(&self, path: &str) -> Result<Arc<[u8]>> {
+        let (reply, answer) = mpsc::channel();
+        let answer = self.requests.send((path.to_owned(), reply)).ok().and_then(|()| answer.recv().ok());
+        answer.unwrap_or_else(|| Err(Error::invalid(format!("`{path}` could not be asked for")))).map(Arc::from)
+    }
+
+    /// The path itself, or for an archive the path of its first layer.
+    fn enter(&self, path: &str) -> Result<String> {
+        if let Some(first) = self.archives.borrow().get(path) {
+            return Ok(first.clone());
+        }
+        let bytes = self.load(path)?;
+        if !bytes.starts_with(ZIP_MAGIC) {
+            return Ok(path.to_owned());
+        }
+        let entries = unpack(&bytes).inspect_err(|error| {
+            self.loaded.borrow_mut().insert(path.to_owned(), Err(error.clone()));
+        })?;
+        let inside = |name: &str| normalise(&format!("{path}/{name}"));
+        let first = entries.iter().find(|(name, _)| is_layer_name(name)).map(|(name, _)| inside(name));
+        let first = first.ok_or_else(|| Error::invalid("the archive holds no USD layer"))?;
+        let entries = entries.into_iter().map(|(name, bytes)| (inside(&name), Ok(bytes.into())));
+        // An entry whose name climbs out of the archive must not stand in for a file beside it.
+        let folder = format!("{path}/");
+        self.loaded.borrow_mut().extend(entries.filter(|(name, _)| name.starts_with(&folder)));
+        self.archives.borrow_mut().insert(path.to_owned(), first.clone());
+        Ok(first)
+    }
+
+    fn layer(&self, path: &str) -> Result<Arc<[u8]>> {
+        let prepare = || {
+            let bytes = self.load(path)?;
+            let prepared = match bytes.starts_with(MAGIC) {
+                true => binary::check(&bytes).map(|mended| mended.map_or(bytes, Arc::from)),
+                false => text::normalise(&decode_text(&bytes)).map(|text| text.into_bytes().into()),
+            };
+            prepared.map_err(|error| self.blame(path, error))
+        };
+        self.prepared.borrow_mut().entry(path.to_owned()).or_insert_with(prepare).clone()
+    }
+
+    /// The caller names the root layer; any other is named here.
+    fn blame(&self, path: &str, error: Error) -> Error {
+        if path == self.root { error } else { Error::new(format!("in `{path}`, {}", error.cause), error.remedy) }
+    }
+
+    /// The best account of a layer that `openusd` could not read, for which it gave `reason`.
+    pub fn diagnose(&self, reason: &str) -> Error {
+        let fault = |(path, layer): (&String, &Result<Arc<[u8]>>)| match layer {
+            Ok(bytes) => Some(self.blame(path, text::syntax_error(str::from_utf8(bytes).ok()?)?)),
+            Err(error) => Some(error.clone()),
+        };
+        let is_binary = |layer: &Result<Arc<[u8]>>| layer.as_ref().is_ok_and(|bytes| bytes.starts_with(MAGIC));
+        let found = self.prepared.borrow().iter().filter(|(_, layer)| !is_binary(layer)).find_map(fault);
+        found.unwrap_or_else(|| Error::invalid(format!("the USD data is damaged: {reason}")))
+    }
+
+    /// `reference` is the layer's path as the file spells it.
+    pub fn why_missing(&self, reference: &str) -> Error {
+        let name = reference.rsplit(['/', '\\']).next().unwrap_or(reference);
+        let loaded = self.loaded.borrow();
+        let known = loaded.iter().filter(|(path, _)| path.ends_with(name)).find_map(|(_, file)| file.as_ref().err());
+        let cause = format!("the layer `{reference}` cannot be read");
+        known.map_or_else(
+            || Error::new(&cause, "put it where the file expects it"),
+            |error| Error::new(format!("{cause}: {}", error.cause), &error.remedy),
+        )
+    }
+
+    /// Composition does not report the layers of value clips.
+    pub fn missing_layer(&self) -> Option<Error> {
+        let loaded = self.loaded.borrow();
+        loaded.iter().find(|(path, file)| file.is_err() && is_layer_name(path)).map(|(path, _)| self.why_missing(path))
+    }
+
+    fn identify(&self, reference: &str, anchor: &str) -> String {
+        if let Some((archive, inside)) = ar::split_package_relative_path_outer(reference) {
+            let archive = self.identify(&archive, anchor);
+            if self.enter(&archive).is_ok_and(|first| first != archive) {
+                return self.identify(&format!("./{inside}"), &format!("{archive}/"));
+            }
+        }
+        let reference = reference.replace('\\', "/");
+        if reference.starts_with('/') || reference.split('/').next().is_some_and(|first| first.ends_with(':')) {
+            return reference;
+        }
+        let beside = |file: &str| normalise(&format!("{}{reference}", &file[..file.rfind('/').map_or(0, |i| i + 1)]));
+        let path = beside(anchor);
+        // A path with no leading dot is a search path, which may also count from the root layer.
+        if !reference.starts_with('.') && self.load(&path).is_err() {
+            let from_root = beside(&self.enter(&self.root).unwrap_or_default());
+            if self.load(&from_root).is_ok() {
+                self.loaded.borrow_mut().remove(&path);
+                return from_root;
+            }
+        }
+        path
+    }
+}
+
+fn is_layer_name(path: &str) -> bool {
+    let extension = path.rsplit('.').next().unwrap_or_default();
+    ["usd", "usda", "usdc"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+fn normalise(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "." => {}
+            "" if !parts.is_empty() => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+fn unpack(bytes: &[u8]) -> Result<Vec<(String, Vec<u8>)>> {
+    let archive = zip::ZipArchive::new(Cursor::new(bytes));
+    let mut archive = archive.map_err(|_| Error::truncated("the archive's list of contents is missing or damaged"))?;
+    let damaged = |error: &dyn std::fmt::Display| Error::invalid(format!("the archive is damaged: {error}"));
+    let mut room = bytes.len() as u64 + MOST_INFLATION;
+    let mut entries = Vec::new();
+    for index in 0..archive.len() {
+        let entry = archive.by_index(index).map_err(|error| damaged(&error))?;
+        let (name, size, mut content) = (entry.name().to_owned(), entry.size(), Vec::new());
+        let too_large = || Error::new("the archive inflates by more than 1 GiB", "pack it without compression");
+        room = room.checked_sub(size).ok_or_else(too_large)?;
+        // One byte more, so that the end is reached and the checksum tested.
+        entry.take(size + 1).read_to_end(&mut content).map_err(|error| damaged(&error))?;
+        entries.push((name, content));
+    }
+    Ok(entries)
+}
+
+/// `openusd` picks a parser by extension, so a resolved path ends in the one that the content calls for.
+const SUFFIXES: [&str; 2] = [".usda", ".usdc"];
+
+/// The path that a resolved path stands for.
+pub fn without_suffix(resolved: &str) -> &str {
+    SUFFIXES.iter().find_map(|suffix| resolved.strip_suffix(suffix)).unwrap_or(resolved)
+}
+
+pub struct SharedFiles(pub Rc<Files>);
+
+impl ar::Resolver for SharedFiles {
+    fn create_identifier(&self, asset_path: &str, anchor: Option<&ResolvedPath>) -> String {
+        match anchor {
+            Some(anchor) if !asset_path.is_empty() => self.0.identify(asset_path, &anchor.to_string()),
+            _ => asset_path.to_owned(),
+        }
+    }
+
+    fn resolve(&self, asset_path: &str) -> Option<ResolvedPath> {
+        let path = self.0.enter(Some(asset_path).filter(|path| !path.is_empty())?).ok()?;
+        let is_binary = self.0.load(&path).ok()?.starts_with(MAGIC);
+        Some(ResolvedPath::new(path + SUFFIXES[usize::from(is_binary)]))
+    }
+
+    fn resolve_for_new_asset(&self, _asset_path: &str) -> Option<ResolvedPath> {
+        None
+    }
+
+    fn open_asset(&self, resolved_path: &ResolvedPath) -> io::Result<Box<dyn ar::Asset>> {
+        let layer = self.0.layer(without_suffix(&resolved_path.to_string())).map_err(io::Error::other)?;
+        Ok(Box::new(Cursor::new(layer.to_vec())))
+    }
+
+    fn get_modification_timestamp(&self, _asset_path: &str, _resolved_path: &ResolvedPath) -> Option<SystemTime> {
+        None
+    }
+}

@@ -1,0 +1,151 @@
+//! A composed stage. This module is the only user of `openusd`, and none of that crate's types leave it.
+
+mod binary;
+mod files;
+mod prim;
+mod text;
+mod value;
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    fmt::Display,
+    rc::Rc,
+    sync::{Arc, mpsc},
+    thread,
+};
+
+use openusd::{pcp, sdf, usd};
+use rigline_scene::{Error, Notes, Properties, Resolver, Result};
+
+use files::{Files, Request, SharedFiles};
+pub use prim::{Prim, Prims};
+pub use value::{Attribute, Value};
+
+/// `openusd` recurses as deep as prims nest.
+const STACK_BYTES: usize = 64 << 20;
+
+pub struct Stage {
+    inner: usd::Stage,
+    files: Rc<Files>,
+    /// The first value that could not be decoded. Look-ups give `None` for it, and the reading as a whole fails.
+    fault: RefCell<Option<Error>>,
+    has_value_clips: Cell<bool>,
+}
+
+/// Composes the root layer in `bytes` and gives the stage to `work`.
+///
+/// The work runs on a thread of its own, which has a deep stack and confines a panic in `openusd`. That crate must own
+/// its resolver, so the calling thread keeps `resolver` and serves the requests for files.
+pub fn with_stage<T: Send>(
+    bytes: &[u8],
+    file_name: &str,
+    resolver: &dyn Resolver,
+    work: impl FnOnce(&Stage) -> Result<T> + Send,
+) -> Result<T> {
+    let (sender, requests) = mpsc::channel::<Request>();
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
+            let stage = Stage::open(Files::new(file_name, bytes, sender)?)?;
+            let result = work(&stage);
+            stage.fault.take().map_or(result, Err)
+        });
+        let worker = worker.map_err(|error| Error::new(format!("no thread could start: {error}"), "run fewer jobs"))?;
+        for (path, reply) in requests {
+            // A worker that has gone needs no answer.
+            let _ = reply.send(resolver.read(&path));
+        }
+        worker.join().unwrap_or_else(|_| Err(Error::invalid("the USD data is damaged")))
+    })
+}
+
+impl Stage {
+    fn open(files: Files) -> Result<Self> {
+        let files = Rc::new(files);
+        let opened = usd::Stage::builder().resolver(SharedFiles(files.clone())).open(files.root());
+        let inner = opened.map_err(|error| files.diagnose(&format!("{error:#}")))?;
+        Ok(Self { inner, files, fault: RefCell::default(), has_value_clips: Cell::new(false) })
+    }
+
+    /// Every active, defined prim, with instances expanded. A layer or prim that composition lacks is an error.
+    pub fn prims(&self, notes: &mut Notes) -> Result<Prims<'_>> {
+        let prims = Prims::gather(self)?;
+        self.check_composition(notes)?;
+        Ok(prims)
+    }
+
+    pub fn check_composition(&self, notes: &mut Notes) -> Result<()> {
+        use pcp::Error as Fault;
+        for fault in self.inner.composition_errors() {
+            let remedy = "mend the reference in the program that made the file";
+            return Err(match &fault {
+                Fault::ArcCycle(_) | Fault::SublayerCycle { .. } => {
+                    Error::new(format!("the references form a cycle: {fault}"), "remove one of them")
+                }
+                Fault::UnresolvedLayer { asset_path, .. } | Fault::UnresolvedSublayer { asset_path, .. } => {
+                    self.files.why_missing(asset_path)
+                }
+                Fault::MalformedLayer { .. } | Fault::MalformedSublayer { .. } => {
+                    self.files.diagnose(&fault.to_string())
+                }
+                Fault::InvalidPrimPath { .. }
+                | Fault::UnresolvedPrimPath { .. }
+                | Fault::MissingDefaultPrim { .. }
+                | Fault::InvalidDefaultPrim { .. }
+                | Fault::InvalidExpression { .. } => Error::new(format!("a reference is broken: {fault}"), remedy),
+                _ if notes.mention("composition rules") => continue,
+                _ => {
+                    notes.add("opinions that break USD's composition rules are ignored", &fault.to_string());
+                    continue;
+                }
+            });
+        }
+        self.has_value_clips.get().then(|| self.files.missing_layer()).flatten().map_or(Ok(()), Err)
+    }
+
+    pub fn metadata(&self, key: &str) -> Option<Value> {
+        Value::new(self.sound(self.inner.stage_metadata(key))??)
+    }
+
+    pub fn number(&self, key: &str) -> Option<f64> {
+        self.metadata(key)?.numbers().first().copied()
+    }
+
+    pub fn custom_data(&self) -> Properties {
+        self.sound(self.inner.custom_layer_data()).flatten().map(value::dictionary).unwrap_or_default()
+    }
+
+    pub fn codes_per_second(&self) -> f64 {
+        self.inner.time_codes_per_second()
+    }
+
+    pub fn default_prim(&self) -> Option<String> {
+        self.inner.default_prim().map(|name| format!("/{}", name.as_str().trim_start_matches('/')))
+    }
+
+    /// Prims gathered before this call describe the earlier selection.
+    pub fn select_variant(&self, prim: &str, set: &str, variant: &str) -> Result<()> {
+        let select = |known| {
+            let mut selections = match known {
+                Some(sdf::Value::VariantSelectionMap(selections)) => selections,
+                _ => HashMap::new(),
+            };
+            selections.insert(set.to_owned(), variant.to_owned());
+            sdf::Value::VariantSelectionMap(selections)
+        };
+        let selected = self.inner.prim(prim).update_metadata(sdf::FieldKey::VariantSelection.as_str(), select);
+        selected.map(drop).map_err(|error| Error::invalid(format!("variant `{variant}` cannot be selected: {error}")))
+    }
+
+    /// The content of a file that a [`Value::Asset`] found.
+    pub fn file(&self, found: &str) -> Option<Arc<[u8]>> {
+        self.files.load(found).ok()
+    }
+
+    fn sound<T>(&self, result: Result<T, impl Display>) -> Option<T> {
+        let remember = |error| {
+            self.fault.borrow_mut().get_or_insert_with(|| self.files.diagnose(&format!("{error:#}")));
+        };
+        result.map_err(remember).ok()
+    }
+}
