@@ -47,9 +47,26 @@ impl<'a> Neighbours<'a> {
     }
 }
 
-/// Each writer names rigline as the file's maker.
+/// The writers name rigline as the file's maker. BVH has no place for that, but its layout gives it away.
 pub fn is_written_by_rigline(path: &Path) -> bool {
-    path.is_file() && fs::read(path).is_ok_and(|bytes| bytes.windows(7).any(|word| word == b"rigline"))
+    let bytes = if path.is_file() { fs::read(path).unwrap_or_default() } else { Vec::new() };
+    if bytes.starts_with(b"HIERARCHY") { has_our_bvh_header(&bytes) } else { find(&bytes, b"rigline").is_some() }
+}
+
+/// Whether writing the file again would give the same text up to its first frame.
+fn has_our_bvh_header(bytes: &[u8]) -> bool {
+    let header = |bytes: &[u8]| {
+        let last_line = find(bytes, b"Frame Time")?;
+        Some(bytes[..last_line + find(&bytes[last_line..], b"\n")?].to_vec())
+    };
+    let again = rigline_bvh::read(bytes, BVH_SPACE)
+        .and_then(|read| rigline_bvh::holdable(&read.scene))
+        .and_then(|held| rigline_bvh::write(&held.scene, BVH_SPACE));
+    again.is_ok_and(|again| header(&again.bytes) == header(bytes))
+}
+
+fn find(bytes: &[u8], part: &[u8]) -> Option<usize> {
+    bytes.windows(part.len()).position(|window| window == part)
 }
 
 /// Whether `relative` stays under `folder`, with no link on the way.

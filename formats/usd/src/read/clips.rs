@@ -27,7 +27,8 @@ impl Variants {
         let default = stage.default_prim().and_then(|path| prims.find(&path));
         default.into_iter().chain(prims.iter().filter(|prim| prim.parent.is_none())).find_map(|prim| {
             let holds_clips = |set: &str| CLIP_SETS.contains(&set.to_lowercase().trim_end_matches('s'));
-            let (set, names) = prim.variant_sets().into_iter().find(|(set, all)| holds_clips(set) && !all.is_empty())?;
+            let (set, names) =
+                prim.variant_sets().into_iter().find(|(set, all)| holds_clips(set) && !all.is_empty())?;
             Some(Self { prim: prim.path.clone(), is_selected: prim.has_selection(&set), set, names })
         })
     }

@@ -70,7 +70,8 @@ impl<'a> Reader<'a> {
         let record = &self.records[prim.index];
         let name = record.name.clone().unwrap_or_else(|| prim.name().to_owned());
         let mut material = Material { name, properties: record.properties.clone(), ..Material::default() };
-        let outputs = || prim.properties.iter().filter(|name| name.starts_with("outputs:") && name.ends_with("surface"));
+        let outputs =
+            || prim.properties.iter().filter(|name| name.starts_with("outputs:") && name.ends_with("surface"));
         let shaders = outputs().rev().filter_map(|output| match source(self.prims, prim, output)? {
             Source::Shader(shader, _) => Some(shader),
             Source::Value(_) => None,
@@ -142,7 +143,8 @@ impl<'a> Reader<'a> {
                 (Some(DVec3::ONE), None)
             }
             Some(Source::Shader(shader, _)) => {
-                self.notes.add("material inputs that come from shaders other than textures are not read", shader.name());
+                self.notes
+                    .add("material inputs that come from shaders other than textures are not read", shader.name());
                 (None, None)
             }
         }

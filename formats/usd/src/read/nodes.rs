@@ -74,7 +74,8 @@ impl Reader<'_> {
         if let Some(local) = local.filter(|local| local.is_sheared()) {
             self.notes.add("a sheared transform is split over two nodes", &name);
             let (outer, rotation) = local.split();
-            parent = Some(self.push_node(Node { name: format!("{name}_shear"), parent, rest: outer, ..Node::default() }));
+            parent =
+                Some(self.push_node(Node { name: format!("{name}_shear"), parent, rest: outer, ..Node::default() }));
             rest = Transform { rotation, ..Transform::IDENTITY };
             placement.inner = Some(self.scene.nodes.len());
         }

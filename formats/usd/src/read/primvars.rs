@@ -58,7 +58,8 @@ impl Reader<'_> {
             colours.values.iter_mut().zip(opacity.values).for_each(|(colour, opacity)| colour.w = opacity);
         } else if opacity.values.iter().any(|&opacity| opacity != 1.0) {
             let corners = 0..surface.corners.len();
-            let colour = |c| colours.values[colours.index(surface, c)].with_w(opacity.values[opacity.index(surface, c)]);
+            let colour =
+                |c| colours.values[colours.index(surface, c)].with_w(opacity.values[opacity.index(surface, c)]);
             colours.values = corners.clone().map(colour).collect();
             colours.by_corner = Some(corners.map(|corner| corner as u32).collect());
         }
@@ -80,7 +81,8 @@ impl Reader<'_> {
         let usual = if name == "normals" { "vertex" } else { "constant" };
         let interpolation = prim.metadata_text(name, "interpolation");
         let Some(mut set) = spread(values, indices, interpolation.as_deref().unwrap_or(usual), surface) else {
-            self.notes.add("a primvar whose size does not fit its mesh is not read", &format!("{}.{name}", prim.name()));
+            self.notes
+                .add("a primvar whose size does not fit its mesh is not read", &format!("{}.{name}", prim.name()));
             return None;
         };
         let name = name.trim_start_matches("primvars:");

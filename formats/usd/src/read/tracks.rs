@@ -142,7 +142,11 @@ impl Reader<'_> {
         let mut parts = ["translations", "rotations", "scales"].map(|name| prim.attribute(name));
         let fits = |part: &Attribute, count: usize| {
             let fits = |value: &Value| value.numbers().len() == count;
-            if part.samples.is_empty() { part.default.iter().any(fits) } else { part.samples.iter().all(|s| fits(&s.1)) }
+            if part.samples.is_empty() {
+                part.default.iter().any(fits)
+            } else {
+                part.samples.iter().all(|s| fits(&s.1))
+            }
         };
         if !joints.is_empty() && !parts.iter().zip([3, 4, 3]).all(|(part, width)| fits(part, width * joints.len())) {
             let note = "an animation lacks a translation, rotation or scale for some joint, so as in USD it moves none";
@@ -160,7 +164,12 @@ impl Reader<'_> {
     /// The default weights of the animations that are bound.
     pub fn read_rest_weights(&mut self, animations: &[Option<&Prim>]) {
         let defaults = |prim: &Prim| -> Option<HashMap<String, f64>> {
-            Some(prim.texts("blendShapes").into_iter().zip(prim.default("blendShapeWeights")?.numbers().to_vec()).collect())
+            Some(
+                prim.texts("blendShapes")
+                    .into_iter()
+                    .zip(prim.default("blendShapeWeights")?.numbers().to_vec())
+                    .collect(),
+            )
         };
         let defaults: Vec<_> = animations.iter().map(|prim| prim.and_then(defaults)).collect();
         for morph in &self.morphs {
@@ -233,8 +242,10 @@ impl Reader<'_> {
     fn weight_tracks(&self, take: &Take, window: &Window, tracks: &mut Vec<Track>) {
         for morph in &self.morphs {
             let Some((rig, mesh)) = morph.rig.zip(self.scene.nodes[morph.node].mesh) else { continue };
-            let driver = take.animations[rig].as_ref().and_then(|one| Some((&one.weights, *one.shapes.get(&morph.token)?)));
-            let weight = |code| driver.and_then(|(weights, slot)| Some(weights.at(code)?.numbers()[slot])).unwrap_or(0.0);
+            let driver =
+                take.animations[rig].as_ref().and_then(|one| Some((&one.weights, *one.shapes.get(&morph.token)?)));
+            let weight =
+                |code| driver.and_then(|(weights, slot)| Some(weights.at(code)?.numbers()[slot])).unwrap_or(0.0);
             let keys = window.crop(driver.iter().flat_map(|(weights, _)| weights.codes()));
             let keys = with_crossings(morph, keys.into_iter().map(|code| (code, weight(code))));
             let times = window.times(&keys.iter().map(|(code, _)| *code).collect::<Vec<_>>());

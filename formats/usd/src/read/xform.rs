@@ -66,7 +66,9 @@ impl Op {
         let axes: Vec<usize> = self.kind[lower.len()..].bytes().map(|letter| usize::from(letter - b'X')).collect();
         let vector = |others: f64| match (value.numbers(), &axes[..]) {
             (&[x, y, z], [] | [_, _, _]) => Some(DVec3::new(x, y, z)),
-            (&[only], &[axis]) => Some(DVec3::select(DVec3::AXES[axis].cmpeq(DVec3::ONE), [only; 3].into(), [others; 3].into())),
+            (&[only], &[axis]) => {
+                Some(DVec3::select(DVec3::AXES[axis].cmpeq(DVec3::ONE), [only; 3].into(), [others; 3].into()))
+            }
             _ => None,
         };
         let mut parts = Transform::IDENTITY;

@@ -19,7 +19,8 @@ pub fn restore(text: &str) -> String {
 }
 
 pub fn normalise(text: &str) -> Result<String> {
-    let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { Cow::from(text) };
+    let text =
+        if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { Cow::from(text) };
     let body = text.trim_start();
     if body.is_empty() {
         return Err(Error::truncated("it is empty"));
@@ -113,7 +114,9 @@ impl<'a> Scanner<'a> {
             _ if is_unsigned_array => self.out += "int64",
             _ if word.is_ascii() => self.out += word,
             // Property names may be in any script, which the parser does not know.
-            _ => self.out.extend(word.chars().map(|c| if c.is_ascii() { c.into() } else { format!("u{:x}", c as u32) })),
+            _ => {
+                self.out.extend(word.chars().map(|c| if c.is_ascii() { c.into() } else { format!("u{:x}", c as u32) }))
+            }
         }
     }
 

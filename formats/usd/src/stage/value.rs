@@ -11,12 +11,18 @@ use super::{files::without_suffix, text::restore};
 #[derive(Debug, Clone, PartialEq)]
 pub enum Value {
     /// `width` numbers an item.
-    Numbers { values: Vec<f64>, width: usize },
+    Numbers {
+        values: Vec<f64>,
+        width: usize,
+    },
     /// X, Y, Z and W of each.
     Quaternions(Vec<f64>),
     Texts(Vec<String>),
     /// `found` is for [`Stage::file`](super::Stage::file).
-    Asset { authored: String, found: Option<String> },
+    Asset {
+        authored: String,
+        found: Option<String>,
+    },
 }
 
 fn tuples<T, N: Into<f64>, const WIDTH: usize>(items: impl IntoIterator<Item = T>) -> Value

@@ -1,0 +1,41 @@
+//! A worker that dies or runs away fails one asset.
+
+#![cfg(unix)]
+
+use std::process::Command;
+
+use crate::scratch::{RIGLINE, Scratch, fixture};
+
+const SMALL: &str = r#"{"asset": {"version": "2.0"}, "nodes": [{"name": "empty"}]}"#;
+
+/// The system kills a process that writes past the shell's limit on file size, here in the middle of an export.
+#[test]
+fn a_killed_worker_fails_its_asset_and_leaves_no_part_of_it() {
+    let scratch = Scratch::new();
+    scratch.write("in/a.gltf", SMALL).write("in/b.glb", fixture("humanoid")).write("in/c.gltf", SMALL);
+    let limited = |line: &str| {
+        let script = format!("ulimit -c 0; ulimit -f 8; exec \"$0\" {line}");
+        scratch.run_command(Command::new("sh").args(["-c", &script, RIGLINE]))
+    };
+    limited("convert in out --to glb --jobs 1").exits(1).says(&["b.glb", "died", "signal", "2 assets converted"]);
+    limited("convert in/b.glb out/b.glb").exits(1).says(&["b.glb", "died"]);
+    assert_eq!(scratch.files("out"), ["a.glb", "c.glb"]);
+}
+
+#[test]
+fn a_parser_past_its_limits_is_stopped() {
+    const FRAMES: usize = 2_000_000;
+    let scratch = Scratch::new();
+    let head = "HIERARCHY\nROOT a\n{\nOFFSET 0 0 0\nCHANNELS 3 Zrotation Xrotation Yrotation\n}\nMOTION";
+    scratch.write(
+        "long.bvh",
+        format!("{head}\nFrames: {FRAMES}\nFrame Time: 0.01\n{}", "1 2 3\n4 5 6\n".repeat(FRAMES / 2)),
+    );
+    let mut limits = vec!["RIGLINE_READ_SECONDS"];
+    limits.extend(cfg!(target_os = "linux").then_some("RIGLINE_READ_MEGABYTES"));
+    for limit in limits {
+        let run = scratch.run_command(Command::new(RIGLINE).args(["convert", "long.bvh", "out.glb"]).env(limit, "0"));
+        run.exits(1).says(&["long.bvh", "took more than 0", limit]);
+    }
+    assert_eq!(scratch.files(""), ["long.bvh"]);
+}

@@ -1,0 +1,15 @@
+//! The built program, run as a user runs it.
+
+#![allow(clippy::unwrap_used, reason = "a helper that cannot set its test up should fail it")]
+
+mod bad_input;
+mod containment;
+mod convert;
+mod diff;
+mod engine;
+mod inspect;
+mod outputs;
+mod rigs;
+mod scratch;
+mod side_files;
+mod tree;
