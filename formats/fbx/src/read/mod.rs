@@ -1,5 +1,6 @@
 //! FBX to a scene. ufbx parses the file and leaves it in its own unit and axes; the scene converts those last.
 
+mod animated;
 mod load;
 mod materials;
 mod meshes;
@@ -42,7 +43,8 @@ pub fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Imported> {
 }
 
 fn space(settings: &ufbx::SceneSettings, notes: &mut Notes) -> Result<Space> {
-    let unit_metres = settings.unit_meters;
+    // Exporters round the unit to 32 bits, and an inch should be 0.0254 again.
+    let unit_metres: f64 = format!("{:.6e}", settings.unit_meters).parse().unwrap_or(f64::NAN);
     if !(unit_metres.is_normal() && unit_metres > 0.0) {
         return Err(Error::invalid(format!("its unit is {unit_metres} metres long")));
     }

@@ -7,8 +7,10 @@ use rigline_scene::{Channel, Clip, Curve, Error, Notes, RawScene, Result, Track}
 use ufbx::{AnimCurve, AnimProp, AnimStack, ElementData};
 
 use super::{
-    NodeIndex, properties, shapes,
-    timeline::{Timeline, moves},
+    NodeIndex,
+    animated::{Animated, Followers, curves, is_moving, moving_curves, props},
+    properties, shapes,
+    timeline::Timeline,
     transform, vector,
 };
 use crate::{
@@ -35,22 +37,19 @@ const PLACEMENT: [&str; 7] = [
 /// A take with no keys is no clip: exporters write one into every still file.
 pub fn read(file: &ufbx::Scene, index: &NodeIndex, scene: &RawScene, notes: &mut Notes) -> Result<Vec<Clip>> {
     let (rate, mut samples, mut clips) = (frame_rate(file), 0.0, Vec::new());
-    let shapes = shape_places(index, scene);
+    let (shapes, followers) = (shape_places(index, scene), Followers::new(file));
     for stack in &file.anim_stacks {
         let Some(timeline) = timeline(stack, rate) else { continue };
-        let props = || stack.layers.into_iter().flat_map(|layer| &layer.anim_props);
-        let moving = props().filter(|prop| moving_curves(prop).next().is_some()).count();
-        samples += timeline.frame_count() * moving as f64;
+        samples += timeline.frame_count() * props(stack).filter(|prop| is_moving(prop)).count() as f64;
         if samples > MOST_SAMPLES {
             let cause = format!("its takes, up to `{}`, need more than {MOST_SAMPLES} keys", stack.element.name);
             return Err(Error::new(cause, "check their ranges and the frame rate, or export fewer takes"));
         }
-        let mut by_element: BTreeMap<u32, Vec<&AnimProp>> = BTreeMap::new();
-        props().for_each(|prop| by_element.entry(prop.element.element_id).or_default().push(prop));
-        let fades = props().filter(|prop| is_layer(&prop.element)).flat_map(moving_curves).collect();
+        let fades = props(stack).filter(|prop| is_layer(&prop.element)).flat_map(moving_curves).collect();
         let mut take = Take { stack, timeline, fades, scene, tracks: Vec::new() };
-        for props in by_element.values() {
-            take.element(props, index, &shapes, notes);
+        for mut animated in followers.animated(stack).filter(|animated| !is_layer(animated.element)) {
+            take.read(&mut animated, index, &shapes);
+            note_unread(&animated, &followers, notes);
         }
         clips.push(take.into_clip());
     }
@@ -65,7 +64,7 @@ fn frame_rate(file: &ufbx::Scene) -> f64 {
 
 /// The range that the take states, or else that of its keys.
 fn timeline(stack: &AnimStack, rate: f64) -> Option<Timeline> {
-    let curves = stack.layers.into_iter().flat_map(|layer| &layer.anim_props).flat_map(curves);
+    let curves = props(stack).flat_map(curves);
     let ranges = curves.filter_map(|curve| Some((curve.keyframes.first()?.time, curve.keyframes.last()?.time)));
     let (first, last) = ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
     // FBX's "for ever" is some six years.
@@ -74,12 +73,16 @@ fn timeline(stack: &AnimStack, rate: f64) -> Option<Timeline> {
     Some(Timeline::new(start, end, rate))
 }
 
-fn curves(prop: &AnimProp) -> impl Iterator<Item = &AnimCurve> {
-    prop.anim_value.curves.iter().filter_map(|curve| curve.as_deref())
-}
-
-fn moving_curves(prop: &AnimProp) -> impl Iterator<Item = &AnimCurve> {
-    curves(prop).filter(|curve| moves(curve))
+fn note_unread<'a>(left: &Animated<'a>, followers: &Followers<'a>, notes: &mut Notes) {
+    for (&name, props) in &left.properties {
+        if props.iter().any(|prop| is_moving(prop)) && followers.of(left.element, name).is_empty() {
+            let message = match name {
+                "Visibility" => "animated visibility is not read",
+                _ => "animation of other things than transforms, blend shapes and nodes' user properties is not read",
+            };
+            notes.add(message, &format!("{}.{name}", left.element.name));
+        }
+    }
 }
 
 fn is_layer(element: &ufbx::Element) -> bool {
@@ -111,14 +114,12 @@ struct Take<'a> {
 }
 
 impl<'a> Take<'a> {
-    /// `props` are the animated properties of one element, from every layer.
-    fn element(&mut self, props: &[&'a AnimProp], index: &NodeIndex, shapes: &ShapePlaces, notes: &mut Notes) {
-        let element = &*props[0].element;
-        let mut by_name: BTreeMap<&str, Vec<&AnimProp>> = BTreeMap::new();
-        props.iter().for_each(|prop| by_name.entry(&prop.prop_name).or_default().push(prop));
+    /// Makes tracks, and takes the properties that it used out of `animated`.
+    fn read(&mut self, animated: &mut Animated<'a>, index: &NodeIndex, shapes: &ShapePlaces) {
+        let Animated { element, properties: by_name } = animated;
         match element.as_data() {
             ElementData::Node(node) => {
-                let Some(number) = index.of(node) else { return };
+                let Some(number) = index.of(node) else { return by_name.clear() };
                 let lcl = LCL.map(|name| by_name.remove(name).unwrap_or_default());
                 let others: Vec<_> = PLACEMENT.iter().filter_map(|name| by_name.remove(name)).flatten().collect();
                 self.transform(node, number, &lcl, &others);
@@ -128,15 +129,7 @@ impl<'a> Take<'a> {
                 let places = shapes.get(&element.element_id).map_or(&[][..], Vec::as_slice);
                 by_name.remove("DeformPercent").into_iter().for_each(|props| self.weights(channel, places, &props));
             }
-            ElementData::AnimLayer(_) => return,
             _ => {}
-        }
-        for (name, _) in by_name.iter().filter(|(_, props)| props.iter().any(|p| moving_curves(p).next().is_some())) {
-            let message = match *name {
-                "Visibility" => "animated visibility is not read",
-                _ => "animation of other things than transforms, blend shapes and nodes' user properties is not read",
-            };
-            notes.add(message, &format!("{}.{name}", element.name));
         }
     }
 

@@ -1,7 +1,7 @@
 //! Notes for what a file has and a scene cannot hold, and for what ufbx repaired.
 
 use rigline_scene::Notes;
-use ufbx::{ElementData, ElementType, PropFlags, WarningType};
+use ufbx::{ElementData, ElementType, WarningType};
 
 use super::properties;
 
@@ -40,13 +40,9 @@ fn unread_kind(kind: ElementType) -> Option<&'static str> {
 
 fn unread_part(element: &ufbx::Element) -> Option<&'static str> {
     let is_set = |name| properties::number(&element.props, name).is_some_and(|value| value != 0.0);
-    let is_driven = |prop: &ufbx::Prop| prop.flags.has_any(PropFlags::CONNECTED) && prop.name.starts_with("Lcl ");
     match element.as_data() {
         ElementData::Node(_) if element.connections_dst.iter().any(|link| link.dst_prop == "LookAtProperty") => {
             Some("look-at targets are not read, so bake the aim before exporting")
-        }
-        ElementData::Node(_) if element.props.props.iter().any(is_driven) => {
-            Some("transforms that other properties drive are not followed, so bake them before exporting")
         }
         ElementData::Mesh(mesh) if mesh.edge_crease.iter().chain(&mesh.vertex_crease.values).any(|&c| c > 0.0) => {
             Some("subdivision creases are not read")
