@@ -1,5 +1,6 @@
 //! The `rigline` program. Its commands are its public interface; `docs/architecture.md` maps the modules.
 
+mod anatomy;
 mod asset;
 mod cli;
 mod convert;
@@ -7,5 +8,6 @@ mod error;
 mod motion;
 mod unimate;
 mod worker;
+mod yaml;
 
 pub use cli::main;

@@ -2,10 +2,13 @@
 
 mod convert;
 mod diff;
+mod generate;
 mod inspect;
+mod model;
 mod numbers;
 mod print;
 mod reading;
+mod train;
 mod worker;
 
 use std::process::ExitCode;
@@ -26,6 +29,9 @@ enum Command {
     Convert(convert::Args),
     Diff(diff::Args),
     Inspect(inspect::Args),
+    Generate(generate::Args),
+    Train(train::Args),
+    Model(model::Args),
     #[command(name = crate::worker::SUBCOMMAND, hide = true)]
     Worker,
 }
@@ -36,6 +42,9 @@ impl Command {
             Self::Convert(args) => convert::run(args),
             Self::Diff(args) => diff::run(args),
             Self::Inspect(args) => inspect::run(args),
+            Self::Generate(args) => generate::run(args),
+            Self::Train(args) => train::run(args),
+            Self::Model(args) => model::run(args),
             Self::Worker => worker::run(),
         }
     }

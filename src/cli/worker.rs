@@ -5,6 +5,7 @@ use crate::{
     asset::{Diff, Inspection},
     convert::Conversion,
     error::Result,
+    unimate::Generation,
     worker::{self, Handler},
 };
 
@@ -13,6 +14,7 @@ const HANDLERS: &[Handler] = &[
     Handler::of::<Conversion>(),
     Handler::of::<Diff>(),
     Handler::of::<Inspection>(),
+    Handler::of::<Generation>(),
 ];
 
 pub fn run() -> Result<Outcome> {

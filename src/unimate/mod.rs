@@ -1,1 +1,38 @@
-pub mod prompt;
+//! Motion from a sentence: the UniMate flow-matching transformer, and the only user of candle.
+//!
+//! | module | holds |
+//! |---|---|
+//! | `ops`, `blocks`, `flow` | what every model shares: kernels, transformer blocks and the sampler |
+//! | [`released`] | the paper's network |
+//! | [`starter`] | the small embedded model, from a rig to a clip |
+//! | [`train`] | its trainer |
+//! | `prompt` | its text side |
+
+mod blocks;
+mod flow;
+mod job;
+mod ops;
+mod prompt;
+pub mod released;
+mod request;
+pub mod starter;
+pub mod train;
+
+pub use job::{Generation, GenerationReport};
+pub use request::{Generated, Provenance, Request};
+
+use crate::error::Error;
+
+impl From<candle_core::Error> for Error {
+    fn from(error: candle_core::Error) -> Self {
+        let message = error.to_string();
+        let cause = format!("the network failed: {}", message.lines().next().unwrap_or_default());
+        Self::new(cause, "check that the model's files are whole and belong together")
+    }
+}
+
+#[cfg(test)]
+fn largest_difference(a: &candle_core::Tensor, b: &candle_core::Tensor) -> f32 {
+    let differences: Vec<f32> = (a - b).unwrap().flatten_all().unwrap().to_vec1().unwrap();
+    differences.into_iter().map(f32::abs).max_by(f32::total_cmp).unwrap()
+}

@@ -1,0 +1,119 @@
+//! Small layers.
+
+use candle_core::{D, Result, Tensor};
+use candle_nn::{Init, VarBuilder};
+
+use crate::unimate::ops;
+
+pub struct Linear {
+    weight: Tensor,
+    bias: Tensor,
+}
+
+impl Linear {
+    pub fn load(vb: VarBuilder, inputs: usize, outputs: usize) -> Result<Self> {
+        Self::load_named(vb, ["weight", "bias"], inputs, outputs, spread(inputs))
+    }
+
+    /// A layer that starts training at zero, so that the network starts as the identity.
+    pub fn load_silent(vb: VarBuilder, inputs: usize, outputs: usize) -> Result<Self> {
+        Self::load_named(vb, ["weight", "bias"], inputs, outputs, Init::Const(0.0))
+    }
+
+    /// The query, key and value layers of an attention that stores them as one.
+    pub fn load_three(vb: VarBuilder, width: usize) -> Result<[Self; 3]> {
+        let all = Self::load_named(vb, ["in_proj_weight", "in_proj_bias"], width, 3 * width, spread(width))?;
+        let part = |index: usize| -> Result<Self> {
+            Ok(Self {
+                weight: all.weight.narrow(0, index * width, width)?,
+                bias: all.bias.narrow(0, index * width, width)?,
+            })
+        };
+        Ok([part(0)?, part(1)?, part(2)?])
+    }
+
+    fn load_named(vb: VarBuilder, names: [&str; 2], inputs: usize, outputs: usize, init: Init) -> Result<Self> {
+        let weight = vb.get_with_hints((outputs, inputs), names[0], init)?;
+        Ok(Self { weight, bias: vb.get_with_hints(outputs, names[1], Init::Const(0.0))? })
+    }
+
+    pub fn forward(&self, x: &Tensor) -> Result<Tensor> {
+        ops::linear(x, &self.weight, &self.bias)
+    }
+}
+
+fn spread(inputs: usize) -> Init {
+    let bound = (inputs as f64).sqrt().recip();
+    Init::Uniform { lo: -bound, up: bound }
+}
+
+pub struct Mlp {
+    first: Linear,
+    second: Linear,
+    activation: fn(&Tensor) -> Result<Tensor>,
+}
+
+impl Mlp {
+    /// `widths` are those of the input, the hidden layer and the output.
+    pub fn load(vb: VarBuilder, widths: [usize; 3]) -> Result<Self> {
+        let first = Linear::load(vb.pp(0), widths[0], widths[1])?;
+        Ok(Self { first, second: Linear::load(vb.pp(2), widths[1], widths[2])?, activation: Tensor::silu })
+    }
+
+    pub fn with_activation(self, activation: fn(&Tensor) -> Result<Tensor>) -> Self {
+        Self { activation, ..self }
+    }
+
+    pub fn forward(&self, x: &Tensor) -> Result<Tensor> {
+        self.second.forward(&(self.activation)(&self.first.forward(x)?)?)
+    }
+}
+
+pub struct SwiGlu {
+    w12: Linear,
+    w3: Linear,
+}
+
+impl SwiGlu {
+    pub fn load(vb: VarBuilder, width: usize, hidden: usize) -> Result<Self> {
+        Ok(Self { w12: Linear::load(vb.pp("w12"), width, 2 * hidden)?, w3: Linear::load(vb.pp("w3"), hidden, width)? })
+    }
+
+    pub fn forward(&self, x: &Tensor) -> Result<Tensor> {
+        self.w3.forward(&ops::swiglu(&self.w12.forward(x)?)?)
+    }
+}
+
+/// Root-mean-square normalisation with a gain.
+pub struct Norm {
+    pub gain: Tensor,
+}
+
+impl Norm {
+    pub fn load(vb: VarBuilder, width: usize) -> Result<Self> {
+        Ok(Self { gain: vb.get_with_hints(width, "weight", Init::Const(1.0))? })
+    }
+
+    pub fn forward(&self, x: &Tensor) -> Result<Tensor> {
+        ops::modulate(x, &self.gain, &self.gain.zeros_like()?)
+    }
+
+    /// adaLN: `shift` and `scale` are `[batch, width]`.
+    pub fn modulate(&self, x: &Tensor, shift: &Tensor, scale: &Tensor) -> Result<Tensor> {
+        ops::modulate(x, &(scale + 1.0)?.broadcast_mul(&self.gain)?, shift)
+    }
+}
+
+/// Turns the conditioning vector into `N` shifts, scales and gates.
+pub struct Modulation<const N: usize>(Linear);
+
+impl<const N: usize> Modulation<N> {
+    pub fn load(vb: VarBuilder, width: usize) -> Result<Self> {
+        Linear::load_silent(vb.pp("adaLN_modulation.1"), width, N * width).map(Self)
+    }
+
+    pub fn forward(&self, condition: &Tensor) -> Result<[Tensor; N]> {
+        let parts = self.0.forward(&condition.silu()?)?.chunk(N, D::Minus1)?;
+        Ok(std::array::from_fn(|index| parts[index].clone()))
+    }
+}

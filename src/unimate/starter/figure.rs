@@ -1,0 +1,118 @@
+//! A body reduced to the few points that the network sees, so that fingers do not drown out legs.
+
+use glam::DVec3;
+
+use crate::anatomy::{Anatomy, Side, Tree};
+
+/// The points of a body with up to four legs.
+pub const BUDGET: usize = 24;
+/// Each further pair of legs, up to four pairs, brings this many more.
+const POINTS_FOR_MORE_LEGS: usize = 4;
+/// A point that shapes the outline less than this, in body sizes, goes whatever the budget.
+const NEGLIGIBLE: f64 = 0.008;
+
+#[derive(Debug, Clone)]
+pub struct Figure {
+    /// Indices into the anatomy's points.
+    pub points: Vec<usize>,
+    pub tree: Tree,
+    /// In body space.
+    pub rest: Vec<DVec3>,
+    /// For a point of a leg, which pair that is from the rear.
+    pub leg_ranks: Vec<Option<usize>>,
+}
+
+impl Figure {
+    /// Drops the points that matter least, a mirrored pair at a time. `luck` scales each point's worth, for variety.
+    pub fn reduce(anatomy: &Anatomy, budget: usize, luck: impl FnMut(usize) -> f64) -> Self {
+        let pairs = anatomy.legs.len() / 2;
+        let budget = budget + POINTS_FOR_MORE_LEGS * (pairs.clamp(2, 4) - 2);
+        let luck: Vec<f64> = (0..anatomy.points.len()).map(luck).collect();
+        let mut outline = Outline::new(anatomy);
+        while outline.alive.len() > 1 {
+            let worths = outline.alive.iter().map(|&point| (point, outline.worth(point)));
+            let Some((point, worth)) = worths.min_by(|a, b| (a.1 * luck[a.0]).total_cmp(&(b.1 * luck[b.0]))) else {
+                break;
+            };
+            if outline.alive.len() < budget && worth > NEGLIGIBLE {
+                break;
+            }
+            outline.remove(point);
+            anatomy.points[point].twin.into_iter().for_each(|twin| outline.remove(twin));
+        }
+
+        let (tree, points) = Tree::below(0, &outline.parents);
+        let leg_rank =
+            |&point: &usize| anatomy.legs.iter().find(|leg| anatomy.tree.is_under(point, leg.hip)).map(|leg| leg.rank);
+        let rest = points.iter().map(|&point| anatomy.points[point].rest).collect();
+        Self { leg_ranks: points.iter().map(leg_rank).collect(), tree, rest, points }
+    }
+
+    pub fn len(&self) -> usize {
+        self.points.len()
+    }
+
+    /// From each point's parent to the point, in any pose of this figure. The root's is zero.
+    pub fn bones(&self, pose: &[DVec3]) -> Vec<DVec3> {
+        (0..self.len()).map(|point| pose[point] - pose[self.tree.parent(point).unwrap_or(0)]).collect()
+    }
+}
+
+/// A bone's direction, which fades away for bones too short to have one.
+pub fn direction(bone: DVec3) -> DVec3 {
+    bone / bone.length().max(1e-3)
+}
+
+/// The tree while points are taken out of it.
+struct Outline<'a> {
+    anatomy: &'a Anatomy,
+    /// Without the root, which always stays.
+    alive: Vec<usize>,
+    parents: Vec<Option<usize>>,
+    children: Vec<Vec<usize>>,
+}
+
+impl<'a> Outline<'a> {
+    fn new(anatomy: &'a Anatomy) -> Self {
+        let tree = &anatomy.tree;
+        let children = (0..tree.len()).map(|point| tree.children(point).to_vec()).collect();
+        Self { anatomy, alive: (1..tree.len()).collect(), parents: tree.parents().to_vec(), children }
+    }
+
+    fn remove(&mut self, point: usize) {
+        let Some(parent) = self.parents[point].filter(|_| self.alive.len() > 1) else { return };
+        let orphans = std::mem::take(&mut self.children[point]);
+        orphans.iter().for_each(|&orphan| self.parents[orphan] = Some(parent));
+        self.children[parent].retain(|&child| child != point);
+        self.children[parent].extend(orphans);
+        self.parents[point] = None;
+        self.alive.retain(|&other| other != point);
+    }
+
+    /// About how much of the outline, and of its freedom to bend, would go with this point.
+    fn worth(&self, point: usize) -> f64 {
+        let rest = |point: usize| self.anatomy.points[point].rest;
+        let (here, parent) = (rest(point), self.parents[point].unwrap_or(0));
+        let above = here.distance(rest(parent));
+        let Some(below) = self.children[point].iter().map(|&child| here.distance(rest(child))).reduce(f64::max) else {
+            // An end matters as far as it stands clear of the bones around it, and more if it bears weight.
+            let forks = [Some(parent), self.parents[parent]].into_iter().flatten();
+            let bones = forks.flat_map(|fork| self.children[fork].iter().map(move |&child| (fork, child)));
+            let gaps = bones.filter(|bone| bone.1 != point).map(|(a, b)| distance_to_bone(here, rest(a), rest(b)));
+            return gaps.fold(above, f64::min) * if here.y < 0.05 { 1.5 } else { 1.0 };
+        };
+        let is_fork = self.children[point].len() > 1;
+        let role = match (self.anatomy.points[point].is_twist, is_fork) {
+            (true, _) => 0.1,
+            (false, true) => 2.0,
+            (false, false) => 1.0,
+        };
+        // Of two joints close together, the lower is the pivot of the long bone.
+        (above * 1.25).min(below) * role * if Side::of(here) == Side::Middle { 0.8 } else { 1.3 }
+    }
+}
+
+fn distance_to_bone(point: DVec3, start: DVec3, end: DVec3) -> f64 {
+    let along = (point - start).dot(end - start) / start.distance_squared(end).max(1e-12);
+    point.distance(start.lerp(end, along.clamp(0.0, 1.0)))
+}

@@ -1,0 +1,25 @@
+//! The starter model: a UniMate small enough to embed and to train on a CPU.
+//!
+//! A rig is reduced to a [`Figure`] of about two dozen points. The [`Network`] makes a [`Phrase`] for those, and `fit`
+//! turns the rig's own joints to follow it. `models/starter/README.md` says why.
+
+mod config;
+mod describe;
+mod figure;
+mod fit;
+mod folder;
+mod model;
+mod network;
+mod phrase;
+mod play;
+
+pub use config::{Action, Config, Sizes};
+pub(super) use describe::Description;
+pub(super) use figure::{BUDGET, Figure};
+pub(super) use folder::write_folder;
+pub use model::Model;
+pub(super) use network::Network;
+pub(super) use phrase::{CHANNELS, PATCH, PATCHES, Phrase, SAMPLES, TOKEN};
+
+/// Of generated clips, and of the corpus as it is read.
+pub const FRAME_RATE: f64 = 30.0;

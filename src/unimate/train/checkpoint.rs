@@ -1,0 +1,57 @@
+//! The state of an unfinished training run.
+
+use std::{collections::HashMap, fs, io, path::Path};
+
+use candle_core::Device;
+use safetensors::SafeTensors;
+use serde::{Deserialize, Serialize};
+
+use super::{Recipe, optimiser::Optimiser};
+use crate::{
+    asset,
+    error::{Error, Result},
+};
+
+const FILE: &str = "checkpoint.safetensors";
+const VERSION: u32 = 1;
+/// The file's one metadata entry; several would come in any order.
+const KEY: &str = "rigline";
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    version: u32,
+    step: usize,
+    recipe: serde_json::Value,
+}
+
+pub fn save(folder: &Path, recipe: &Recipe, step: usize, optimiser: &Optimiser) -> Result<()> {
+    let header = serde_json::json!(Header { version: VERSION, step, recipe: serde_json::json!(recipe) });
+    let metadata = HashMap::from([(KEY.to_owned(), header.to_string())]);
+    let bytes = safetensors::serialize(optimiser.state(), Some(metadata)).map_err(candle_core::Error::from)?;
+    asset::write_atomic(&folder.join(FILE), &bytes)
+}
+
+/// Puts the folder's checkpoint, if it has one, into `optimiser`. Returns the steps done.
+pub fn resume(folder: &Path, recipe: &Recipe, optimiser: &mut Optimiser, device: &Device) -> Result<usize> {
+    let path = folder.join(FILE);
+    let bytes = match fs::read(&path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(0),
+        other => other.map_err(|error| Error::io("read it", &path, &error))?,
+    };
+    let refuse = |cause: &str, remedy: &str| Error::new(cause, remedy).in_file(&path);
+    let damaged = || refuse("the checkpoint is damaged", "remove it to train from the start");
+    let header = SafeTensors::read_metadata(&bytes)
+        .ok()
+        .and_then(|(_, header)| serde_json::from_str::<Header>(header.metadata().as_ref()?.get(KEY)?).ok());
+    let header = header.ok_or_else(damaged)?;
+    if header.version > VERSION {
+        return Err(refuse(&format!("the checkpoint has format version {}", header.version), "use a newer rigline"));
+    }
+    if serde_json::from_value::<Recipe>(header.recipe).ok().as_ref() != Some(recipe) {
+        let remedy = "train with that recipe and step count to resume it, or name another output folder";
+        return Err(refuse("the checkpoint comes from another recipe", remedy));
+    }
+    let state = candle_core::safetensors::load_buffer(&bytes, device);
+    state.and_then(|state| optimiser.restore(state, device)).map_err(|_| damaged())?;
+    Ok(header.step)
+}

@@ -1,0 +1,103 @@
+//! Trains a starter model on a corpus.
+//!
+//! A step's random draws depend only on the seed and the step's number, so a resumed run ends with the same weights as
+//! an unbroken one.
+
+mod align;
+mod augment;
+mod checkpoint;
+mod corpus;
+mod cut;
+mod loss;
+mod optimiser;
+mod recipe;
+
+use std::path::{Path, PathBuf};
+
+use candle_core::Device;
+use rand::{Rng, SeedableRng, distr::weighted::WeightedIndex};
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+
+pub use corpus::Corpus;
+use loss::Sample;
+use optimiser::{Optimiser, Rates};
+pub use recipe::{Recipe, STARTER_RECIPE};
+
+use super::starter::{self, Network};
+use crate::error::{Error, Result};
+
+/// A batch is sorted by size and cut into shards of this many samples, which need little padding and run side by side.
+const SHARD: usize = 16;
+const WARM_UP_STEPS: f64 = 50.0;
+/// The last part of the run, over which the rate falls to nothing.
+const COOL_DOWN: f64 = 0.6;
+
+pub struct Trainer {
+    recipe: Recipe,
+    corpus: Corpus,
+    draw: WeightedIndex<f64>,
+    folder: PathBuf,
+    network: Network,
+    optimiser: Optimiser,
+    steps_done: usize,
+}
+
+impl Trainer {
+    /// Starts afresh, or goes on from the checkpoint in `folder`.
+    pub fn open(recipe: Recipe, corpus: Corpus, folder: &Path) -> Result<Self> {
+        let device = Device::Cpu;
+        let (network, mut optimiser) =
+            Optimiser::start(recipe.seed, &device, |vb| Network::load(vb, &recipe.config()))?;
+        let steps_done = checkpoint::resume(folder, &recipe, &mut optimiser, &device)?;
+        let draw = WeightedIndex::new(corpus.examples.iter().map(|example| example.weight))
+            .map_err(|error| Error::usage(format!("the actions cannot be drawn: {error}"), "check their weights"))?;
+        Ok(Self { recipe, corpus, draw, folder: folder.to_owned(), network, optimiser, steps_done })
+    }
+
+    pub fn steps_done(&self) -> usize {
+        self.steps_done
+    }
+
+    /// Takes one step, and returns its loss.
+    pub fn step(&mut self) -> Result<f64> {
+        let (step, batch) = (self.steps_done + 1, self.recipe.batch);
+        let mut rng = ChaCha8Rng::seed_from_u64(self.recipe.seed);
+        rng.set_stream(step as u64);
+        let mut samples: Vec<Sample> = (0..batch).map(|_| self.sample(&mut rng)).collect();
+        samples.sort_by_key(|sample| sample.figure.len());
+
+        let shards: Vec<_> = samples.chunks(SHARD).map(|shard| (shard, ChaCha8Rng::from_rng(&mut rng))).collect();
+        let results = shards.into_par_iter().map(|(shard, mut rng)| {
+            let loss = (loss::total(&self.network, shard, &mut rng)? / batch as f64)?;
+            Ok((f64::from(loss.to_scalar::<f32>()?), loss.backward()?))
+        });
+        let (losses, gradients): (Vec<f64>, Vec<_>) = results.collect::<Result<Vec<_>>>()?.into_iter().unzip();
+        let loss: f64 = losses.iter().sum();
+        if !loss.is_finite() {
+            return Err(Error::new(format!("training diverged at step {step}"), "lower the recipe's rates"));
+        }
+        self.optimiser.update(step, &gradients, &self.rates(step))?;
+        self.steps_done = step;
+        Ok(loss)
+    }
+
+    /// Writes the checkpoint, and the model as it stands.
+    pub fn save(&self) -> Result<()> {
+        checkpoint::save(&self.folder, &self.recipe, self.steps_done, &self.optimiser)?;
+        starter::write_folder(&self.folder, &self.recipe.config(), self.optimiser.averages())
+    }
+
+    fn sample(&self, rng: &mut impl Rng) -> Sample {
+        let example = &self.corpus.examples[rng.sample(&self.draw)];
+        let (figure, phrase) = augment::vary(&self.corpus, example, rng);
+        Sample { figure, phrase, label: example.label }
+    }
+
+    fn rates(&self, step: usize) -> Rates {
+        let (step, steps) = (step as f64, self.recipe.steps as f64);
+        let share = (step / WARM_UP_STEPS).min((1.0 - step / steps) / COOL_DOWN + 0.01).min(1.0);
+        let average = (10.0 / (step + 10.0)).max(0.005);
+        Rates { adam: self.recipe.adam_rate * share, muon: self.recipe.muon_rate * share, average }
+    }
+}

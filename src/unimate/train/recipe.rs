@@ -1,0 +1,82 @@
+//! What to train, and how.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    error::{Error, Result},
+    unimate::starter::{Action, Config, Sizes},
+};
+
+/// The recipe of the embedded model.
+pub const STARTER_RECIPE: &str = include_str!("../../../models/starter/recipe.yaml");
+
+/// `models/starter/recipe.yaml` explains each field.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Recipe {
+    pub version: u32,
+    pub name: String,
+    pub licence: String,
+    pub network: Sizes,
+    pub seed: u64,
+    pub steps: usize,
+    pub batch: usize,
+    pub adam_rate: f64,
+    pub muon_rate: f64,
+    pub actions: Vec<ActionRecipe>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ActionRecipe {
+    pub name: String,
+    pub weight: f64,
+    #[serde(default)]
+    pub cycle: Option<Beat>,
+    #[serde(default)]
+    pub airborne: bool,
+    #[serde(default)]
+    pub variants: Vec<String>,
+}
+
+/// What sets the rhythm of a cycle.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Beat {
+    Steps,
+    Wings,
+    Tail,
+    Breath,
+}
+
+impl Recipe {
+    const VERSION: u32 = 1;
+
+    pub fn parse(text: &str) -> Result<Self> {
+        let recipe: Self = crate::yaml::parse(text, Self::VERSION)?;
+        recipe.network.check()?;
+        let mut numbers = recipe.actions.iter().map(|action| action.weight).chain([recipe.adam_rate, recipe.muon_rate]);
+        if recipe.steps == 0 || !(1..=4096).contains(&recipe.batch) || !numbers.all(|n| n > 0.0 && n.is_finite()) {
+            return Err(Error::usage(
+                "a step count, batch, rate or weight is out of range",
+                "make each above 0, and the batch at most 4096",
+            ));
+        }
+        Ok(recipe)
+    }
+
+    pub fn config(&self) -> Config {
+        let action = |action: &ActionRecipe| Action {
+            name: action.name.clone(),
+            is_cycle: action.cycle.is_some(),
+            is_airborne: action.airborne,
+        };
+        Config {
+            version: Config::VERSION,
+            name: self.name.clone(),
+            licence: self.licence.clone(),
+            network: self.network,
+            actions: self.actions.iter().map(action).collect(),
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Reads the YAML files that users write.
+
+use std::{fs, path::Path};
+
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_saphyr::{Error as YamlError, UserMessageFormatter};
+
+use crate::error::{Error, Result};
+
+/// The text of a file that configures a command, however it was saved.
+pub fn read(path: &Path) -> Result<String> {
+    let bytes = fs::read(path).map_err(|error| Error { is_usage: true, ..Error::io("read it", path, &error) })?;
+    Ok(rigline_scene::decode_text(&bytes).into_owned())
+}
+
+/// Parses a document whose `version` is at most `newest`. A fault gets its line and column, and a misspelt key or
+/// choice the nearest right one.
+pub fn parse<T: DeserializeOwned>(text: &str, newest: u32) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    // A newer file has keys that this version lacks, which must not pass for misspellings.
+    if let Ok(Versioned { version }) = serde_saphyr::from_str(text)
+        && !(1..=newest).contains(&version)
+    {
+        let remedy = if version > newest { "use a newer rigline".into() } else { format!("write `version: {newest}`") };
+        return Err(Error::usage(format!("it has format version {version}, and this rigline reads {newest}"), remedy));
+    }
+    serde_saphyr::from_str(text).map_err(|error| explain(error.without_snippet()))
+}
+
+fn explain(error: &YamlError) -> Error {
+    let place = error.location().map(|at| format!("line {}, column {}: ", at.line(), at.column())).unwrap_or_default();
+    let (cause, remedy) = match error {
+        YamlError::SerdeUnknownField { field, expected, .. } => {
+            (format!("unknown key `{field}`"), suggest(field, expected))
+        }
+        YamlError::SerdeUnknownVariant { variant, expected, .. } => {
+            (format!("unknown choice `{variant}`"), suggest(variant, expected))
+        }
+        YamlError::SerdeMissingField { field, .. } => (format!("the key `{field}` is missing"), "add it".into()),
+        other => {
+            let message = other.render_with_formatter(&UserMessageFormatter);
+            let cause = message.lines().next().unwrap_or_default().split(" at line ").next().unwrap_or_default();
+            (cause.to_owned(), "correct the YAML there".into())
+        }
+    };
+    Error::usage(place + &cause, remedy)
+}
+
+fn suggest(written: &str, choices: &[&str]) -> String {
+    let likeness = |choice: &&&str| strsim::jaro_winkler(&written.to_lowercase(), choice);
+    match choices.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|best| likeness(best) > 0.7) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None => format!("use one of {}", choices.join(", ")),
+    }
+}
