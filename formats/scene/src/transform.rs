@@ -30,9 +30,11 @@ impl Transform {
         let mirror = if matrix.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
         let scale = DVec3::new(x_axis.length() * mirror, y_axis.length(), z_axis.length());
         let [x, y, z] = [x_axis * mirror, y_axis, z_axis].map(DVec3::try_normalize);
-        let x = x.or_else(|| y?.cross(z?).try_normalize());
+        // What is left of two axes that lie along each other is rounding, and has no direction.
+        let direction = |left: DVec3| (left.length_squared() > 1e-20).then(|| left.normalize());
+        let x = x.or_else(|| direction(y?.cross(z?)));
         let x = x.or_else(|| y.or(z).map(|axis| axis.any_orthonormal_vector())).unwrap_or(DVec3::X);
-        let y = y.and_then(|y| y.reject_from_normalized(x).try_normalize()).or_else(|| z?.cross(x).try_normalize());
+        let y = y.and_then(|y| direction(y.reject_from_normalized(x))).or_else(|| direction(z?.cross(x)));
         let y = y.unwrap_or_else(|| DQuat::from_rotation_arc(DVec3::X, x) * DVec3::Y);
         let rotation = DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))).normalize();
         Self { translation: matrix.translation, rotation, scale }
