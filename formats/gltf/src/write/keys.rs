@@ -115,7 +115,8 @@ impl Span {
             let before: Vec<_> = curves.iter().map(|curve| limit(curve, time, |key| key < time)).collect();
             let after: Vec<_> = curves.iter().map(|curve| limit(curve, time, |key| key <= time)).collect();
             let sides = || before.iter().zip(&after);
-            if !is_step && time > 0.0 && sides().any(|(before, after)| before.0 != after.0) {
+            // Steps jump by themselves, once there is a key to jump from.
+            if (!is_step || times.is_empty()) && time > 0.0 && sides().any(|(before, after)| before.0 != after.0) {
                 times.extend([time, time]);
                 keys.extend(before.iter().map(|&(value, slope)| [slope, value, value * 0.0]));
                 keys.extend(after.iter().map(|&(value, slope)| [value * 0.0, value, slope]));

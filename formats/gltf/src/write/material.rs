@@ -51,7 +51,8 @@ pub fn write(writer: &mut Writer, material: &Material, textures: &mut Textures) 
     pbr.put_unless("baseColorFactor", material.base_colour.clamp(DVec4::ZERO, DVec4::ONE).to_array(), [1.0; 4]);
     pbr.put_unless("metallicFactor", metallic.clamp(0.0, 1.0), 1.0);
     pbr.put_unless("roughnessFactor", material.roughness.clamp(0.0, 1.0), 1.0);
-    json.put_unless("pbrMetallicRoughness", pbr, Object::new());
+    // Even if it is empty, as an animation may point into it.
+    json.put("pbrMetallicRoughness", pbr);
     put_emission(&mut json, if has_lost_glow { DVec3::ZERO } else { material.emissive.max(DVec3::ZERO) });
     match material.alpha {
         AlphaMode::Opaque => {}
