@@ -70,12 +70,20 @@ def parse(list_name: str, entry: str) -> list[tuple[str, list[str], bool]]:
     ]
 
 
+def weighted(list_name: str, entries: list[str]) -> list[str]:
+    """An action's entries, repeated so that a word among many alternatives is still drawn often enough."""
+    if "." not in list_name:
+        return entries
+    widest = [max(len(choices) for _, choices, _ in parse(list_name, entry)) for entry in entries]
+    return [entry for entry, count in zip(entries, widest, strict=True) for _ in range(round(count**0.6))]
+
+
 class Grammar:
     def __init__(self, lists: dict[str, list[str]], seed: int) -> None:
-        self.lists = lists
+        self.lists = {name: weighted(name, entries) for name, entries in lists.items()}
         self.random = random.Random(seed)
         self.actions = sorted(name.removesuffix(".verb") for name in lists if name.endswith(".verb"))
-        self.weighted_actions = [*self.actions, *COMMON, *COMMON, "walk", "attack", "die", *[UNKNOWN] * 8]
+        self.weighted_actions = [*self.actions, *COMMON, *COMMON, *["walk", "idle", "attack", "die"] * 3, *[UNKNOWN] * 10]
 
     def sentence(self) -> list[Word]:
         action = self.random.choice(self.weighted_actions)

@@ -32,6 +32,7 @@ def split(text: str) -> list[str]:
 @dataclass
 class Lexicon:
     lemmas: list[str]
+    taught: int  # how many lemmas, at the start of the list, training may move
     forms: list[str]
     entries: dict[str, tuple[int, int]]  # word -> lemma, form
     vectors: Floats
@@ -97,8 +98,9 @@ def build(written: set[str]) -> Lexicon:
         words |= {form for forms in getAllInflections(lemma).values() for form in forms}
     analysed = {word: lemma_and_form(word, coined) for word in sorted(words | set(coined)) if word.isalpha()}
     analysed |= {name: ("-", name) for name in STRANGERS} | {PAUSE: (PAUSE, PAUSE)}
-    lemmas = sorted({lemma for lemma, _ in analysed.values()})
+    taught = {analysed[word][0] for word in (*written, *STRANGERS)}
+    lemmas = sorted(taught) + sorted({lemma for lemma, _ in analysed.values()} - taught)
     forms = sorted({form for _, form in analysed.values()})
     rows = {lemma: row for row, lemma in enumerate(lemmas)}
     entries = {word: (rows[lemma], forms.index(form)) for word, (lemma, form) in sorted(analysed.items())}
-    return Lexicon(lemmas, forms, entries, embed(tokenizer, lemmas))
+    return Lexicon(lemmas, len(taught), forms, entries, embed(tokenizer, lemmas))

@@ -40,7 +40,10 @@ def initial(lexicon: Lexicon, tags: int) -> Weights:
         for direction in DIRECTIONS:
             shapes[f"{direction}{layer}.input"] = (3 * STATE, 2 * STATE if layer else WIDTH)
             shapes[f"{direction}{layer}.state"] = (3 * STATE, STATE)
-    weights = {"offsets": np.zeros_like(lexicon.vectors), "forms": np.zeros((len(lexicon.forms), WIDTH))}
+    weights: dict[str, np.ndarray] = {
+        "offsets": np.zeros((lexicon.taught, WIDTH)),
+        "forms": np.zeros((len(lexicon.forms), WIDTH)),
+    }
     for name, (rows, columns) in shapes.items():
         weights[name] = random.normal(0, columns**-0.5, (rows, columns))
         weights[f"{name}.bias"] = np.zeros(rows)
@@ -65,7 +68,8 @@ def gru(weights: Weights, name: str, x: jax.Array, is_word: jax.Array) -> jax.Ar
 def loss(weights: Weights, teacher: jax.Array, batch: Batch, key: jax.Array) -> jax.Array:
     offset_key, dropout_key = jax.random.split(key)
     has_offset = jax.random.bernoulli(offset_key, 1 - OFFSET_DROPOUT, (*batch.lemma.shape, 1))
-    words = teacher[batch.lemma] + has_offset * weights["offsets"][batch.lemma] + weights["forms"][batch.form]
+    offsets = weights["offsets"].at[batch.lemma].get(mode="fill", fill_value=0)
+    words = teacher[batch.lemma] + has_offset * offsets + weights["forms"][batch.form]
     words *= jax.random.bernoulli(dropout_key, 1 - DROPOUT, words.shape) / (1 - DROPOUT)
     x = words
     for layer in range(LAYERS):

@@ -42,18 +42,16 @@ def open_lists(lexicon: Lexicon, lists: dict[str, list[str]]) -> dict[str, list[
     parts = {lemma: parts_of_speech(lemma) for lemma in lexicon.lemmas if lemma not in keys}
     verbs = [lexicon.look_up(key)[0] for key in sorted(keys) if "VERB" in parts_of_speech(key)]
     nearness = dict(zip(lexicon.lemmas, (lexicon.vectors @ lexicon.vectors[verbs].T).max(axis=1), strict=True))
-    nouns = {lemma for lemma in parts if "NOUN" in parts[lemma] and not (lemma in written and len(parts[lemma]) > 1)}
+    nouns = [lemma for lemma in parts if "NOUN" in parts[lemma] and not (lemma in written and len(parts[lemma]) > 1)]
+    plurals = [f"{noun}s" for noun in nouns[::3] if f"{noun}s" in lexicon.entries]
     return {
-        "any_noun": [word for word, (row, _) in lexicon.entries.items() if is_noun(word, lexicon.lemmas[row], nouns)],
+        "any_noun": nouns + plurals,
         "any_adjective": [lemma for lemma in parts if "ADJ" in parts[lemma] and lemma not in written],
         "any_adverb": [lemma for lemma in parts if "ADV" in parts[lemma] and lemma.endswith("ly")],
         "rare_verb": [v for v in parts if "VERB" in parts[v] and v not in written and nearness[v] < NEAR],
+        # Nonsense, which the lexicon reads as it does any word that it lacks.
         "oov": ["qq"] * 8 + ["qqs", "qqs", "qqing"],
     }
-
-
-def is_noun(word: str, lemma: str, nouns: set[str]) -> bool:
-    return lemma in nouns and (word == lemma or (word == f"{lemma}s" and len(lemma) % 3 == 0))
 
 
 def tagged_captions(clips: list[tuple[str, str]], lexicon: Lexicon, lists: dict[str, list[str]]) -> list[list[Word]]:
@@ -94,31 +92,30 @@ def batches(stream: Iterator[list[Word]], lexicon: Lexicon, tags: list[str | Non
         yield Batch(*np.array([(row + [gap] * POSITIONS)[:POSITIONS] for row in rows], np.int32).T)
 
 
-def fit(lexicon: Lexicon, data: Iterator[Batch], tags: int, learns: Floats, steps: int) -> dict[str, Floats]:
-    """Only the lemmas marked in `learns` move from where the teacher put them."""
+def fit(lexicon: Lexicon, data: Iterator[Batch], tags: int, steps: int) -> dict[str, Floats]:
     teacher = jnp.asarray(lexicon.vectors * TEACHER_SCALE)
     weights = network.initial(lexicon, tags)
-    rate = optax.warmup_cosine_decay_schedule(0, 8e-3, 50, steps, 1e-4)
+    rate = optax.warmup_cosine_decay_schedule(0, 5e-3, 50, steps, 1e-4)
     optimiser = optax.chain(optax.clip_by_global_norm(1), optax.adamw(rate, b2=0.99, weight_decay=0.02))
 
     def step(weights: Weights, state: optax.OptState, batch: Batch, index: int) -> tuple[Weights, object, jax.Array]:
         loss, gradients = jax.value_and_grad(network.loss)(weights, teacher, batch, jax.random.key(index))
         updates, state = optimiser.update(gradients, state, weights)
-        updates["offsets"] *= 2 * learns[:, None]
+        updates["offsets"] *= 2  # each row is seen seldom
         return optax.apply_updates(weights, updates), state, loss
 
     state, compiled, losses = optimiser.init(weights), jax.jit(step, donate_argnums=(0, 1)), []
     for index in range(1, steps + 1):
         weights, state, loss = compiled(weights, state, next(data), index)
         losses.append(float(loss))
-        if index % 200 == 0:
-            print(f"step {index}: loss {np.mean(losses[-200:]):.4f}", flush=True)
-    weights["lemmas"] = teacher + weights.pop("offsets")
+        if index % 1000 == 0:
+            print(f"step {index}: loss {np.mean(losses[-1000:]):.4f}", flush=True)
+    weights["lemmas"] = teacher.at[: lexicon.taught].add(weights.pop("offsets"))
     return {name: np.asarray(value) for name, value in weights.items()}
 
 
 def save(path: Path, weights: dict[str, Floats], lexicon: Lexicon, actions: list[str]) -> None:
-    tensors = {
+    tensors: dict[str, np.ndarray] = {
         "actions": np.frombuffer("\n".join(actions).encode(), np.uint8),
         "words": np.frombuffer("\n".join(lexicon.entries).encode(), np.uint8),
         "words.lemma": np.array([lemma for lemma, _ in lexicon.entries.values()], np.uint16),
@@ -134,7 +131,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clips", type=Path)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--steps", type=int, default=4000)
+    parser.add_argument("--steps", type=int, default=5000)
     arguments = parser.parse_args()
 
     clips = [json.loads(line) for line in arguments.clips.read_text(encoding="utf-8").splitlines()]
@@ -144,14 +141,12 @@ def main() -> None:
     lists["corpus_noun"] = sorted({" ".join(split(clip["noun"])) for clip in clips})
     written = written_words(lists) | {word for _, caption in captions for word in split(caption)}
     lexicon = build(written)
-    learns = np.zeros(len(lexicon.lemmas), np.float32)
-    learns[[lexicon.look_up(word)[0] for word in (*written, "-")]] = 1
 
     grammar = Grammar(lists | open_lists(lexicon, lists), seed=0)
     actions = [action for action in grammar.actions if action != UNKNOWN]
     tags = [None, UNKNOWN, *actions]
     data = batches(sentences(grammar, tagged_captions(captions, lexicon, lists)), lexicon, tags)
-    save(arguments.output, fit(lexicon, data, len(tags), learns, arguments.steps), lexicon, actions)
+    save(arguments.output, fit(lexicon, data, len(tags), arguments.steps), lexicon, actions)
 
 
 if __name__ == "__main__":

@@ -13,13 +13,17 @@ mod words;
 use self::{
     file::ModelFile,
     lexicon::Lexicon,
-    tagger::{Role, Tag, Tagger},
+    tagger::{Tag, Tagger},
 };
 use crate::error::Result;
 
 /// Bounds the work on a pasted page. A reading of a longer prompt lists [`UNREAD`] as ignored.
 const MOST_WORDS: usize = 200;
 const UNREAD: &str = "…";
+const SURE: f32 = 0.5;
+/// A verb that looks like the lead-in to another ("walks up to the table") scores low, but words that name no action
+/// score far lower. Chosen on the development set.
+const PLAUSIBLE: f32 = 0.05;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Reading {
@@ -51,9 +55,9 @@ impl PromptReader {
         words.truncate(MOST_WORDS);
         let vectors: Vec<_> = words.iter().map(|word| self.lexicon.vector(&words::spelling(word))).collect();
         let tags = self.tagger.tag(&vectors);
-        let Some(action) = tags.iter().find_map(|tag| tag.role.action()) else { return Reading::default() };
+        let Some(action) = main_action(&tags) else { return Reading::default() };
 
-        let asks_more = |tag: &Tag| tag.is_manner || ![Role::Filler, Role::Action(action)].contains(&tag.role);
+        let asks_more = |tag: &Tag| tag.is_manner || (tag.certainty > SURE && tag.action != Some(action));
         let mut ignored = Vec::new();
         for (word, tag) in words.into_iter().zip(&tags) {
             if asks_more(tag) && word != words::PAUSE && !ignored.iter().any(|seen| seen == word) {
@@ -63,4 +67,12 @@ impl PromptReader {
         ignored.extend(is_cut.then(|| UNREAD.to_owned()));
         Reading { action: Some(self.actions[action].clone()), ignored }
     }
+}
+
+/// The first known action that a word surely names, or failing that the likeliest.
+fn main_action(tags: &[Tag]) -> Option<usize> {
+    tags.iter().filter(|tag| tag.certainty > SURE).find_map(|tag| tag.action).or_else(|| {
+        let likeliest = tags.iter().max_by(|a, b| a.certainty.total_cmp(&b.certainty))?;
+        likeliest.action.filter(|_| likeliest.certainty > PLAUSIBLE)
+    })
 }

@@ -4,39 +4,22 @@ use super::file::{Matrix, ModelFile, misfit};
 use crate::error::Result;
 
 const LAYERS: usize = 2;
-/// A word names an action only if that is likelier than all else together: refusing beats guessing.
-const CERTAINTY: f32 = 0.5;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    /// Subjects, objects, and verbs that are negated or only lead into another.
-    Filler,
-    UnknownAction,
-    Action(usize),
-}
-
-impl Role {
-    pub fn action(self) -> Option<usize> {
-        if let Self::Action(action) = self { Some(action) } else { None }
-    }
-}
 
 pub struct Tag {
-    pub role: Role,
+    /// The action that the word names, if it names any; `None` is one that the model does not know.
+    pub action: Option<usize>,
+    /// The probability of that. It is near zero for nouns, and for verbs that are negated or only lead into another.
+    pub certainty: f32,
     pub is_manner: bool,
 }
 
 impl Tag {
-    /// `scores` are the logits of filler, an unknown action and each known one, then that of manner.
+    /// `scores` are the logits of no action, an unknown action and each known one, then that of manner.
     fn from_scores(scores: &[f32]) -> Self {
         let (roles, manner) = scores.split_at(scores.len() - 1);
-        let is_certain = |score: &f32| roles.iter().map(|other| (other - score).exp()).sum::<f32>() < 1.0 / CERTAINTY;
-        let role = match roles.iter().position(is_certain) {
-            None | Some(0) => Role::Filler,
-            Some(1) => Role::UnknownAction,
-            Some(index) => Role::Action(index - 2),
-        };
-        Self { role, is_manner: manner[0] > 0.0 }
+        let best = (2..roles.len()).fold(1, |best, role| if roles[role] > roles[best] { role } else { best });
+        let certainty = roles.iter().map(|score| (score - roles[best]).exp()).sum::<f32>().recip();
+        Self { action: best.checked_sub(2), certainty, is_manner: manner[0] > 0.0 }
     }
 }
 

@@ -24,13 +24,13 @@ fn held_out_score(has_action: bool) -> (usize, usize) {
 #[test]
 fn held_out_prompts_get_their_action() {
     let (right, all) = held_out_score(true);
-    assert!(right >= 180 && all == 200, "{right} of {all}");
+    assert!(right == 200 && all == 200, "{right} of {all}");
 }
 
 #[test]
 fn held_out_prompts_without_a_known_action_are_refused() {
     let (right, all) = held_out_score(false);
-    assert!(right >= 42 && all == 50, "{right} of {all}");
+    assert!(right >= 49 && all == 50, "{right} of {all}");
 }
 
 #[test]
