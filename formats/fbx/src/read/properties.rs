@@ -10,8 +10,9 @@ use crate::conventions::JSON_PROPERTIES;
 pub fn read(props: &Props) -> Properties {
     let entry = |prop: &Prop| Some((prop.name.to_string(), value(prop)?));
     let mut properties: Properties = props.props.iter().filter(|prop| is_users(prop)).filter_map(entry).collect();
-    let listed = props.find_prop(JSON_PROPERTIES).and_then(|list| serde_json::from_str(&list.value_str).ok());
-    for name in listed.unwrap_or_else(Vec::<String>::new) {
+    let listed: Option<Vec<String>> =
+        props.find_prop(JSON_PROPERTIES).and_then(|list| serde_json::from_str(&list.value_str).ok());
+    for name in listed.unwrap_or_default() {
         if let Some(value) = properties.get_mut(&name)
             && let Some(Ok(parsed)) = value.as_str().map(serde_json::from_str)
         {
@@ -25,10 +26,15 @@ pub fn is_users(prop: &Prop) -> bool {
     prop.flags.has_any(PropFlags::USER_DEFINED)
 }
 
-/// How many numbers a property holds.
+/// How many numbers a property holds. Its least and greatest allowed values may follow a single one.
 pub fn width(prop: &Prop) -> usize {
-    let widths = [PropFlags::VALUE_REAL, PropFlags::VALUE_VEC2, PropFlags::VALUE_VEC3, PropFlags::VALUE_VEC4];
-    widths.into_iter().position(|flag| prop.flags.has_any(flag)).map_or(0, |index| index + 1)
+    let counts = [PropFlags::VALUE_REAL, PropFlags::VALUE_VEC2, PropFlags::VALUE_VEC3, PropFlags::VALUE_VEC4];
+    let count = counts.into_iter().position(|flag| prop.flags.has_any(flag)).map_or(0, |index| index + 1);
+    match (prop.type_, count) {
+        (PropType::Boolean | PropType::Integer | PropType::Number | PropType::Distance, _) => count.min(1),
+        (PropType::Unknown, 3) => 1,
+        _ => count,
+    }
 }
 
 pub fn numbers(prop: &Prop) -> [f64; 4] {

@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Two keys far apart are sampled at every frame between them, so a small file could ask for any amount of work.
-const MOST_SAMPLES: f64 = 2e8;
+const MOST_SAMPLES: f64 = 1e8;
 
 /// A value that strays by less than this share of its size, or this many radians, is only showing rounding.
 const STILL: f64 = 2e-6;
@@ -44,6 +44,10 @@ pub fn read(file: &ufbx::Scene, index: &NodeIndex, scene: &RawScene, notes: &mut
         if samples > MOST_SAMPLES {
             let cause = format!("its takes, up to `{}`, need more than {MOST_SAMPLES} keys", stack.element.name);
             return Err(Error::new(cause, "check their ranges and the frame rate, or export fewer takes"));
+        }
+        // Several takes often share their curves, and then each leaves out the others' keys on purpose.
+        if file.anim_stacks.len() == 1 && props(stack).flat_map(curves).any(|curve| timeline.cuts(curve)) {
+            notes.add("motion outside a take's stated range is not read", &stack.element.name);
         }
         let fades = props(stack).filter(|prop| is_layer(&prop.element)).flat_map(moving_curves).collect();
         let mut take = Take { stack, timeline, fades, scene, tracks: Vec::new() };
@@ -75,7 +79,8 @@ fn timeline(stack: &AnimStack, rate: f64) -> Option<Timeline> {
 
 fn note_unread<'a>(left: &Animated<'a>, followers: &Followers<'a>, notes: &mut Notes) {
     for (&name, props) in &left.properties {
-        if props.iter().any(|prop| is_moving(prop)) && followers.of(left.element, name).is_empty() {
+        let is_read_elsewhere = !followers.of(left.element, name).is_empty() || repeats_a_channel(left.element, name);
+        if props.iter().any(|prop| is_moving(prop)) && !is_read_elsewhere {
             let message = match name {
                 "Visibility" => "animated visibility is not read",
                 _ => "animation of other things than transforms, blend shapes and nodes' user properties is not read",
@@ -83,6 +88,15 @@ fn note_unread<'a>(left: &Animated<'a>, followers: &Followers<'a>, notes: &mut N
             notes.add(message, &format!("{}.{name}", left.element.name));
         }
     }
+}
+
+/// Blender writes a blend shape's curve twice: on its channel, and on a property of the mesh.
+fn repeats_a_channel(element: &ufbx::Element, name: &str) -> bool {
+    let is_keyed = |channel: &ufbx::BlendChannel| {
+        channel.element.connections_dst.iter().any(|link| link.dst_prop == "DeformPercent")
+    };
+    let mut channels = ufbx::as_mesh(element).into_iter().flat_map(shapes::channels);
+    channels.any(|channel| channel.element.name == name && is_keyed(channel))
 }
 
 fn is_layer(element: &ufbx::Element) -> bool {

@@ -54,6 +54,14 @@ impl Timeline {
         (self.end - self.start) * self.rate + 1.0
     }
 
+    /// Whether a curve has keys that change it more than a frame outside the take.
+    pub fn cuts(&self, curve: &AnimCurve) -> bool {
+        let margin = (1.0 + ON_FRAME) / self.rate;
+        let is_outside =
+            |pair: &&[ufbx::Keyframe]| pair[0].time < self.start - margin || pair[1].time > self.end + margin;
+        curve.keyframes.windows(2).filter(is_outside).any(|pair| pair[0].value != pair[1].value)
+    }
+
     /// One value for the whole take.
     pub fn held<T: Clone>(&self, value: T) -> Curve<T> {
         Curve { times: self.ends.clone(), values: vec![value; self.ends.len()], interpolation: Interpolation::Linear }

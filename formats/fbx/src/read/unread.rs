@@ -50,6 +50,9 @@ fn unread_part(element: &ufbx::Element) -> Option<&'static str> {
         ElementData::AnimLayer(_) if is_set("Mute") || is_set("Solo") => {
             Some("every animation layer plays, even where one is muted or solo")
         }
+        _ if element.name.contains(char::REPLACEMENT_CHARACTER) => {
+            Some("bytes that are not UTF-8 are replaced in names")
+        }
         ElementData::Pose(pose) if !pose.is_bind_pose => Some("stored poses other than the bind pose are not read"),
         _ => None,
     }
@@ -61,7 +64,6 @@ fn repair(warning: WarningType) -> Option<&'static str> {
         WarningType::MissingGeometryData | WarningType::MissingPolygonMapping => "mesh layers with no data are skipped",
         WarningType::UnsupportedVersion => "the file's FBX version is not a known one, so check the result",
         WarningType::IndexClamped => "indices that are out of range are replaced, so check the meshes",
-        WarningType::BadUnicode => "bytes that are not UTF-8 are replaced in names and paths",
         WarningType::BadBase64Content => "an embedded file is damaged",
         WarningType::DuplicateObjectId => "objects share an ID, so some may be attached wrongly",
         _ => return None,

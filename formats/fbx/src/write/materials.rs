@@ -146,10 +146,11 @@ struct Video {
     path: String,
 }
 
+type PathAndContent = (Option<String>, Option<Arc<[u8]>>);
+
 #[derive(Default)]
 struct Videos {
-    /// By an image's path and content.
-    known: HashMap<(Option<String>, Option<Arc<[u8]>>), Video>,
+    known: HashMap<PathAndContent, Video>,
     /// Importers unpack embedded images into one folder, perhaps on a disk that ignores case.
     lower_case_stems: UniqueNames,
 }

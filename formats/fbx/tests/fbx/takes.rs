@@ -17,6 +17,13 @@ fn sparse_linear_keys_stay_as_they_are() {
 }
 
 #[test]
+fn a_take_plays_its_stated_range_and_says_what_that_cuts() {
+    let imported = read(slider(&[(-1.0, 0.0), (3.0, 4.0)], LINEAR, "").text());
+    assert_eq!([0.0, 2.0, 3.0].map(|time| slide(&imported.scene, time)), [1.0, 3.0, 3.0]);
+    assert!(imported.notes.mention("outside"));
+}
+
+#[test]
 fn tangents_are_followed_at_every_frame() {
     let scene = slider(&[(0.0, 0.0), (2.0, 32.0)], EASED, "").scene();
     assert!((slide(&scene, 0.5) - 5.0).abs() < 1e-4);
@@ -74,7 +81,8 @@ fn what_does_not_move_is_not_keyed() {
 #[test]
 fn user_properties_keep_their_values_and_curves() {
     let user = |name, kind, value| format!("P: \"{name}\", \"{kind}\", \"\", \"A+U\",{value}\n");
-    let properties = [user("grip", "Number", "0.5"), user("armed", "Bool", "1"), user("tag", "KString", "\"left\"")];
+    let properties =
+        [user("grip", "Number", "0.5,0,9"), user("armed", "Bool", "1"), user("tag", "KString", "\"left\"")];
     let file = Fbx::new().group("prop", "", &properties).take("Take", 0.0, 1.0);
     let scene = file.keys("Take base", ["prop", "grip", "X"], &[(0.0, 0.0), (1.0, 4.0)]).scene();
     for scene in [rewritten(&scene), scene] {

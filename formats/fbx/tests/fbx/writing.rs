@@ -32,8 +32,9 @@ fn a_plain_character_is_written_the_same_twice_with_no_note() {
 #[test]
 fn euler_curves_do_not_flip_through_whole_turns_or_gimbal_lock() {
     for axis in [DVec3::X, DVec3::Y, DVec3::Z, DVec3::ONE.normalize()] {
-        let turn =
-            |step: u8| DQuat::from_axis_angle(axis, f64::from(step) * 2.5) * if step % 3 == 0 { -1.0 } else { 1.0 };
+        let turn = |step: u8| {
+            DQuat::from_axis_angle(axis, f64::from(step) * 2.5) * if step.is_multiple_of(3) { -1.0 } else { 1.0 }
+        };
         let curve = Curve::linear((0..9).map(f64::from).collect(), (0..9).map(turn).collect());
         let file = opened(&checked(RawScene {
             clips: vec![clip("spin", 8.0, [(0, Channel::Rotation(curve))])],
