@@ -28,19 +28,25 @@ pub struct LoadOptions {
 }
 
 pub fn load(path: &Path, options: &LoadOptions) -> Result<Imported> {
+    load_with_sources(path, options).map(|(imported, _)| imported)
+}
+
+/// Also gives `path` and the side files that were read, for [`SaveOptions::sources`](super::SaveOptions).
+pub fn load_with_sources(path: &Path, options: &LoadOptions) -> Result<(Imported, Vec<PathBuf>)> {
     let bytes = read_file(path)?;
     let in_file = |error| Error::from(error).in_file(path);
     let named = FileType::of_path(path).map(FileType::format);
     let format = sniff(&bytes, named).map_err(in_file)?;
     let side_files = SideFiles::new(path, options.root.as_deref());
-    let Imported { scene, mut notes } =
-        decode(&bytes, format, path, &side_files, options.bvh.over(BVH_SPACE)).map_err(in_file)?;
-    notes.append(side_files.finish().1);
+    let decoded = worker::blaming(path, || decode(&bytes, format, path, &side_files, options.bvh.over(BVH_SPACE)));
+    let Imported { scene, mut notes } = decoded.map_err(in_file)?;
+    let (sources, about_side_files) = side_files.finish();
+    notes.append(about_side_files);
     if let Some(named) = named.filter(|named| *named != format) {
         notes.add(format!("the file is named as {} but holds {}", format_name(named), format_name(format)), "");
     }
     note_hazards(&scene, &mut notes);
-    Ok(Imported { scene, notes })
+    Ok((Imported { scene, notes }, [path.to_owned()].into_iter().chain(sources).collect()))
 }
 
 pub(super) fn decode(

@@ -13,19 +13,25 @@ use super::{
     BVH_SPACE,
     load::decode,
     side_files::{SideFiles, folder_of},
+    sniff::sniff,
 };
+use crate::worker;
+
+/// The maker's name lies within these.
+const FBX_HEADER_BYTES: usize = 1024;
 
 /// What lies beside an output.
 pub struct Neighbours<'a> {
     output: &'a Path,
     format: Format,
-    /// The side files of the export that is there now.
+    sources: &'a [PathBuf],
+    /// The side files of the export that is there now, but for those that the source uses too.
     earlier: OnceCell<BTreeSet<PathBuf>>,
 }
 
 impl<'a> Neighbours<'a> {
-    pub fn of(output: &'a Path, format: Format) -> Self {
-        Self { output, format, earlier: OnceCell::new() }
+    pub fn of(output: &'a Path, format: Format, sources: &'a [PathBuf]) -> Self {
+        Self { output, format, sources, earlier: OnceCell::new() }
     }
 
     /// Whether the file's place is inside the output's folder, and is free, or right already, or an earlier export's.
@@ -43,14 +49,24 @@ impl<'a> Neighbours<'a> {
             let bytes = fs::read(self.output).unwrap_or_default();
             drop(decode(&bytes, self.format, self.output, &side_files, BVH_SPACE));
         }
-        side_files.finish().0
+        let sources = self.sources.iter().filter_map(|source| fs::canonicalize(source).ok()).collect();
+        &side_files.finish().0 - &sources
     }
 }
 
 /// The writers name rigline as the file's maker. BVH has no place for that, but its layout gives it away.
 pub fn is_written_by_rigline(path: &Path) -> bool {
     let bytes = if path.is_file() { fs::read(path).unwrap_or_default() } else { Vec::new() };
-    if bytes.starts_with(b"HIERARCHY") { has_our_bvh_header(&bytes) } else { find(&bytes, b"rigline").is_some() }
+    // Another tool may carry rigline's name over in a property, so it counts only where the maker's belongs.
+    match sniff(&bytes, None) {
+        Ok(Format::Gltf) => [r#""generator":"rigline""#, r#""generator": "rigline""#]
+            .iter()
+            .any(|mark| find(&bytes, mark.as_bytes()).is_some()),
+        Ok(Format::Fbx) => find(&bytes[..bytes.len().min(FBX_HEADER_BYTES)], b"\0rigline").is_some(),
+        Ok(Format::Usd) => find(&bytes, b"Written by rigline").is_some(),
+        Ok(Format::Bvh) => worker::limited(bytes.len(), || has_our_bvh_header(&bytes)),
+        Err(_) => false,
+    }
 }
 
 /// Whether writing the file again would give the same text up to its first frame.

@@ -20,7 +20,7 @@ pub struct SaveOptions {
     pub space: SpaceChoice,
     /// The share of the scene's size by which the export may be off. `None` skips the proof.
     pub tolerance: Option<f64>,
-    /// The files that the scene came from. None of them is written over.
+    /// The files that the scene came from. None of them is written over, and errors name the first.
     pub sources: Vec<PathBuf>,
     /// Whether to replace a file that rigline did not write. That is right for a path that the user named.
     pub overwrite: bool,
@@ -59,7 +59,7 @@ fn export(scene: &Scene, path: &Path, options: &SaveOptions) -> Result<Saved> {
     notes.append(held.as_ref().map(|held| held.notes.clone()).unwrap_or_default());
     let scene = held.as_ref().map_or(scene, |held| &held.scene);
 
-    let exported = encode_beside_others(scene, file_type, space, path)?;
+    let exported = encode_beside_others(scene, file_type, space, path, &options.sources)?;
     if !options.overwrite && path.exists() && !holds(path, &exported.bytes) && !is_written_by_rigline(path) {
         let error = Error::new("rigline did not write this file, so it stays", "move it, or pass --overwrite");
         return Err(error.in_file(path));
@@ -85,9 +85,15 @@ fn default_space(scene: &Scene, format: Format) -> Space {
 }
 
 /// Side files are named after the output. Where that would replace someone else's file, the name gains a number.
-fn encode_beside_others(scene: &Scene, file_type: FileType, space: Space, path: &Path) -> Result<Exported> {
+fn encode_beside_others(
+    scene: &Scene,
+    file_type: FileType,
+    space: Space,
+    path: &Path,
+    sources: &[PathBuf],
+) -> Result<Exported> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let neighbours = Neighbours::of(path, file_type.format());
+    let neighbours = Neighbours::of(path, file_type.format(), sources);
     let mut in_the_way = PathBuf::new();
     for stem in [stem.to_string()].into_iter().chain((2..10).map(|number| format!("{stem}_{number}"))) {
         let exported = encode(scene, file_type, space, &stem)?;

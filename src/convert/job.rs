@@ -1,11 +1,12 @@
 //! One asset from file to file, as a job for a worker.
 
 use std::{
+    collections::HashSet,
     mem,
     path::{Path, PathBuf},
 };
 
-use rigline_scene::{Format, Imported, Notes, Scene, UniqueNames};
+use rigline_scene::{Imported, Notes, Scene, UniqueNames};
 use serde::{Deserialize, Serialize};
 
 use super::{Cost, Edits};
@@ -65,50 +66,54 @@ impl Job for Conversion {
     }
 
     fn run(self, _: &dyn Fn(usize, usize)) -> Result<Converted> {
-        let Imported { scene, mut notes } = asset::load(&self.input, &self.settings.load)?;
+        let (Imported { scene, mut notes }, sources) = asset::load_with_sources(&self.input, &self.settings.load)?;
         let (scene, costs) = self.settings.edits.apply(scene, self.is_in_tree, &mut notes)?;
-        let outputs = if self.settings.split_clips && !scene.clips.is_empty() {
-            self.write_each_clip(scene, &mut notes)?
-        } else {
-            vec![self.write(&scene, &self.output, &mut notes)?]
+        let (mut converted, mut said) =
+            (Converted { costs, warnings: Warning::list(&notes), outputs: Vec::new() }, HashSet::new());
+        let mut write = |scene: &Scene, path: &Path| {
+            let saved = asset::save(scene, path, &self.save_options(path, &sources))?;
+            // What every clip's file loses is said once.
+            converted.warnings.extend(Warning::list(&saved.notes).into_iter().filter(|w| said.insert(w.to_string())));
+            let side_files = saved.side_files.iter().map(|file| file.display().to_string()).collect();
+            converted.outputs.push(Written { file: path.display().to_string(), side_files, proof: saved.proof });
+            Ok(())
         };
-        Ok(Converted { outputs, costs, warnings: Warning::list(&notes) })
+        if self.settings.split_clips && !scene.clips.is_empty() {
+            write_each_clip(scene, &self.output, write)?;
+        } else {
+            write(&scene, &self.output)?;
+        }
+        Ok(converted)
     }
 }
 
 impl Conversion {
-    fn write(&self, scene: &Scene, path: &Path, notes: &mut Notes) -> Result<Written> {
+    fn save_options(&self, path: &Path, sources: &[PathBuf]) -> SaveOptions {
         let Settings { load, space, tolerance, overwrite, .. } = &self.settings;
-        let is_bvh = FileType::of_output(path)?.format() == Format::Bvh;
-        let options = SaveOptions {
-            space: if is_bvh { space.or(load.bvh) } else { *space },
+        SaveOptions {
+            space: if FileType::of_path(path) == Some(FileType::Bvh) { space.or(load.bvh) } else { *space },
             tolerance: *tolerance,
-            sources: vec![self.input.clone()],
+            sources: sources.to_vec(),
             overwrite: *overwrite || (!self.is_in_tree && path == self.output),
-        };
-        let saved = asset::save(scene, path, &options)?;
-        notes.append(saved.notes);
-        let side_files = saved.side_files.iter().map(|file| file.display().to_string()).collect();
-        Ok(Written { file: path.display().to_string(), side_files, proof: saved.proof })
-    }
-
-    fn write_each_clip(&self, scene: Scene, notes: &mut Notes) -> Result<Vec<Written>> {
-        let mut raw = scene.into_raw();
-        let (mut names, mut written) = (UniqueNames::default(), Vec::new());
-        for clip in mem::take(&mut raw.clips) {
-            // Names that differ only in case are one file on Windows and macOS.
-            let label = file_name_part(&clip.name);
-            let number = names.claim(&label.to_lowercase()).split_off(label.to_lowercase().len());
-            let mut name = self.output.file_stem().unwrap_or_default().to_owned();
-            name.push(format!("@{label}{number}."));
-            name.push(self.output.extension().unwrap_or_default());
-            raw.clips = vec![clip];
-            let scene = Scene::new(raw, notes)?;
-            written.push(self.write(&scene, &self.output.with_file_name(name), notes)?);
-            raw = scene.into_raw();
         }
-        Ok(written)
     }
+}
+
+fn write_each_clip(scene: Scene, output: &Path, mut write: impl FnMut(&Scene, &Path) -> Result<()>) -> Result<()> {
+    let (mut raw, mut names) = (scene.into_raw(), UniqueNames::default());
+    for clip in mem::take(&mut raw.clips) {
+        // Names that differ only in case are one file on Windows and macOS.
+        let label = file_name_part(&clip.name);
+        let number = names.claim(&label.to_lowercase()).split_off(label.to_lowercase().len());
+        let mut name = output.file_stem().unwrap_or_default().to_owned();
+        name.push(format!("@{label}{number}."));
+        name.push(output.extension().unwrap_or_default());
+        raw.clips = vec![clip];
+        let scene = Scene::new(raw, &mut Notes::default())?;
+        write(&scene, &output.with_file_name(name))?;
+        raw = scene.into_raw();
+    }
+    Ok(())
 }
 
 /// Safe on any file system and in any shell.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rigline_scene::{Channel, Clip, Curve, Interpolation, KeyValue};
 
-/// Keys every track on every frame at `rate`. The clip keeps its length and its speed.
+/// Keys every track that moves on every frame at `rate`. The clip keeps its length and its speed.
 pub fn resample(clip: &mut Clip, rate: f64) {
     clip.frame_rate = Some(rate);
     let times = clip.frame_times();
@@ -18,8 +18,11 @@ pub fn resample(clip: &mut Clip, rate: f64) {
 }
 
 fn rekey<T: KeyValue>(curve: &mut Curve<T>, times: &Arc<[f64]>) {
+    let is_cubic = matches!(curve.interpolation, Interpolation::Cubic(_));
+    let is_still = !is_cubic && curve.values.iter().all(|value| *value == curve.values[0]);
+    let times = if is_still && times.len() > 2 { [times[0], times[times.len() - 1]].into() } else { times.clone() };
     let values = times.iter().map(|&time| curve.sample(time)).collect();
     let interpolation =
         if curve.interpolation == Interpolation::Step { Interpolation::Step } else { Interpolation::Linear };
-    *curve = Curve { times: times.clone(), values, interpolation };
+    *curve = Curve { times, values, interpolation };
 }

@@ -24,24 +24,35 @@ pub(super) struct Request {
 pub(super) enum Reply {
     Progress(usize, usize),
     Temporary(#[serde(with = "any_path")] PathBuf),
+    /// The file that is being parsed, if any.
+    Blame(#[serde(with = "any_path::optional")] Option<PathBuf>),
     /// The worker is about to end itself.
     GivingUp(Error),
     Done(Result<Value>),
 }
 
 impl Reply {
+    /// Does nothing outside a worker.
     pub fn send(&self) {
-        // A library may have printed half a line. With the parent gone, the worker ends anyway.
-        let line = format!("\n{}\n", serde_json::to_string(self).unwrap_or_default());
-        drop(io::stdout().write_all(line.as_bytes()));
+        if IS_WORKER.load(Ordering::Relaxed) {
+            // A library may have printed half a line. With the parent gone, the worker ends anyway.
+            let line = format!("\n{}\n", serde_json::to_string(self).unwrap_or_default());
+            drop(io::stdout().write_all(line.as_bytes()));
+        }
     }
 }
 
 /// Names a temporary file that must not be left behind if this process is a worker and dies during its job.
 pub fn remove_on_death(path: &Path) {
-    if IS_WORKER.load(Ordering::Relaxed) {
-        Reply::Temporary(path.to_owned()).send();
-    }
+    Reply::Temporary(path.to_owned()).send();
+}
+
+/// If the worker dies during `work`, the error names `file` and not the job's own.
+pub fn blaming<T>(file: &Path, work: impl FnOnce() -> T) -> T {
+    Reply::Blame(Some(file.to_owned())).send();
+    let result = work();
+    Reply::Blame(None).send();
+    result
 }
 
 pub(super) fn garbled(error: serde_json::Error) -> Error {

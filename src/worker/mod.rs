@@ -18,7 +18,7 @@ mod serve;
 use std::path::Path;
 
 pub use limits::{allow_for, limited};
-pub use message::remove_on_death;
+pub use message::{blaming, remove_on_death};
 pub use pool::{default_count, run_all};
 pub use process::Worker;
 use serde::{Serialize, de::DeserializeOwned};

@@ -69,11 +69,12 @@ impl Process {
 
     /// The job's own result, or how the worker died.
     fn listen(&mut self, progress: &mut dyn FnMut(usize, usize)) -> Result<Result<Value>> {
-        let (mut temporaries, mut last_words, mut reason) = (Vec::new(), String::new(), None);
+        let (mut temporaries, mut last_words, mut reason, mut blamed) = (Vec::new(), String::new(), None, None);
         for line in (&mut self.output).split(b'\n').map_while(io::Result::ok) {
             match serde_json::from_slice(&line) {
                 Ok(Reply::Progress(done, all)) => progress(done, all),
                 Ok(Reply::Temporary(path)) => temporaries.push(path),
+                Ok(Reply::Blame(file)) => blamed = file,
                 Ok(Reply::GivingUp(error)) => reason = Some(error),
                 Ok(Reply::Done(result)) if reason.is_none() => return Ok(result),
                 Ok(Reply::Done(_)) => {}
@@ -83,10 +84,11 @@ impl Process {
         }
         let status = self.child.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
         temporaries.iter().for_each(|path| drop(fs::remove_file(path)));
-        Err(reason.unwrap_or_else(|| {
+        let error = reason.unwrap_or_else(|| {
             let remedy = "the file may be damaged or too big for this machine: export it again, or lower --jobs";
             Error::new(format!("the process that worked on it died ({status}){last_words}"), remedy)
-        }))
+        });
+        Err(blamed.iter().fold(error, |error, file| error.in_file(file)))
     }
 }
 

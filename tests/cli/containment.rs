@@ -31,11 +31,13 @@ fn a_parser_past_its_limits_is_stopped() {
         "long.bvh",
         format!("{head}\nFrames: {FRAMES}\nFrame Time: 0.01\n{}", "1 2 3\n4 5 6\n".repeat(FRAMES / 2)),
     );
-    let mut limits = vec!["RIGLINE_READ_SECONDS"];
-    limits.extend(cfg!(target_os = "linux").then_some("RIGLINE_READ_MEGABYTES"));
-    for limit in limits {
-        let run = scratch.run_command(Command::new(RIGLINE).args(["convert", "long.bvh", "out.glb"]).env(limit, "0"));
-        run.exits(1).says(&["long.bvh", "took more than 0", limit]);
+    scratch.write("small.gltf", SMALL);
+    let limited =
+        |line: &str, limit, most| scratch.run_command(Command::new(RIGLINE).args(line.split(' ')).env(limit, most));
+    limited("convert long.bvh out.glb", "RIGLINE_READ_SECONDS", "0").exits(1).says(&["long.bvh", "more than 0 s"]);
+    if cfg!(target_os = "linux") {
+        let run = limited("diff small.gltf long.bvh", "RIGLINE_READ_MEGABYTES", "16");
+        run.exits(1).says(&["long.bvh: reading it took more than 16 MB", "RIGLINE_READ_MEGABYTES"]);
     }
-    assert_eq!(scratch.files(""), ["long.bvh"]);
+    assert_eq!(scratch.files(""), ["long.bvh", "small.gltf"]);
 }

@@ -56,3 +56,16 @@ fn a_closed_pipe_is_no_error() {
     let run = with_lamp().run_command(Command::new(RIGLINE).args(["inspect", "lamp.glb"]).stdout(writer)).exits(0);
     assert_eq!(run.stderr, "");
 }
+
+#[test]
+fn a_layer_or_buffer_of_the_source_is_never_written_over() {
+    let scratch = with_lamp();
+    scratch.run("convert lamp.glb a.gltf").exits(0);
+    scratch.write("copy.gltf", scratch.read("a.gltf")).run("convert copy.gltf a.gltf --fps 5").exits(0);
+    scratch.run("diff lamp.glb copy.gltf").exits(0);
+
+    let layer = "#usda 1.0\ndef Xform \"prop\" {\n}\n";
+    scratch.write("layer.usda", layer).write("shot.usda", "#usda 1.0\n(\n    subLayers = [@./layer.usda@]\n)\n");
+    scratch.run("convert shot.usda layer.usda").exits(2).says(&["layer.usda", "source asset"]);
+    assert_eq!(scratch.read("layer.usda"), layer.as_bytes());
+}

@@ -3,6 +3,7 @@
 //! Nothing here relies on the order or number of nodes and vertices, as those differ between formats.
 
 mod clips;
+mod instances;
 mod joints;
 mod nearest;
 mod nodes;
@@ -79,6 +80,8 @@ impl fmt::Display for Gap {
 
 /// How well `b` preserves `a`. It may have more nodes.
 pub fn compare(a: &Scene, b: &Scene) -> Comparison {
+    let boxed = [a, b].into_iter().any(instances::is_crowded).then(|| instances::boxed(a).zip(instances::boxed(b)));
+    let (a, b) = boxed.as_ref().and_then(Option::as_ref).map_or((a, b), |(a, b)| (a, b));
     let (pairs, mismatches) = clips::pair(a, b);
     measure([a, b], &pairs, true, mismatches)
 }

@@ -61,6 +61,7 @@ impl Paths {
                 let pose = gaps.into_iter().position(|gap| gap >= search.best * 0.999).unwrap_or(0);
                 far = Far { distance: search.best.sqrt(), vertex, pose };
             }
+            // Nothing is farther than numbers that overflowed.
             if search.best == f32::MAX {
                 break;
             }
@@ -89,7 +90,7 @@ impl Paths {
     }
 
     fn consider(&self, entry: &Entry, search: &mut Search) {
-        if entry.mean.distance_squared(search.mean) < search.best {
+        if search.best > search.near_enough && entry.mean.distance_squared(search.mean) < search.best {
             let gaps = search.path.iter().zip(self.path(entry.vertex as usize)).map(|(a, b)| a.distance_squared(*b));
             let gap = gaps.fold(0.0, f32::max);
             if gap < search.best {

@@ -1,7 +1,7 @@
 //! Each test spoils a copy of a small rig as a wrong writer would, or changes it as a right one may.
 
 use glam::{DQuat, DVec3};
-use rigline_scene::{Channel, Curve, Influence, Node, RawScene, Space, Surface};
+use rigline_scene::{Channel, Curve, Influence, Node, RawScene, Space, Surface, Transform};
 
 use super::{Comparison, DEFAULT_TOLERANCE, compare};
 use crate::asset::sample::{checked, tentacle};
@@ -131,4 +131,19 @@ fn a_wrong_bind_matrix_or_blend_shape_is_caught() {
         curve.values[23] += 0.2;
     });
     assert!(fault.contains("frame 23 of clip `reach`"), "{fault}");
+}
+
+#[test]
+fn a_mesh_that_is_shown_very_often_is_still_compared() {
+    let mut forest = RawScene { meshes: tentacle().meshes, ..RawScene::default() };
+    let tree = surface(&mut forest);
+    (tree.influences, tree.shapes, tree.positions) = (Default::default(), Vec::new(), tree.positions.repeat(500));
+    forest.meshes[0].shapes.clear();
+    let place = |index| Transform::from_translation(DVec3::X * f64::from(index) * 0.01);
+    forest.nodes = (0..1000).map(|index| Node { mesh: Some(0), rest: place(index), ..Node::default() }).collect();
+    let mut wrong = forest.clone();
+    wrong.nodes[500].rest.scale *= 1.1;
+    let (forest, wrong) = (checked(forest), checked(wrong));
+    assert_eq!(compare(&forest, &forest).fault(0.0), None);
+    assert!(compare(&forest, &wrong).fault(DEFAULT_TOLERANCE).unwrap().starts_with("vertex"));
 }
