@@ -14,6 +14,7 @@ mod layer;
 mod read;
 mod record;
 mod stage;
+mod write;
 
 use rigline_scene::{Error, Exported, Imported, Resolver, Result, Scene, Space};
 
@@ -34,8 +35,8 @@ pub fn read(bytes: &[u8], file_name: &str, resolver: &dyn Resolver) -> Result<Im
 }
 
 /// `space` is the unit and axes of the file to write. Side files are named after `stem`.
-pub fn write(_scene: &Scene, _encoding: Encoding, _space: Space, _stem: &str) -> Result<Exported> {
-    Err(Error::new("this format is not supported yet", "use another format"))
+pub fn write(scene: &Scene, encoding: Encoding, space: Space, stem: &str) -> Result<Exported> {
+    write::write(scene, encoding, space, stem)
 }
 
 fn too_deep() -> Error {

@@ -53,16 +53,19 @@ record!(ClipRecord {
 record!(PrimRecord {
     /// Where the prim's own name differs.
     name: Option<String>,
-    /// The prim stands for no node: what it holds belongs to the node above it, or to `joint`.
+    /// The prim stands for no node: what it holds belongs to the node above it, or to `host`.
     added: bool,
-    /// The skeleton's path and the joint's.
-    joint: Option<(String, String)>,
+    host: Option<Host>,
     /// Those that no attribute can hold.
     properties: Properties,
     /// By attribute, the animated properties that are not named by their attributes.
     curves: BTreeMap<String, CurveRecord>,
     /// Of a skeleton, by path.
     joints: BTreeMap<String, JointRecord>,
+    /// The indices of a skeleton's joints that were in no skin, so that their bind matrices are made up.
+    unbound: Vec<usize>,
+    /// What a skeleton's bind matrices, and those of its meshes, were divided by.
+    bind_scale: Option<f64>,
     /// The mesh or camera that the prim holds.
     content: Label,
     skin: Label,
@@ -70,6 +73,12 @@ record!(PrimRecord {
     own_joint: bool,
     /// By primvar, the names of UV and colour sets.
     sets: BTreeMap<String, String>,
+});
+
+record!(Host {
+    /// The relative path of a node's prim, or of a joint's skeleton.
+    prim: String,
+    joint: Option<String>,
 });
 
 record!(Label {
@@ -99,6 +108,8 @@ record!(CurveRecord {
 pub struct Origin {
     pub type_name: String,
     pub kind: Option<String>,
+    /// It was the stage's default prim.
+    pub is_default: bool,
     /// Attributes that go back as they came, such as `purpose`.
     pub tokens: BTreeMap<&'static str, String>,
     /// The properties whose attributes were outside [`USER_PREFIX`].

@@ -89,7 +89,7 @@ impl Reader<'_> {
     fn skin(&mut self, prim: &Prim, rig: usize, joints: Vec<usize>) -> Result<usize> {
         let inherited = |name| self.prims.inherited(prim, name).map(|(_, value)| value);
         let mesh_bind = inherited("primvars:skel:geomBindTransform").and_then(|value| value.matrices().next());
-        let mesh_bind = mesh_bind.unwrap_or(DAffine3::IDENTITY);
+        let mesh_bind = self.rigs[rig].bind_space * mesh_bind.unwrap_or(DAffine3::IDENTITY);
         let is_dual = inherited("primvars:skel:skinningMethod").is_some_and(|how| how.texts() == ["dualQuaternion"]);
         let key = SkinKey { rig, joints, mesh_bind: mesh_bind.to_cols_array().map(f64::to_bits), is_dual };
         if let Some(&known) = self.skins.get(&key) {

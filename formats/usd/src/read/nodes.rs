@@ -34,7 +34,7 @@ impl Reader<'_> {
         for prim in prims.iter() {
             let above = prim.parent.and_then(|parent| self.holders[parent]);
             let record = &records[prim.index];
-            let is_added = record.added && (record.joint.is_some() || !prim.has("xformOpOrder"));
+            let is_added = record.added && (record.host.is_some() || !prim.has("xformOpOrder"));
             self.holders[prim.index] = match is_node[prim.index] && !is_added {
                 true => Some(self.add_node(prim, above)?),
                 false => above,
@@ -94,9 +94,11 @@ impl Reader<'_> {
 
     fn origin(&mut self, prim: &Prim) -> Origin {
         let mut origin = Origin { type_name: prim.type_name.clone(), kind: prim.kind(), ..Origin::default() };
+        origin.is_default = prim.parent.is_none() && self.stage.default_prim().as_ref() == Some(&prim.path);
         for (name, harmless, loss) in TOKENS {
             let Some(token) = prim.text(name) else { continue };
-            if !harmless.contains(&token.as_str()) {
+            // A skeleton is hidden only so that its bones are not drawn.
+            if !harmless.contains(&token.as_str()) && prim.type_name != "Skeleton" {
                 self.scene.source.remainder_losses.add(loss, prim.name());
             }
             origin.tokens.insert(name, token);
@@ -125,12 +127,17 @@ impl Reader<'_> {
 
     /// The node that a prim's mesh or camera belongs to.
     pub fn host(&mut self, prim: &Prim) -> usize {
-        let on_joint = self.records[prim.index].joint.as_ref().and_then(|(skeleton, joint)| {
-            let skeleton = self.prims.find(&format!("{}{skeleton}", prim.path.strip_suffix(prim.name())?))?;
-            let rig = &self.rigs[*self.rig_of_prim.get(&skeleton.index)?];
+        let recorded = self.records[prim.index].host.as_ref().and_then(|host| {
+            let step = |from: &Prim, name| match name {
+                ".." => self.prims.get(from.parent?),
+                _ => self.prims.find(&format!("{}/{name}", from.path)),
+            };
+            let found = host.prim.split('/').try_fold(&self.prims[prim.index], step)?;
+            let Some(joint) = &host.joint else { return self.holders[found.index] };
+            let rig = &self.rigs[*self.rig_of_prim.get(&found.index)?];
             Some(rig.joints[*rig.by_path.get(joint)?].node)
         });
-        let known = on_joint.or(self.holders[prim.index]);
+        let known = recorded.or(self.holders[prim.index]);
         known.unwrap_or_else(|| self.push_node(Node { name: prim.name().to_owned(), ..Node::default() }))
     }
 }

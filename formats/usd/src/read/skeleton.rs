@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use rigline_scene::{Error, Node, Result, Skin};
 
 use super::{Reader, properties::Dial, xform::Local};
@@ -13,6 +13,8 @@ pub struct Rig {
     pub path: String,
     pub joints: Vec<Joint>,
     pub by_path: HashMap<String, usize>,
+    /// From the space of the file's bind matrices to the world.
+    pub bind_space: DAffine3,
 }
 
 pub struct Joint {
@@ -21,6 +23,8 @@ pub struct Joint {
     pub bind: Option<DAffine3>,
     /// The node is another joint's.
     pub is_alias: bool,
+    /// Its bind matrix is more than a stand-in.
+    is_bound: bool,
 }
 
 impl Reader<'_> {
@@ -33,6 +37,7 @@ impl Reader<'_> {
         if rests.is_none() && !paths.is_empty() {
             self.notes.add("a skeleton has no rest pose for its joints, so its bind pose is used", prim.name());
         }
+        let bind_space = DAffine3::from_scale(DVec3::splat(record.bind_scale.unwrap_or(1.0)));
         let mut joints = Vec::<Joint>::new();
         for (index, path) in paths.iter().enumerate() {
             let parent = path.rmatch_indices('/').find_map(|(end, _)| by_path.get(&path[..end]).copied());
@@ -40,9 +45,9 @@ impl Reader<'_> {
                 return Err(Error::invalid(format!("in `{}`, joint `{path}` comes before its parent", prim.path)));
             }
             let about = record.joints.get(path).cloned().unwrap_or_default();
-            let bind = binds.as_ref().map(|binds| binds[index]);
+            let bind = binds.as_ref().map(|binds| bind_space * binds[index]);
             if let Some(parent) = parent.filter(|_| about.alias) {
-                joints.push(Joint { node: joints[parent].node, bind, is_alias: true });
+                joints.push(Joint { node: joints[parent].node, bind, is_alias: true, is_bound: false });
                 continue;
             }
             let from_bind = || Some(parent.and_then(|p| joints[p].bind).unwrap_or_default().inverse() * bind?);
@@ -54,7 +59,7 @@ impl Reader<'_> {
             let parent = parent.map(|parent| joints[parent].node).or(self.holders[prim.index]);
             let (rest, is_joint, properties) = (local.transform(), !about.plain, about.properties);
             let node = self.push_node(Node { name, parent, rest, is_joint, properties, ..Node::default() });
-            joints.push(Joint { node, bind, is_alias: false });
+            joints.push(Joint { node, bind, is_alias: false, is_bound: record.unbound.binary_search(&index).is_err() });
         }
         self.dials.extend(record.curves.iter().filter_map(|(attribute, curve)| {
             let node = joints[*by_path.get(curve.joint.as_ref()?)?].node;
@@ -62,7 +67,7 @@ impl Reader<'_> {
             Some(Dial { path, attribute, node, name, component: curve.component })
         }));
         self.rig_of_prim.insert(prim.index, self.rigs.len());
-        self.rigs.push(Rig { path: prim.path.clone(), joints, by_path });
+        self.rigs.push(Rig { path: prim.path.clone(), joints, by_path, bind_space });
         Ok(())
     }
 
@@ -75,7 +80,7 @@ impl Reader<'_> {
         }
         let bound: HashSet<usize> = self.scene.skins.iter().flat_map(|skin| skin.joints.iter().copied()).collect();
         for rig in &self.rigs {
-            let known = rig.joints.iter().filter(|joint| nodes[joint.node].is_joint && !joint.is_alias);
+            let known = rig.joints.iter().filter(|joint| joint.is_bound);
             let binds: Vec<_> = known.filter_map(|joint| Some((joint.node, joint.bind?))).collect();
             let is_lost = |&(node, bind): &(usize, DAffine3)| {
                 !bound.contains(&node) && !bind.abs_diff_eq(world[node], 1e-4 * (1.0 + bind.translation.length()))

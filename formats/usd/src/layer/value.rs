@@ -1,0 +1,109 @@
+//! The types of value that are written.
+
+use std::fmt;
+
+use glam::{DAffine3, DMat4};
+
+use super::rep;
+
+/// What each number or text of a type is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scalar {
+    Bool,
+    Int,
+    Half,
+    Float,
+    Double,
+    String,
+    Token,
+    Asset,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Type {
+    name: &'static str,
+    /// Its number in usdc.
+    pub code: u8,
+    pub scalar: Scalar,
+    /// Scalars an item.
+    pub width: usize,
+    pub is_array: bool,
+}
+
+impl Type {
+    pub const BOOL: Self = Self::new("bool", 1, Scalar::Bool, 1);
+    pub const INT: Self = Self::new("int", 3, Scalar::Int, 1);
+    pub const FLOAT: Self = Self::new("float", 8, Scalar::Float, 1);
+    pub const FLOAT2: Self = Self::new("float2", 20, Scalar::Float, 2);
+    pub const FLOAT3: Self = Self::new("float3", 24, Scalar::Float, 3);
+    pub const FLOAT4: Self = Self::new("float4", 28, Scalar::Float, 4);
+    pub const DOUBLE: Self = Self::new("double", 9, Scalar::Double, 1);
+    pub const DOUBLE2: Self = Self::new("double2", 19, Scalar::Double, 2);
+    pub const DOUBLE3: Self = Self::new("double3", 23, Scalar::Double, 3);
+    pub const DOUBLE4: Self = Self::new("double4", 27, Scalar::Double, 4);
+    pub const HALF3: Self = Self::new("half3", 25, Scalar::Half, 3);
+    /// Its data is X, Y, Z, W.
+    pub const QUATERNION: Self = Self::new("quatf", 17, Scalar::Float, 4);
+    pub const MATRIX: Self = Self::new("matrix4d", 15, Scalar::Double, 16);
+    pub const STRING: Self = Self::new("string", rep::STRING, Scalar::String, 1);
+    pub const TOKEN: Self = Self::new("token", rep::TOKEN, Scalar::Token, 1);
+    pub const ASSET: Self = Self::new("asset", rep::ASSET, Scalar::Asset, 1);
+    pub const POINT: Self = Self { name: "point3f", ..Self::FLOAT3 };
+    pub const NORMAL: Self = Self { name: "normal3f", ..Self::FLOAT3 };
+    pub const VECTOR: Self = Self { name: "vector3f", ..Self::FLOAT3 };
+    pub const RGB: Self = Self { name: "color3f", ..Self::FLOAT3 };
+    pub const RGBA: Self = Self { name: "color4f", ..Self::FLOAT4 };
+    pub const UV: Self = Self { name: "texCoord2f", ..Self::FLOAT2 };
+
+    const fn new(name: &'static str, code: u8, scalar: Scalar, width: usize) -> Self {
+        Self { name, code, scalar, width, is_array: false }
+    }
+
+    pub const fn array(self) -> Self {
+        Self { is_array: true, ..self }
+    }
+
+    /// A value of this type, from all its numbers in a row.
+    pub fn numbers(self, numbers: impl IntoIterator<Item = impl Into<f64>>) -> Value {
+        Value { kind: self, data: Data::Numbers(numbers.into_iter().map(Into::into).collect()) }
+    }
+
+    /// A zero would end a text early in usdc, so it is replaced.
+    pub fn texts(self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Value {
+        let texts = texts.into_iter().map(|text| text.as_ref().replace('\0', "\u{fffd}"));
+        Value { kind: self, data: Data::Texts(texts.collect()) }
+    }
+
+    pub fn matrices(self, matrices: impl IntoIterator<Item = DAffine3>) -> Value {
+        self.numbers(matrices.into_iter().flat_map(|matrix| DMat4::from(matrix).to_cols_array()))
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.name, if self.is_array { "[]" } else { "" })
+    }
+}
+
+/// Numbers are rounded to their type when they are encoded.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Data {
+    Numbers(Vec<f64>),
+    Texts(Vec<String>),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Value {
+    pub kind: Type,
+    pub data: Data,
+}
+
+impl Value {
+    pub fn token(text: &str) -> Self {
+        Type::TOKEN.texts([text])
+    }
+
+    pub fn integers(integers: impl IntoIterator<Item = u32>) -> Self {
+        Type::INT.array().numbers(integers)
+    }
+}
