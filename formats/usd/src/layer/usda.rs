@@ -50,7 +50,9 @@ impl Text<'_, '_> {
             return Ok(());
         }
         self.braces(format_args!("{key} = "), |text| {
-            custom.iter().try_for_each(|(key, value)| text.line(format_args!("string {} = {}", quote(key), quote(value))))
+            custom
+                .iter()
+                .try_for_each(|(key, value)| text.line(format_args!("string {} = {}", quote(key), quote(value))))
         })
     }
 

@@ -121,7 +121,8 @@ impl File {
             self.spec(path, Spec::Attribute, fields);
         }
         for (name, targets) in &prim.relationships {
-            let fields = vec![("variability", Rep::inline(rep::VARIABILITY, 1)), ("targetPaths", self.targets(targets))];
+            let fields =
+                vec![("variability", Rep::inline(rep::VARIABILITY, 1)), ("targetPaths", self.targets(targets))];
             let path = self.path(path, name, true);
             self.spec(path, Spec::Relationship, fields);
         }

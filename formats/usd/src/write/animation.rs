@@ -22,7 +22,8 @@ impl Writer<'_> {
     pub fn write_clips(&mut self) -> Vec<ClipRecord> {
         let (clips, mut root) = (&self.scene.clips, std::mem::take(&mut self.root));
         let rate = clips.iter().map(Clip::rate).reduce(f64::max).unwrap_or(Clip::DEFAULT_FRAME_RATE);
-        let wanted: Vec<&str> = clips.iter().map(|clip| if clip.name.is_empty() { "clip" } else { &clip.name }).collect();
+        let wanted: Vec<&str> =
+            clips.iter().map(|clip| if clip.name.is_empty() { "clip" } else { &clip.name }).collect();
         let names = names::claim_all(&mut UniqueNames::default(), &wanted);
         let has_variants = clips.len() > 1;
         let is_moved = |&node: &usize| self.paths[node].is_some() && self.is_animated(node);
@@ -43,7 +44,12 @@ impl Writer<'_> {
         }
         let span = |clip: &Clip| [0.0, clip.duration].map(|time| Clock::new(clip, rate).code(time));
         if let Some([start, end]) = clips.iter().map(span).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]) {
-            let times = [("startTimeCode", start), ("endTimeCode", end), ("timeCodesPerSecond", rate), ("framesPerSecond", rate)];
+            let times = [
+                ("startTimeCode", start),
+                ("endTimeCode", end),
+                ("timeCodesPerSecond", rate),
+                ("framesPerSecond", rate),
+            ];
             root.metadata.extend(times.map(|(name, value)| (name, Type::DOUBLE.numbers([value]))));
         }
         self.root = root;
@@ -87,7 +93,11 @@ impl Writer<'_> {
             for (op, curves) in alone.into_iter().enumerate().filter_map(|(op, curves)| Some((op, curves?))) {
                 let mut clock = clock();
                 clock.add_node(curves);
-                sample_op(&mut attributes[op], op, clock.ticks().into_iter().map(|(t, code)| (code, curves.at(t, rest))));
+                sample_op(
+                    &mut attributes[op],
+                    op,
+                    clock.ticks().into_iter().map(|(t, code)| (code, curves.at(t, rest))),
+                );
             }
         }
         for rig in 0..self.skeletons.len() {
@@ -120,7 +130,10 @@ impl Writer<'_> {
             clock.add_frames();
             let key = |(time, code)| (code, place(&|node, rest| motion.of(node).at(time, rest)));
             let keys: Vec<_> = clock.ticks().into_iter().map(key).collect();
-            attributes.iter_mut().enumerate().for_each(|(op, attribute)| sample_op(attribute, op, keys.iter().copied()));
+            attributes
+                .iter_mut()
+                .enumerate()
+                .for_each(|(op, attribute)| sample_op(attribute, op, keys.iter().copied()));
         }
     }
 }

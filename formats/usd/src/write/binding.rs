@@ -63,7 +63,8 @@ impl Writer<'_> {
             if surface.dual_quaternion_share.iter().any(|&share| share != 1.0) {
                 let shares = Type::FLOAT.array().numbers(surface.dual_quaternion_share.iter().copied());
                 prim.set(SHARE_PRIMVAR, shares).with("interpolation", Value::token("vertex"));
-                let note = "a skin that blends linear and dual-quaternion skinning by vertex is all dual-quaternion in USD";
+                let note =
+                    "a skin that blends linear and dual-quaternion skinning by vertex is all dual-quaternion in USD";
                 self.notes.add(note, &node.name);
             }
         }
@@ -75,7 +76,8 @@ impl Writer<'_> {
         let (mut tokens, mut targets, mut used) = (Vec::new(), Vec::new(), HashSet::new());
         for (shape, (about, offsets)) in shapes.iter().zip(&surface.shapes).enumerate() {
             let rest = node.weights.get(shape).copied().unwrap_or(about.weight);
-            let token = self.token(rig, &about.name, Morph { token: String::new(), shape: (index, shape), rest }, &used);
+            let token =
+                self.token(rig, &about.name, Morph { token: String::new(), shape: (index, shape), rest }, &used);
             let target = self.names.claim(path, if about.name.is_empty() { "shape" } else { &about.name });
             set_offsets(self.root.define(&target, "BlendShape"), offsets);
             self.record(&target).name = (token != about.name).then(|| about.name.clone());
@@ -137,9 +139,9 @@ fn set_weights(prim: &mut Prim, binding: &Binding, surface: &Surface) {
             match indices[first..].iter().position(|&known| known == place) {
                 Some(known) => weights[first + known] += influence.weight,
                 None => {
-indices.push(place);
-weights.push(influence.weight);
-}
+                    indices.push(place);
+                    weights.push(influence.weight);
+                }
             }
         }
         // Without an own joint, no face has this vertex, and any joint will do.

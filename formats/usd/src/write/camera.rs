@@ -21,7 +21,9 @@ impl Writer<'_> {
                 ("perspective", FILM_HEIGHT * aspect.unwrap_or(FILM_ASPECT), FILM_HEIGHT)
             }
             // Apertures are in tenths of a unit.
-            Projection::Orthographic { half_width, half_height } => ("orthographic", half_width * 20.0, half_height * 20.0),
+            Projection::Orthographic { half_width, half_height } => {
+                ("orthographic", half_width * 20.0, half_height * 20.0)
+            }
         };
         prim.set("projection", Value::token(projection));
         prim.set("horizontalAperture", Type::FLOAT.numbers([width]));

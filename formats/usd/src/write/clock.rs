@@ -86,7 +86,7 @@ impl<'a> Clock<'a> {
             self.times.extend(curve.times.iter());
         }
         let is_stepped = curve.interpolation == Interpolation::Step;
-        for (times, values) in curve.times.windows(2).zip(curve.values.windows(2)).filter(|(_, v)| v[0] != v[1]) {
+        for (times, _) in curve.times.windows(2).zip(curve.values.windows(2)).filter(|(_, v)| v[0] != v[1]) {
             let ramp = STEP_SECONDS.max(10.0 * slack(times[1]));
             if times[1] - times[0] <= 2.0 * slack(times[1]) {
                 self.times.extend([times[1] - ramp, times[1] + ramp]);

@@ -62,7 +62,8 @@ impl Writer<'_> {
         }
         let mut paths = vec![String::new(); rig.joints.len()];
         for group in rivals.values() {
-            let name = |joint: &Joint| self.scene.nodes[joint.node].name.clone() + if joint.is_alias { "_bind" } else { "" };
+            let name =
+                |joint: &Joint| self.scene.nodes[joint.node].name.clone() + if joint.is_alias { "_bind" } else { "" };
             let wanted: Vec<String> = group.iter().map(|&index| name(&rig.joints[index])).collect();
             let wanted: Vec<&str> = wanted.iter().map(String::as_str).collect();
             let claimed = names::claim_all(&mut UniqueNames::default(), &wanted);
@@ -171,7 +172,8 @@ fn round_scales(movers: &[Mover], pose: &mut [Transform], is_rounded: &mut [bool
         }
         // A scale of 1 stays 1.
         let is_exact = is_near(half(wanted), wanted, 2e-6);
-        local.scale = half(if is_exact { wanted } else { wanted * DVec3::new(drift.x_axis.x, drift.y_axis.y, drift.z_axis.z) });
+        local.scale =
+            half(if is_exact { wanted } else { wanted * DVec3::new(drift.x_axis.x, drift.y_axis.y, drift.z_axis.z) });
         *is_rounded |= !is_near(local.scale, wanted, 1e-4);
         let drift = DMat3::from_diagonal(local.scale.recip()) * drift * DMat3::from_diagonal(wanted);
         drifts.push(if drift.is_finite() { drift } else { DMat3::IDENTITY });

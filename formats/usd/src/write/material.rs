@@ -153,7 +153,8 @@ impl Network<'_> {
             if !(is_base && input.output == "a") {
                 self.texture(&shader, texture, input.kind, if is_base { material.base_colour } else { scale });
             }
-            let source = self.output(&shader, input.output, if input.kind.width == 3 { Type::FLOAT3 } else { Type::FLOAT });
+            let source =
+                self.output(&shader, input.output, if input.kind.width == 3 { Type::FLOAT3 } else { Type::FLOAT });
             self.surface().connect(&name, input.kind, source);
         }
     }
@@ -189,7 +190,12 @@ impl Network<'_> {
     }
 
     /// Our transform counts V from the top, and USD's from the bottom.
-    fn uv_transform(&mut self, name: &str, UvTransform { offset, rotation, scale }: UvTransform, source: String) -> String {
+    fn uv_transform(
+        &mut self,
+        name: &str,
+        UvTransform { offset, rotation, scale }: UvTransform,
+        source: String,
+    ) -> String {
         let prim = self.shader(name, "UsdTransform2d");
         prim.connect("inputs:in", Type::FLOAT2, source);
         prim.set("inputs:rotation", Type::FLOAT.numbers([rotation.to_degrees()]));

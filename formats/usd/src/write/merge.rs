@@ -89,7 +89,10 @@ fn flat_normals(surface: &Surface) -> Attribute<Vec3> {
     let point = |corner: usize| surface.positions[surface.corners[corner] as usize];
     let values = surface.faces().map(|face| {
         let edge = |corner| point(corner) - point(face.start);
-        (face.start + 2..face.end).map(|corner| edge(corner - 1).cross(edge(corner))).sum::<Vec3>().normalize_or(Vec3::Y)
+        (face.start + 2..face.end)
+            .map(|corner| edge(corner - 1).cross(edge(corner)))
+            .sum::<Vec3>()
+            .normalize_or(Vec3::Y)
     });
     let by_corner = surface.faces().zip(0..).flat_map(|(corners, face)| corners.map(move |_| face)).collect();
     Attribute { name: String::new(), values: values.collect(), by_corner: Some(by_corner) }
@@ -119,7 +122,10 @@ fn unweld(surface: &Surface) -> Surface {
         uv_sets: surface.uv_sets.iter().map(|set| spread(set, surface)).collect(),
         colour_sets: surface.colour_sets.iter().map(|set| spread(set, surface)).collect(),
         influences: skinned.map(|vertex| surface.influences.of(vertex).iter().copied()).collect(),
-        dual_quaternion_share: vertices().filter_map(|vertex| surface.dual_quaternion_share.get(vertex)).copied().collect(),
+        dual_quaternion_share: vertices()
+            .filter_map(|vertex| surface.dual_quaternion_share.get(vertex))
+            .copied()
+            .collect(),
         shapes: surface.shapes.iter().map(shape).collect(),
         ..Surface::default()
     }

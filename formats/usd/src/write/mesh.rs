@@ -52,7 +52,8 @@ impl Writer<'_> {
                 prim.set("faceVertexIndices", Value::integers(surface.corners.iter().copied()));
                 // Without a scheme a mesh is subdivided.
                 let was_mesh = origin(&self.scene.nodes[node]).filter(|origin| origin.type_name == "Mesh");
-                let scheme = was_mesh.map_or(Some("none"), |was| was.tokens.get("subdivisionScheme").map(String::as_str));
+                let scheme =
+                    was_mesh.map_or(Some("none"), |was| was.tokens.get("subdivisionScheme").map(String::as_str));
                 scheme.into_iter().for_each(|scheme| prim.set_uniform("subdivisionScheme", Value::token(scheme)));
             }
         }
@@ -86,7 +87,11 @@ impl Writer<'_> {
     fn bind_materials(&mut self, node: usize, surface: &Surface, path: &str) {
         let mut faces = BTreeMap::<usize, Vec<u32>>::new();
         for face in 0..surface.face_count() {
-            surface.materials.of(face).into_iter().for_each(|material| faces.entry(material).or_default().push(face as u32));
+            surface
+                .materials
+                .of(face)
+                .into_iter()
+                .for_each(|material| faces.entry(material).or_default().push(face as u32));
         }
         let is_tinted = surface.colour_sets.first().is_some_and(|set| set.values.iter().any(|c| *c != Vec4::ONE));
         if is_tinted && !faces.is_empty() && !self.is_from_usd() {

@@ -26,7 +26,8 @@ pub struct NodeCurves<'a> {
 
 impl<'a> Motion<'a> {
     pub fn new(clip: &'a Clip) -> Self {
-        let (mut nodes, mut weights, mut properties) = <(HashMap<_, NodeCurves>, HashMap<_, _>, BTreeMap<_, _>)>::default();
+        let (mut nodes, mut weights, mut properties) =
+            <(HashMap<_, NodeCurves>, HashMap<_, _>, BTreeMap<_, _>)>::default();
         for track in &clip.tracks {
             match &track.channel {
                 Channel::Translation(curve) => nodes.entry(track.node).or_default().translation = Some(curve),

@@ -85,7 +85,9 @@ impl<'a> Writer<'a> {
             let wanted = USER_PREFIX.to_owned() + &identifier(&format!("{owner}{name}{suffix}"));
             let attribute = self.names.claim_attribute(&path, &wanted);
             let joint = slot.map(|(rig, joint)| self.skeletons[rig].joints[joint].clone());
-            self.record(&path).curves.insert(attribute.clone(), CurveRecord { joint, name: name.to_owned(), component });
+            self.record(&path)
+                .curves
+                .insert(attribute.clone(), CurveRecord { joint, name: name.to_owned(), component });
             self.dials.push(Dial { key, path, attribute, rest: None });
         }
     }

@@ -57,7 +57,8 @@ fn vertex_kinds(scene: &Scene, node: usize) -> (bool, bool) {
     let surfaces = || node.mesh.iter().flat_map(|&mesh| &scene.meshes[mesh].surfaces);
     let any_skinned = node.skin.is_some() && surfaces().any(|surface| surface.influences.most() > 0);
     let any_loose = surfaces().any(|surface| {
-        let is_loose = |&vertex: &u32| surface.influences.is_empty() || surface.influences.of(vertex as usize).is_empty();
+        let is_loose =
+            |&vertex: &u32| surface.influences.is_empty() || surface.influences.of(vertex as usize).is_empty();
         !any_skinned || surface.corners.iter().any(is_loose)
     });
     (any_skinned, any_loose)
@@ -78,7 +79,10 @@ impl Rigs {
             let parent = above.map(|(_, joint)| joint);
             joints.push(Joint { node, parent, is_alias: false, is_bound: false, bind: DAffine3::IDENTITY });
             if !scene.nodes[node].is_joint {
-                notes.add("nodes between or below joints become joints, as USD has no other place", &scene.nodes[node].name);
+                notes.add(
+                    "nodes between or below joints become joints, as USD has no other place",
+                    &scene.nodes[node].name,
+                );
             }
         }
         // Only a skeleton can weight blend shapes, though it need have no joints.
@@ -110,7 +114,10 @@ impl Rigs {
         let rig = &mut self.list[index];
         let bind = |(&(_, joint), unbind): (&(usize, usize), &DAffine3)| {
             let bind = Some(unbind.inverse()).filter(DAffine3::is_finite).unwrap_or_else(|| {
-                notes.add("a bind matrix with no inverse becomes the identity", &scene.nodes[rig.joints[joint].node].name);
+                notes.add(
+                    "a bind matrix with no inverse becomes the identity",
+                    &scene.nodes[rig.joints[joint].node].name,
+                );
                 DAffine3::IDENTITY
             });
             (joint, bind)
@@ -125,7 +132,10 @@ impl Rigs {
             if !known.is_bound {
                 (known.is_bound, known.bind) = (true, shift * bind);
             } else if !is_same(known.bind, shift * bind, reach) {
-                notes.add("a joint with several bind poses gains a helper for each other", &scene.nodes[known.node].name);
+                notes.add(
+                    "a joint with several bind poses gains a helper for each other",
+                    &scene.nodes[known.node].name,
+                );
                 joint = rig.add_alias(joint, shift * bind);
             }
             places.push(*by_joint.entry(joint).or_insert_with(|| {

@@ -164,7 +164,8 @@ impl Writer<'_> {
         let holder = if is_alone { self.scene.nodes[node].parent } else { Some(node) };
         let skinning = self.rigs.bindings[node].as_ref().filter(|_| type_name != "Camera").map(|binding| binding.rig);
         // Blender deforms a mesh correctly only in its skeleton's space. A scene from USD keeps its own paths.
-        let is_astray = |&rig: &usize| !self.is_from_usd() && self.space(holder) != self.space(self.rigs.list[rig].anchor);
+        let is_astray =
+            |&rig: &usize| !self.is_from_usd() && self.space(holder) != self.space(self.rigs.list[rig].anchor);
         let Some(rig) = skinning.filter(|rig| slot.is_some() || is_astray(rig)).or(slot.map(|(rig, _)| rig)) else {
             let path = self.path_of(Some(node));
             if !is_alone {
