@@ -1,6 +1,9 @@
 //! Animations.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, btree_map::Entry},
+    sync::Arc,
+};
 
 use glam::{DQuat, DVec3};
 use rigline_scene::{Channel, Clip, Curve, Interpolation, Notes, RawScene, Remainder, Result, Track};
@@ -77,13 +80,13 @@ pub fn read(
 fn timelines(wires: &[Wire], clip: &mut Clip, data: &mut Data) -> Result<BTreeMap<usize, Timeline>> {
     let mut inputs = BTreeMap::new();
     for wire in wires {
-        if !inputs.contains_key(&wire.input) {
+        if let Entry::Vacant(entry) = inputs.entry(wire.input) {
             let array = data.accessor(wire.input)?;
             let times = array.floats();
             if !times.iter().all(|time| time.is_finite()) {
                 return Err(wire.target.error("has a key time that is not a finite number"));
             }
-            inputs.insert(wire.input, (times, array.label));
+            entry.insert((times, array.label));
         }
     }
     let all = || inputs.values().flat_map(|(times, _)| times).map(|&time| f64::from(time));
