@@ -34,7 +34,7 @@ pub struct Args {
     /// Skip the proof
     #[arg(long, conflicts_with = "tolerance")]
     no_verify: bool,
-    /// In a folder, also replace files that rigline did not write
+    /// In a tree or with --split-clips, also replace files that rigline did not write
     #[arg(long)]
     overwrite: bool,
     /// How many assets to convert at once [default: one for each core]
