@@ -23,6 +23,8 @@ from typing import Any
 # Blender's modules have no type stubs, and `mathutils` exists only once `bpy` is loaded.
 bpy: Any = importlib.import_module("bpy")
 kdtree: Any = importlib.import_module("mathutils.kdtree")
+bpy.utils.expose_bundled_modules()
+usd: Any = importlib.import_module("pxr.Usd")
 
 Point = tuple[float, ...]
 
@@ -74,6 +76,8 @@ def load(path: Path, importer: str, seconds: float | None) -> Pose:
         raise RuntimeError("Blender plays no clip")
     first, last = min(span[0] for span in ranges), max(span[1] for span in ranges)
     rate = scene.render.fps / scene.render.fps_base
+    if importer == "wm.usd_import":  # it makes a frame of each time code, whatever the scene's rate
+        rate = usd.Stage.Open(str(path)).GetTimeCodesPerSecond()
     if seconds is None:
         seconds = round((last - first) / 2) / rate
     frame = first + seconds * rate
@@ -109,12 +113,16 @@ def farthest(points: list[Point], others: list[Point]) -> float:
 
 
 def compare(source: Pose, export: Pose, tolerance: float) -> tuple[bool, str]:
-    if lost := sorted(source.joints.keys() - export.joints.keys()):
-        return False, f"{len(lost)} of {len(source.joints)} joints are lost, such as {lost[0]}"
-    gaps = (math.dist(point, export.joints[name]) for name, point in source.joints.items())
-    joint = max(gaps, default=0.0)
+    if len(export.joints) < len(source.joints):
+        return False, f"{len(export.joints)} joints of {len(source.joints)}"
+    shared = source.joints.keys() & export.joints.keys()
+    # Blender makes up names for joints that have none, so those are found by their place.
+    renamed = [point for name, point in source.joints.items() if name not in shared]
+    gaps = [math.dist(source.joints[name], export.joints[name]) for name in shared]
+    joint = max([*gaps, farthest(renamed, list(export.joints.values()))])
     vertex = max(farthest(source.vertices, export.vertices), farthest(export.vertices, source.vertices))
     report = f"joints {joint * 1000:.3f} mm, vertices {vertex * 1000:.3f} mm"
+    report += f", {len(renamed)} joints renamed" if renamed else ""
     return max(joint, vertex) <= tolerance * source.size(), report
 
 

@@ -20,8 +20,7 @@ use crate::{cameras, inherit};
 /// `space` is the unit and axes of the file to write. Textures are embedded, so there are no side files.
 pub fn write(scene: &Scene, space: Space) -> Result<Exported> {
     let mut document = Document::default();
-    let mut raw = scene.in_space(space).into_raw();
-    prepare::prepare(&mut raw, space, &mut document.notes);
+    let mut raw = prepare::prepared(scene, space, &mut document.notes);
     cameras::aim_along_x(&mut raw);
     let is_spent = inherit::restore(&mut raw, scene.order());
 

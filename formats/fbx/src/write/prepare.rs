@@ -2,20 +2,44 @@
 
 use std::collections::HashSet;
 
-use rigline_scene::{Channel, Format, Node, Notes, RawScene, Remainder, Space, UniqueNames};
+use glam::{DAffine3, DVec3};
+use rigline_scene::{Channel, Format, Node, Notes, RawScene, Remainder, Scene, Space, UniqueNames};
 use serde_json::Value;
 
 use crate::placement::Placement;
 
-pub fn prepare(scene: &mut RawScene, space: Space, notes: &mut Notes) {
-    note_unused(scene, notes);
-    separate_attributes(scene, notes);
-    name_everything(scene, notes);
-    declare_animated_properties(scene);
+/// A copy of `scene` in `space`. Its nodes keep their indices, and any new ones follow.
+pub fn prepared(scene: &Scene, space: Space, notes: &mut Notes) -> RawScene {
+    let mut raw = scene.in_space(space).into_raw();
+    note_unused(&raw, notes);
+    separate_attributes(&mut raw, notes);
+    name_everything(&mut raw, notes);
+    declare_animated_properties(&mut raw);
+    if scene.source.format != Some(Format::Fbx) {
+        resize_bind_poses(&mut raw, &scene.world(&scene.rest_pose()), notes);
+    }
     let factor = scene.source.space.unit_metres / space.unit_metres;
-    for node in &mut scene.nodes {
+    for node in &mut raw.nodes {
         if let Some(placement) = node.remainder.get::<Placement>() {
             node.remainder = Remainder::new(placement.rescaled(factor));
+        }
+    }
+    raw
+}
+
+/// glTF and USD may bind a mesh and its joints at any common size. FBX importers build their skeleton from the bind
+/// pose, so it must have the size that the joints have at rest.
+fn resize_bind_poses(scene: &mut RawScene, rest: &[DAffine3], notes: &mut Notes) {
+    for skin in &mut scene.skins {
+        let growth = |(&joint, unbind): (&usize, &DAffine3)| (rest[joint] * *unbind).matrix3.determinant().abs().cbrt();
+        let mut growths: Vec<f64> = skin.joints.iter().zip(&skin.inverse_binds).map(growth).collect();
+        growths.sort_by(f64::total_cmp);
+        let median = growths.get(growths.len() / 2).filter(|growth| (1e-9..1e9).contains(*growth));
+        if let Some(&growth) = median.filter(|growth| (*growth - 1.0).abs() > 0.01) {
+            let resize = DAffine3::from_scale(DVec3::splat(growth));
+            skin.mesh_bind = resize * skin.mesh_bind;
+            skin.inverse_binds.iter_mut().for_each(|unbind| *unbind *= resize.inverse());
+            notes.add("a bind pose is resized to match its skeleton, which does not change the skinning", &skin.name);
         }
     }
 }
@@ -60,7 +84,9 @@ fn separate_attributes(scene: &mut RawScene, notes: &mut Notes) {
 /// FBX allows repeated names, and its own files keep theirs. Many importers match curves to nodes by name, though.
 fn name_everything(scene: &mut RawScene, notes: &mut Notes) {
     if scene.source.format != Some(Format::Fbx) {
-        make_unique(scene.nodes.iter_mut().map(|node| &mut node.name), "node", notes);
+        // Engines bind by the joints' names, so joints choose first.
+        let (joints, others): (Vec<_>, Vec<_>) = scene.nodes.iter_mut().partition(|node| node.is_joint);
+        make_unique(joints.into_iter().chain(others).map(|node| &mut node.name), "node", notes);
         make_unique(scene.materials.iter_mut().map(|material| &mut material.name), "material", notes);
         for mesh in &mut scene.meshes {
             make_unique(mesh.shapes.iter_mut().map(|shape| &mut shape.name), "shape", notes);

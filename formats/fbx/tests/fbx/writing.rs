@@ -143,6 +143,24 @@ fn instances_share_a_geometry_unless_they_deform() {
 }
 
 #[test]
+fn a_joint_keeps_a_name_that_a_group_also_has() {
+    let mut raw = character();
+    (raw.nodes[0].name, raw.nodes[1].name, raw.skins[0].joints) = ("root".into(), "root".into(), vec![1, 1]);
+    let copy = rewritten(&checked(raw));
+    assert_eq!([&copy.nodes[0].name, &copy.nodes[1].name], ["root_1", "root"]);
+}
+
+#[test]
+fn a_bind_pose_gets_the_size_of_its_skeleton() {
+    let mut raw = character();
+    raw.nodes[0].rest = Transform { scale: DVec3::splat(100.0), ..Transform::from_translation(DVec3::Y * 100.0) };
+    let scene = checked(raw);
+    let copy = rewritten(&scene);
+    assert_near(copy.skeletons()[0].joints[1].bind.unwrap().translation, [0.0, 150.0, 0.0]);
+    assert_near(vertices(&copy, "body", None)[4], vertices(&scene, "body", None)[4]);
+}
+
+#[test]
 fn a_bind_pose_needs_no_mesh() {
     let mut raw = character();
     (raw.nodes[2].mesh, raw.nodes[2].skin, raw.meshes, raw.clips) = (None, None, Vec::new(), Vec::new());
