@@ -2,6 +2,7 @@
 
 mod anatomy;
 mod asset;
+mod check;
 mod cli;
 mod convert;
 mod error;

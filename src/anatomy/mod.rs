@@ -20,6 +20,7 @@ use rigline_scene::{Notes, Scene};
 
 pub use facing::Facing;
 pub use limbs::Leg;
+pub use names::words;
 pub use symmetry::{MIRROR, Side};
 pub use tree::Tree;
 

@@ -1,7 +1,9 @@
 //! The command line. Each command has a file with its `Args` and a `run` that calls the library and prints.
 
+mod check;
 mod convert;
 mod diff;
+mod fix;
 mod generate;
 mod inspect;
 mod model;
@@ -30,6 +32,8 @@ enum Command {
     Diff(diff::Args),
     Inspect(inspect::Args),
     Generate(generate::Args),
+    Check(check::Args),
+    Fix(fix::Args),
     Train(train::Args),
     Model(model::Args),
     #[command(name = crate::worker::SUBCOMMAND, hide = true)]
@@ -43,6 +47,8 @@ impl Command {
             Self::Diff(args) => diff::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Generate(args) => generate::run(args),
+            Self::Check(args) => check::run(args),
+            Self::Fix(args) => fix::run(args),
             Self::Train(args) => train::run(args),
             Self::Model(args) => model::run(args),
             Self::Worker => worker::run(),

@@ -3,6 +3,7 @@
 use super::Outcome;
 use crate::{
     asset::{Diff, Inspection},
+    check::{Check, Fix},
     convert::Conversion,
     error::Result,
     unimate::Generation,
@@ -15,6 +16,8 @@ const HANDLERS: &[Handler] = &[
     Handler::of::<Diff>(),
     Handler::of::<Inspection>(),
     Handler::of::<Generation>(),
+    Handler::of::<Check>(),
+    Handler::of::<Fix>(),
 ];
 
 pub fn run() -> Result<Outcome> {

@@ -5,8 +5,12 @@ mod contacts;
 mod drift;
 mod foot;
 mod ik;
+mod intent;
+mod playback;
 mod reduce_keys;
+mod repair;
 mod resample;
+mod signal;
 #[cfg(test)]
 pub mod testing;
 
@@ -15,5 +19,9 @@ pub use contacts::{Contacts, Footfalls, Stance, quantile};
 pub use drift::drift;
 pub use foot::Foot;
 pub use ik::{hold_foot, leg_reach};
+pub use intent::{is_loop, is_named_a_pose, is_named_off_the_ground};
+pub use playback::Playback;
 pub use reduce_keys::reduce_keys;
+pub use repair::{Repair, Repaired, repair};
 pub use resample::resample;
+pub use signal::{Signal, turn_between};

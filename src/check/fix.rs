@@ -1,0 +1,103 @@
+//! Repairs the clips of one file and checks the result, as a job for a worker.
+
+use std::path::{Path, PathBuf};
+
+use globset::Glob;
+use rigline_scene::{Clip, Imported, Scene};
+use serde::{Deserialize, Serialize};
+
+use super::{Finding, Rule, Settings, check_clip};
+use crate::{
+    anatomy::Anatomy,
+    asset::{self, LoadOptions, SaveOptions, Warning},
+    error::{Error, Result},
+    motion::{Repair, Repaired, repair},
+    worker::{Job, any_path},
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Fix {
+    #[serde(with = "any_path")]
+    pub input: PathBuf,
+    #[serde(with = "any_path")]
+    pub output: PathBuf,
+    pub load: LoadOptions,
+    /// With none, each clip gets those that its findings call for.
+    pub repairs: Vec<Repair>,
+    /// Names or globs. With none, every clip is repaired.
+    pub clips: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct FixReport {
+    pub clips: Vec<FixedClip>,
+    /// What is still wrong with those clips.
+    pub findings: Vec<Finding>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct FixedClip {
+    pub clip: String,
+    pub repairs: Vec<Repaired>,
+}
+
+impl Job for Fix {
+    const KIND: &str = "fix";
+    type Output = FixReport;
+
+    fn file(&self) -> &Path {
+        &self.input
+    }
+
+    fn run(self, _: &dyn Fn(usize, usize)) -> Result<FixReport> {
+        self.mend().map_err(|error| error.in_file(&self.input))
+    }
+}
+
+impl Fix {
+    fn mend(&self) -> Result<FixReport> {
+        let Imported { scene, mut notes } = asset::load(&self.input, &self.load)?;
+        let (chosen, anatomy) = (self.choose(&scene.clips)?, Anatomy::of(&scene, None)?);
+        let check = |clip: &Clip| check_clip(&scene, Some(&anatomy), clip, &Settings::default());
+        let (mut clips, mut fixed, mut findings) = (scene.clips.clone(), Vec::new(), Vec::new());
+        for (clip, _) in clips.iter_mut().zip(chosen).filter(|(_, is_chosen)| *is_chosen) {
+            let repairs = if self.repairs.is_empty() { called_for(&check(clip)) } else { self.repairs.clone() };
+            fixed.push(FixedClip { repairs: repair(&scene, &anatomy, clip, &repairs)?, clip: clip.name.clone() });
+            findings.extend(check(clip));
+        }
+        let scene = Scene::new(rigline_scene::RawScene { clips, ..scene.into_raw() }, &mut notes)?;
+        let options = SaveOptions { sources: vec![self.input.clone()], ..SaveOptions::default() };
+        notes.append(asset::save(&scene, &self.output, &options)?.notes);
+        Ok(FixReport { clips: fixed, findings, warnings: Warning::list(&notes) })
+    }
+
+    /// For each clip, whether it is to be repaired.
+    fn choose(&self, clips: &[Clip]) -> Result<Vec<bool>> {
+        if clips.is_empty() {
+            return Err(Error::new("it has no clip to repair", "name a file with animation"));
+        }
+        let mut chosen = vec![self.clips.is_empty(); clips.len()];
+        for pattern in &self.clips {
+            let is_name = clips.iter().any(|clip| clip.name == *pattern);
+            let glob = Glob::new(pattern).ok().filter(|_| !is_name).map(|glob| glob.compile_matcher());
+            let matches = |clip: &Clip| glob.as_ref().map_or(clip.name == *pattern, |glob| glob.is_match(&clip.name));
+            if !clips.iter().any(matches) {
+                return Err(Error::usage(format!("no clip matches `{pattern}`"), "`rigline inspect` lists the clips"));
+            }
+            chosen.iter_mut().zip(clips).for_each(|(is_chosen, clip)| *is_chosen |= matches(clip));
+        }
+        Ok(chosen)
+    }
+}
+
+fn called_for(findings: &[Finding]) -> Vec<Repair> {
+    let remedy = |finding: &Finding| match finding.rule {
+        Rule::Pop | Rule::Jitter => Some(Repair::Smooth),
+        Rule::LoopSeam => Some(Repair::CloseLoop),
+        Rule::GroundPenetration | Rule::Hovering => Some(Repair::Ground),
+        Rule::FootSlide => Some(Repair::LockFeet),
+        _ => None,
+    };
+    findings.iter().filter_map(remedy).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}

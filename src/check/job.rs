@@ -1,0 +1,40 @@
+//! Checks one file, as a job for a worker.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Finding, Settings, check_scene};
+use crate::{
+    asset::{self, LoadOptions},
+    error::Result,
+    worker::{Job, any_path},
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Check {
+    #[serde(with = "any_path")]
+    pub file: PathBuf,
+    pub load: LoadOptions,
+    pub settings: Settings,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Checked {
+    pub clips: usize,
+    pub findings: Vec<Finding>,
+}
+
+impl Job for Check {
+    const KIND: &str = "check";
+    type Output = Checked;
+
+    fn file(&self) -> &Path {
+        &self.file
+    }
+
+    fn run(self, _: &dyn Fn(usize, usize)) -> Result<Checked> {
+        let rigline_scene::Imported { scene, notes } = asset::load(&self.file, &self.load)?;
+        Ok(Checked { clips: scene.clips.len(), findings: check_scene(&scene, &notes, &self.settings) })
+    }
+}

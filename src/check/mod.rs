@@ -1,0 +1,78 @@
+//! Rules that turn a scene into findings.
+//!
+//! | to | use |
+//! |---|---|
+//! | check a scene in memory | [`check_scene`], or [`check_rig`] and [`check_clip`] |
+//! | check a file | the job [`Check`] |
+//! | repair a file, and check the result | the job [`Fix`] |
+//! | report on many files | [`Report`] and [`Baseline`] |
+
+mod baseline;
+mod feet;
+mod finding;
+mod fix;
+mod job;
+mod joints;
+mod report;
+mod rig;
+mod settings;
+mod stillness;
+
+pub use baseline::Baseline;
+use finding::Fault;
+pub use finding::{Finding, Rule, Severity};
+pub use fix::{Fix, FixReport};
+pub use job::{Check, Checked};
+pub use report::{Located, Report};
+use rigline_scene::{Clip, Notes, Scene};
+pub use settings::Settings;
+
+use crate::{
+    anatomy::Anatomy,
+    motion::{Playback, Signal},
+};
+
+/// The findings of the rig, and then of each clip. `notes` are those of loading the scene.
+pub fn check_scene(scene: &Scene, notes: &Notes, settings: &Settings) -> Vec<Finding> {
+    let anatomy = scene.clips.first().and_then(|_| Anatomy::of(scene, None).ok());
+    let clips = scene.clips.iter().flat_map(|clip| check_clip(scene, anatomy.as_ref(), clip, settings));
+    check_rig(scene, notes, settings).into_iter().chain(clips).collect()
+}
+
+/// `notes` are those of loading the scene, which mends some faults.
+pub fn check_rig(scene: &Scene, notes: &Notes, settings: &Settings) -> Vec<Finding> {
+    let faults = [
+        (Rule::Weights, rig::weights(scene, notes, settings.limit(Rule::Weights))),
+        (Rule::Influences, rig::influences(scene, settings.limit(Rule::Influences))),
+        (Rule::Scale, rig::scale(scene, settings.limit(Rule::Scale))),
+        (Rule::DuplicateNames, rig::duplicate_names(scene)),
+        (Rule::MissingTextures, rig::missing_textures(scene)),
+        (Rule::JointBudget, rig::joint_budget(scene, settings.limit(Rule::JointBudget))),
+        (Rule::Naming, settings.pattern().map(|pattern| rig::naming(scene, pattern)).unwrap_or_default()),
+    ];
+    faults.into_iter().flat_map(|(rule, faults)| finding::of_faults(scene, None, rule, faults, settings)).collect()
+}
+
+/// `clip` is made for `scene`, and need not be in it. With no `anatomy`, it can only be found frozen.
+pub fn check_clip(scene: &Scene, anatomy: Option<&Anatomy>, clip: &Clip, settings: &Settings) -> Vec<Finding> {
+    let limit = |rule| settings.limit(rule);
+    let stillness = stillness::Stillness::of(clip);
+    let mut faults = vec![(Rule::Frozen, stillness.frozen(clip, limit(Rule::Frozen)))];
+    // A pose says nothing of the ground: it may be the middle of a leap.
+    if let Some(anatomy) = anatomy.filter(|_| !stillness.is_pose()) {
+        let (playback, signals) = (Playback::new(scene, anatomy, clip), Signal::all(scene, anatomy, clip));
+        faults.extend([
+            (Rule::FootSlide, feet::slide(&playback, limit(Rule::FootSlide))),
+            (Rule::GroundPenetration, feet::penetration(&playback, limit(Rule::GroundPenetration))),
+            (Rule::Hovering, feet::hovering(&playback, limit(Rule::Hovering))),
+            (Rule::Pop, joints::pops(&signals, limit(Rule::Pop))),
+            (Rule::Jitter, joints::jitter(&signals, limit(Rule::Jitter))),
+            (Rule::LoopSeam, joints::loop_seam(&playback, &signals, limit(Rule::LoopSeam))),
+            (Rule::BoneStretch, joints::bone_stretch(&playback, limit(Rule::BoneStretch))),
+        ]);
+    }
+    faults
+        .into_iter()
+        .flat_map(|(rule, faults)| finding::of_faults(scene, Some(clip), rule, faults, settings))
+        .collect()
+}

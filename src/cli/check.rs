@@ -1,0 +1,150 @@
+//! `rigline check`.
+
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashSet},
+    env,
+    num::NonZeroUsize,
+    path::{Component, Path, PathBuf},
+};
+
+use serde::Serialize;
+
+use super::{Outcome, print, reading::Reading};
+use crate::{
+    asset,
+    check::{Baseline, Check, Checked, Located, Report, Settings, Severity},
+    error::{Error, Result},
+    worker,
+};
+
+/// The terminal gets the worst findings and a count of the rest.
+const MOST_LINES: usize = 40;
+
+/// Find faults in rigs and clips: sliding feet, pops, bad weights and more
+#[derive(clap::Args)]
+pub struct Args {
+    /// Assets, or folders of them
+    #[arg(required = true)]
+    paths: Vec<PathBuf>,
+    /// Leave out the findings that this file lists, so that only new ones fail
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Accept all of today's findings, and list them in this file
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    write_baseline: Option<PathBuf>,
+    /// Write a JUnit report too
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Print findings as GitHub Actions annotations
+    #[arg(long, conflicts_with = "json")]
+    github: bool,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    /// How many assets to check at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    files: usize,
+    clips: usize,
+    findings: Vec<Located<'a>>,
+    errors: Vec<print::Failure>,
+    /// Left out by the baseline.
+    known: usize,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let mut baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
+    let (mut report, mut clips, here) = (Report::default(), 0, env::current_dir().unwrap_or_default());
+    let jobs = jobs(&args, &here, &mut report)?;
+    let bar = print::progress("checking", jobs.len());
+    let finish = |job: &Check, result: Result<Checked>| match result {
+        Ok(checked) => {
+            clips += checked.clips;
+            report.add(&name(&job.file, &here), checked.findings);
+        }
+        Err(error) => report.fail(&name(&job.file, &here), error),
+    };
+    worker::run_all(&jobs, args.jobs.unwrap_or_else(worker::default_count), || bar.inc(1), finish);
+    drop(bar);
+
+    if let Some(path) = &args.write_baseline {
+        baseline.insert(Baseline::of(&report)).write(path)?;
+    }
+    baseline.inspect(|baseline| baseline.excuse(&mut report));
+    report.failures().for_each(print::error);
+    if args.json {
+        let (findings, errors) = (report.findings().collect(), report.failures().map(Into::into).collect());
+        print::json(&Json { files: report.file_count(), clips, findings, errors, known: report.known })?;
+    } else {
+        if args.github {
+            report.github().iter().for_each(print::line)
+        } else {
+            print_findings(&report)
+        }
+        print_totals(&report, clips);
+    }
+    if let Some(path) = &args.junit {
+        asset::write_atomic(path, report.junit("rigline check").as_bytes())?;
+    }
+    Ok(Outcome::failed_if(report.has_failed()))
+}
+
+fn jobs(args: &Args, here: &Path, report: &mut Report) -> Result<Vec<Check>> {
+    let (mut jobs, mut seen) = (Vec::new(), HashSet::new());
+    for path in &args.paths {
+        let mut files = vec![path.clone()];
+        if path.is_dir() {
+            let tree = asset::walk(path);
+            // A gate that looks at nothing must not pass for one that found nothing.
+            if tree.assets.is_empty() && tree.errors.is_empty() {
+                return Err(Error::usage("this folder holds no asset", "check the path").in_file(path));
+            }
+            files = tree.assets.iter().map(|asset| path.join(asset)).collect();
+            for error in tree.errors {
+                report.fail(&name(error.file.as_ref().unwrap_or(path), here), error);
+            }
+        }
+        let load = args.reading.options(path);
+        for file in files.into_iter().filter(|file| seen.insert(here.join(file))) {
+            jobs.push(Check { settings: Settings::default(), load: load.clone(), file });
+        }
+    }
+    Ok(jobs)
+}
+
+/// One spelling for a file, however it was typed and on whatever system, so that a baseline can be shared.
+fn name(file: &Path, here: &Path) -> String {
+    let parts = file.strip_prefix(here).unwrap_or(file).components().filter(|part| *part != Component::CurDir);
+    parts.collect::<PathBuf>().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+fn print_findings(report: &Report) {
+    let mut findings: Vec<Located> = report.findings().collect();
+    findings.sort_by_key(|located| Reverse(located.finding.severity));
+    for Located { file, finding } in findings.iter().take(MOST_LINES) {
+        print::line(format_args!("{}: {file}: {finding}", finding.severity));
+    }
+    if findings.len() > MOST_LINES {
+        let mut counts = BTreeMap::new();
+        findings[MOST_LINES..].iter().for_each(|located| *counts.entry(located.finding.rule).or_insert(0) += 1);
+        let counts: Vec<String> = counts.iter().map(|(rule, count)| format!("{count} {rule}")).collect();
+        print::line(format_args!("and {}; --json lists them all", counts.join(", ")));
+    }
+}
+
+fn print_totals(report: &Report, clips: usize) {
+    let counts = [(Severity::Error, "error"), (Severity::Warning, "warning")];
+    let mut totals = counts.map(|(severity, noun)| print::count(report.count(severity), noun)).to_vec();
+    let failed = report.failures().count();
+    totals.extend((failed > 0).then(|| format!("{} unreadable", print::count(failed, "file"))));
+    totals.extend((report.known > 0).then(|| format!("{} more in the baseline", report.known)));
+    let checked = [(report.file_count(), "file"), (clips, "clip")].map(|(number, noun)| print::count(number, noun));
+    print::line(format_args!("{}: {}", checked.join(", "), totals.join(", ")));
+}

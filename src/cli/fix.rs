@@ -1,0 +1,98 @@
+//! `rigline fix`.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::{Outcome, print, reading::Reading};
+use crate::{
+    asset::FileType,
+    check::{Fix, FixReport},
+    error::Result,
+    motion::Repair,
+    worker::Worker,
+};
+
+/// Repair clips. With no repair named, each clip gets those that its findings call for
+#[derive(clap::Args)]
+pub struct Args {
+    /// An FBX, glTF, USD or BVH file with clips
+    input: PathBuf,
+    /// The file to write: the whole asset, with its clips repaired
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Repair only the clips with this name or glob; may be repeated
+    #[arg(long = "clip", value_name = "NAME")]
+    clips: Vec<String>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    repairs: Repairs,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Repairs, in the order that they are made")]
+struct Repairs {
+    /// Take out pops and jitter, and leave clean motion as it is
+    #[arg(long)]
+    smooth: bool,
+    /// Make the last pose meet the first, keeping the clip's travel
+    #[arg(long)]
+    close_loop: bool,
+    /// Stand the body on the ground, and lift feet that sink into it
+    #[arg(long)]
+    ground: bool,
+    /// Hold each planted foot still
+    #[arg(long)]
+    lock_feet: bool,
+    /// Move the body's travel onto the root joint
+    #[arg(long)]
+    extract_root_motion: bool,
+    /// Make the clips play in place
+    #[arg(long, conflicts_with = "extract_root_motion")]
+    remove_root_motion: bool,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    input: &'a str,
+    output: &'a str,
+    #[serde(flatten)]
+    fix: FixReport,
+}
+
+impl Repairs {
+    fn list(&self) -> Vec<Repair> {
+        let flags = [
+            (self.smooth, Repair::Smooth),
+            (self.close_loop, Repair::CloseLoop),
+            (self.ground, Repair::Ground),
+            (self.lock_feet, Repair::LockFeet),
+            (self.extract_root_motion, Repair::ExtractRootMotion),
+            (self.remove_root_motion, Repair::RemoveRootMotion),
+        ];
+        flags.into_iter().filter_map(|(is_set, repair)| is_set.then_some(repair)).collect()
+    }
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    FileType::of_output(&args.output)?;
+    let (load, repairs) = (args.reading.options(&args.input), args.repairs.list());
+    let job = Fix { input: args.input, output: args.output, load, repairs, clips: args.clips };
+    let fix = Worker::default().run(&job)?;
+    print::warnings(&job.input, &fix.warnings);
+    print::warnings(&job.output, &fix.findings);
+    if args.json {
+        print::json(&Report { input: &job.input.to_string_lossy(), output: &job.output.to_string_lossy(), fix })?;
+        return Ok(Outcome::AllWell);
+    }
+    for fixed in &fix.clips {
+        let figures: Vec<String> = fixed.repairs.iter().map(ToString::to_string).collect();
+        let figures = if figures.is_empty() { "no repair is called for".into() } else { figures.join(", ") };
+        print::line(format_args!("{}: clip `{}`: {figures}", job.output.display(), fixed.clip));
+    }
+    Ok(Outcome::AllWell)
+}

@@ -1,0 +1,76 @@
+//! A clip played on a body, frame by frame.
+
+use glam::{DAffine3, DQuat, DVec3};
+use rigline_scene::{Clip, Scene, Transform};
+
+use super::{BodyPose, Contacts, Foot, quantile};
+use crate::anatomy::Anatomy;
+
+pub struct Playback<'a> {
+    pub scene: &'a Scene,
+    pub anatomy: &'a Anatomy,
+    pub clip: &'a Clip,
+    /// One for each of the clip's frames.
+    pub poses: Vec<BodyPose>,
+    pub contacts: Contacts,
+}
+
+impl<'a> Playback<'a> {
+    pub fn new(scene: &'a Scene, anatomy: &'a Anatomy, clip: &'a Clip) -> Self {
+        let rest = scene.world(&scene.rest_pose());
+        let unrest: Vec<DAffine3> = anatomy.points.iter().map(|p| (anatomy.to_body * rest[p.node]).inverse()).collect();
+        let pose = |&time: &f64| {
+            let world = scene.world(&scene.pose(clip, time));
+            let moves = anatomy.points.iter().zip(&unrest).map(|(p, unrest)| anatomy.to_body * world[p.node] * *unrest);
+            let turn = |moved: DAffine3| Some(Transform::from_matrix(moved).rotation).filter(|turn| turn.is_finite());
+            let turns = moves.map(|moved| turn(moved).unwrap_or(DQuat::IDENTITY)).collect();
+            BodyPose { turns, positions: anatomy.locate(&world) }
+        };
+        let poses: Vec<BodyPose> = clip.frame_times().iter().map(pose).collect();
+        let contacts = Contacts::find(anatomy, &poses, clip.rate());
+        Self { scene, anatomy, clip, poses, contacts }
+    }
+
+    /// A length in body space, in metres.
+    pub fn metres(&self, length: f64) -> f64 {
+        length / self.anatomy.to_body.matrix3.y_axis.y
+    }
+
+    /// The mean length of the legs. A body without any is judged as if they were half its size.
+    pub fn leg_length(&self) -> f64 {
+        let feet = &self.contacts.feet;
+        let total: f64 = feet.iter().map(|falls| falls.foot.leg_length).sum();
+        if feet.is_empty() { 0.5 } else { total / feet.len() as f64 }
+    }
+
+    /// How far a foot is above the ground. An ankle may come as low as the toes stand, as it does on kneeling.
+    pub fn height(&self, foot: &Foot, positions: &[DVec3]) -> f64 {
+        let lowest = |height: &dyn Fn(usize) -> f64| foot.sole.iter().map(|&p| height(p)).fold(f64::MAX, f64::min);
+        lowest(&|p| positions[p].y) - lowest(&|p| self.anatomy.points[p].rest.y) - self.contacts.ground
+    }
+
+    /// On each frame, the height of the lowest foot, or of the lowest point of a body with no legs.
+    pub fn heights(&self) -> Vec<f64> {
+        let lowest = |BodyPose { positions, .. }: &BodyPose| {
+            let feet = self.contacts.feet.iter().map(|falls| self.height(&falls.foot, positions));
+            feet.reduce(f64::min).unwrap_or_else(|| positions.iter().map(|place| place.y).fold(f64::MAX, f64::min))
+        };
+        self.poses.iter().map(lowest).collect()
+    }
+
+    pub fn is_supported(&self, frame: usize) -> bool {
+        self.contacts.feet.iter().any(|falls| falls.is_planted(frame))
+    }
+
+    /// The share of the frames on which some foot is planted.
+    pub fn support(&self) -> f64 {
+        (0..self.poses.len()).filter(|&frame| self.is_supported(frame)).count() as f64 / self.poses.len() as f64
+    }
+
+    /// The height that the body stands at: that of its planted feet, or else the lowest that it comes.
+    pub fn standing_height(&self) -> f64 {
+        let heights = self.heights();
+        let planted = (0..heights.len()).filter(|&frame| self.is_supported(frame)).map(|frame| heights[frame]);
+        if self.support() > 0.0 { quantile(planted, 0.5) } else { quantile(heights, 0.0) }
+    }
+}
