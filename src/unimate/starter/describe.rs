@@ -80,7 +80,8 @@ fn rest_features(figure: &Figure) -> Vec<f32> {
     let mut ends: Vec<usize> = (0..count).collect();
     let mut lowest: Vec<f64> = (0..count).map(|point| boxed(point).y).collect();
     for (point, parent) in tree.edges().rev() {
-        if along[ends[point]] >= along[ends[parent]] {
+        // Twin limbs tie, and rounding must not choose between them.
+        if along[ends[point]] > along[ends[parent]] - 1e-4 {
             ends[parent] = ends[point];
         }
         lowest[parent] = lowest[parent].min(lowest[point]);

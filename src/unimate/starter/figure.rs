@@ -30,7 +30,8 @@ impl Figure {
         let luck: Vec<f64> = (0..anatomy.points.len()).map(luck).collect();
         let mut outline = Outline::new(anatomy);
         while outline.alive.len() > 1 {
-            let worths = outline.alive.iter().map(|&point| (point, outline.worth(point)));
+            // Equal bones tie, and rounding must not choose between them.
+            let worths = outline.alive.iter().map(|&point| (point, outline.worth(point) - point as f64 * 1e-6));
             let Some((point, worth)) = worths.min_by(|a, b| (a.1 * luck[a.0]).total_cmp(&(b.1 * luck[b.0]))) else {
                 break;
             };

@@ -12,6 +12,8 @@ mod model;
 mod network;
 mod phrase;
 mod play;
+#[cfg(test)]
+mod tests;
 
 pub use config::{Action, Config, Sizes};
 pub(super) use describe::Description;
