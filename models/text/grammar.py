@@ -83,7 +83,13 @@ class Grammar:
         self.lists = {name: weighted(name, entries) for name, entries in lists.items()}
         self.random = random.Random(seed)
         self.actions = sorted(name.removesuffix(".verb") for name in lists if name.endswith(".verb"))
-        self.weighted_actions = [*self.actions, *COMMON, *COMMON, *["walk", "idle", "attack", "die"] * 3, *[UNKNOWN] * 10]
+        self.weighted_actions = [
+            *self.actions,
+            *COMMON,
+            *COMMON,
+            *["walk", "idle", "attack", "die"] * 3,
+            *[UNKNOWN] * 10,
+        ]
 
     def sentence(self) -> list[Word]:
         action = self.random.choice(self.weighted_actions)
