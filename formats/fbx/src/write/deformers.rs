@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use glam::{DAffine3, Vec3};
-use rigline_scene::{Mesh, Node, RawScene, Skin, Skinning};
+use rigline_scene::{Mesh, Node, RawScene, Scene, Skin, Skinning};
 
 use super::{
     document::{Document, Id},
@@ -12,11 +12,25 @@ use super::{
     record::Record,
 };
 
+/// For each joint, the world matrix of the node that its skeleton stands on. Blender's older importer misplaces a mesh
+/// unless its clusters state that.
+pub fn armatures(scene: &Scene) -> Vec<DAffine3> {
+    let rest = scene.world(&scene.rest_pose());
+    let mut armatures = vec![None; scene.nodes.len()];
+    for &index in scene.order() {
+        let node = &scene.nodes[index];
+        let own = || node.is_joint.then(|| node.parent.map_or(DAffine3::IDENTITY, |parent| rest[parent]));
+        armatures[index] = node.parent.and_then(|parent| armatures[parent]).or_else(own);
+    }
+    armatures.into_iter().map(Option::unwrap_or_default).collect()
+}
+
 pub fn write_skin(
     skin: &Skin,
     mesh: &Mesh,
     [geometry, model]: [Id; 2],
     models: &[Option<Id>],
+    armatures: &[DAffine3],
     document: &mut Document,
 ) {
     let props = Props::default().users(&skin.properties, &mut document.notes);
@@ -32,7 +46,8 @@ pub fn write_skin(
             if !vertices.is_empty() {
                 cluster = cluster.field("Indexes", vertices).field("Weights", weights);
             }
-            cluster.field("Transform", unbind * skin.mesh_bind).field("TransformLink", bound(unbind))
+            cluster = cluster.field("Transform", unbind * skin.mesh_bind).field("TransformLink", bound(unbind));
+            cluster.field("TransformAssociateModel", armatures[joint])
         });
         document.connect(cluster, deformer);
         models[joint].into_iter().for_each(|model| document.connect(model, cluster));

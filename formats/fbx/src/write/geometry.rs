@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{DAffine3, Vec2, Vec3, Vec4};
 use rigline_scene::{Attribute, Mesh, RawScene, Surface, Topology, UniqueNames};
 
 use super::{
@@ -14,7 +14,13 @@ use super::{
 };
 
 /// Returns, for each node, the channels of its blend shapes.
-pub fn write(scene: &RawScene, models: &[Option<Id>], materials: &Materials, document: &mut Document) -> Vec<Vec<Id>> {
+pub fn write(
+    scene: &RawScene,
+    models: &[Option<Id>],
+    armatures: &[DAffine3],
+    materials: &Materials,
+    document: &mut Document,
+) -> Vec<Vec<Id>> {
     let (mut shared, mut channels) = (HashMap::new(), vec![Vec::new(); scene.nodes.len()]);
     for (index, node) in scene.nodes.iter().enumerate() {
         let (Some(number), Some(model)) = (node.mesh, models[index]) else { continue };
@@ -25,7 +31,7 @@ pub fn write(scene: &RawScene, models: &[Option<Id>], materials: &Materials, doc
         document.connect(*id, model);
         slots.iter().for_each(|&material| document.connect(materials.id(material), model));
         if let Some(skin) = node.skin {
-            deformers::write_skin(&scene.skins[skin], mesh, [*id, model], models, document);
+            deformers::write_skin(&scene.skins[skin], mesh, [*id, model], models, armatures, document);
         }
         channels[index] = deformers::write_shapes(node, mesh, *id, document);
     }

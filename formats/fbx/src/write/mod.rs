@@ -20,13 +20,15 @@ use crate::{cameras, inherit};
 /// `space` is the unit and axes of the file to write. Textures are embedded, so there are no side files.
 pub fn write(scene: &Scene, space: Space) -> Result<Exported> {
     let mut document = Document::default();
-    let mut raw = prepare::prepared(scene, space, &mut document.notes);
+    let placed = scene.in_space(space);
+    let armatures = deformers::armatures(&placed);
+    let mut raw = prepare::prepare(placed, space, &mut document.notes);
     cameras::aim_along_x(&mut raw);
     let is_spent = inherit::restore(&mut raw, scene.order());
 
     let models = models::write(&raw, &is_spent, space, &mut document);
     let materials = materials::write(&raw, &mut document);
-    let channels = geometry::write(&raw, &models, &materials, &mut document);
+    let channels = geometry::write(&raw, &models, &armatures, &materials, &mut document);
     deformers::write_lone_bind_poses(&raw, &models, &mut document);
     let takes = takes::write(&raw, &models, &channels, &mut document)?;
 

@@ -8,17 +8,18 @@ use serde_json::Value;
 
 use crate::placement::Placement;
 
-/// A copy of `scene` in `space`. Its nodes keep their indices, and any new ones follow.
-pub fn prepared(scene: &Scene, space: Space, notes: &mut Notes) -> RawScene {
-    let mut raw = scene.in_space(space).into_raw();
+/// `scene` is already in `space`. Its nodes keep their indices, and any new ones follow.
+pub fn prepare(scene: Scene, space: Space, notes: &mut Notes) -> RawScene {
+    let rest = scene.world(&scene.rest_pose());
+    let mut raw = scene.into_raw();
     note_unused(&raw, notes);
     separate_attributes(&mut raw, notes);
     name_everything(&mut raw, notes);
     declare_animated_properties(&mut raw);
-    if scene.source.format != Some(Format::Fbx) {
-        resize_bind_poses(&mut raw, &scene.world(&scene.rest_pose()), notes);
+    if raw.source.format != Some(Format::Fbx) {
+        resize_bind_poses(&mut raw, &rest, notes);
     }
-    let factor = scene.source.space.unit_metres / space.unit_metres;
+    let factor = raw.source.space.unit_metres / space.unit_metres;
     for node in &mut raw.nodes {
         if let Some(placement) = node.remainder.get::<Placement>() {
             node.remainder = Remainder::new(placement.rescaled(factor));

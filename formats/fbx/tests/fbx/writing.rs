@@ -161,6 +161,17 @@ fn a_bind_pose_gets_the_size_of_its_skeleton() {
 }
 
 #[test]
+fn clusters_state_where_their_skeleton_stands() {
+    let mut raw = character();
+    raw.nodes.extend([named("armature", Some(4), [1.0, 0.0, 0.0]), named("stage", None, [2.0, 0.0, 0.0])]);
+    raw.nodes[0].parent = Some(3);
+    let (bytes, _) = write(&checked(raw), Space::y_up(0.01));
+    let name = b"TransformAssociateModel";
+    let matrix = bytes.windows(name.len()).position(|window| window == name).unwrap() + name.len() + 13;
+    assert_eq!(bytes[matrix + 12 * 8..][..8], 300_f64.to_le_bytes());
+}
+
+#[test]
 fn a_bind_pose_needs_no_mesh() {
     let mut raw = character();
     (raw.nodes[2].mesh, raw.nodes[2].skin, raw.meshes, raw.clips) = (None, None, Vec::new(), Vec::new());
