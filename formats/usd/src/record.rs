@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rigline_scene::Properties;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 /// The key of a record in `customData` and `customLayerData`. It carries the version of the records' layout.
 pub const KEY: &str = "rigline_v1";
@@ -17,6 +17,11 @@ pub const USER_PREFIX: &str = "userProperties:";
 pub const SHARE_PRIMVAR: &str = "primvars:rigline:dualQuaternionShare";
 /// A far clipping plane from here on stands for none.
 pub const ENDLESS: f64 = 1e30;
+
+/// Takes the record out of some custom data. Where there is none, or it is damaged, the result says nothing.
+pub fn take<R: DeserializeOwned + Default>(custom_data: &mut Properties) -> R {
+    custom_data.shift_remove(KEY).and_then(|json| serde_json::from_str(json.as_str()?).ok()).unwrap_or_default()
+}
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

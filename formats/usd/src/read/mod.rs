@@ -19,7 +19,7 @@ use rigline_scene::{Error, Format, Imported, Notes, RawScene, Result, Scene, Spa
 
 use crate::{
     record::{self, LayerRecord, PrimRecord},
-    stage::{Prims, Stage},
+    stage::{Prim, Prims, Stage},
 };
 
 /// What USD takes a unit to be where a stage does not say.
@@ -57,11 +57,10 @@ pub fn read(stage: &Stage, stem: &str) -> Result<Imported> {
         prims = variants.select(stage, 0, &mut notes)?;
     }
     let mut properties = stage.custom_data();
-    let layer = properties.shift_remove(record::KEY);
-    let layer: LayerRecord = layer.and_then(|json| serde_json::from_str(json.as_str()?).ok()).unwrap_or_default();
+    let layer: LayerRecord = record::take(&mut properties);
     properties.extend(layer.properties);
 
-    let records: Vec<_> = prims.iter().map(|prim| prim.record()).collect();
+    let records: Vec<_> = prims.iter().map(prim_record).collect();
     let mut reader = Reader {
         stage,
         prims: &prims,
@@ -88,6 +87,14 @@ pub fn read(stage: &Stage, stem: &str) -> Result<Imported> {
     (scene.source.format, scene.source.space) = (Some(Format::Usd), space);
     scene.convert_space(space, Space::STANDARD);
     Ok(Imported { scene: Scene::new(scene, &mut notes)?, notes })
+}
+
+/// The rest of a prim's custom data joins the record's properties, but for the exporters' notes to themselves.
+fn prim_record(prim: &Prim) -> PrimRecord {
+    let mut data = prim.custom_data();
+    let mut record: PrimRecord = record::take(&mut data);
+    record.properties.extend(data.into_iter().filter(|(key, _)| !matches!(key.as_str(), "Blender" | "Maya")));
+    record
 }
 
 fn space(stage: &Stage, notes: &mut Notes) -> Result<Space> {

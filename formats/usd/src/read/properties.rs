@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// Attributes that have a meaning of their own, even where a file marks them as custom.
-const RESERVED: [&str; 6] = ["xformOp", "primvars:", "skel:", "material:", "inputs:", "outputs:"];
+const RESERVED: [&str; 7] = ["xformOp", "subsetFamily:", "primvars:", "skel:", "material:", "inputs:", "outputs:"];
 
 /// An attribute whose samples, in any clip, drive a property.
 pub struct Dial {
@@ -39,7 +39,12 @@ impl Reader<'_> {
             }
             let name = attribute.strip_prefix(USER_PREFIX).unwrap_or(attribute);
             let is_reserved = RESERVED.iter().any(|prefix| attribute.starts_with(prefix));
-            if is_reserved || name == attribute && !prim.is_custom(attribute) {
+            if is_reserved {
+                continue;
+            } else if name == attribute && !prim.is_custom(attribute) {
+                if attribute.contains(':') {
+                    self.notes.add("the attributes of other API schemas than UsdSkel's are not read", attribute);
+                }
                 continue;
             }
             let Some(type_name) = prim.metadata_text(attribute, "typeName") else {

@@ -142,7 +142,9 @@ impl Local {
         // Each step turns two axes until they are square to each other.
         for about in (0..3).cycle().take(30) {
             let (a, b) = (outer.matrix3.col((about + 1) % 3), outer.matrix3.col((about + 2) % 3));
-            let angle = (2.0 * a.dot(b)).atan2(a.length_squared() - b.length_squared()) / 2.0;
+            let longer = a.length_squared() - b.length_squared();
+            // The smallest such turn: a larger one would swap the axes, round and round.
+            let angle = (2.0 * a.dot(b) * longer.signum()).atan2(longer.abs()) / 2.0;
             let step = DQuat::from_axis_angle(DVec3::AXES[about], angle);
             outer.matrix3 *= DMat3::from_quat(step);
             turn *= step;

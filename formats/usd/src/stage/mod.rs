@@ -24,6 +24,7 @@ pub use value::{Attribute, Value};
 
 /// `openusd` recurses as deep as prims nest.
 const STACK_BYTES: usize = 64 << 20;
+const MEND_REFERENCE: &str = "mend the reference in the program that made the file";
 
 pub struct Stage {
     inner: usd::Stage,
@@ -55,7 +56,7 @@ pub fn with_stage<T: Send>(
             // A worker that has gone needs no answer.
             let _ = reply.send(resolver.read(&path));
         }
-        worker.join().unwrap_or_else(|_| Err(Error::invalid("the USD data is damaged")))
+        worker.join().unwrap_or_else(|_| Err(Error::invalid("the USD reader stopped at damaged data")))
     })
 }
 
@@ -71,13 +72,13 @@ impl Stage {
     pub fn prims(&self, notes: &mut Notes) -> Result<Prims<'_>> {
         let prims = Prims::gather(self)?;
         self.check_composition(notes)?;
+        prims.check_references()?;
         Ok(prims)
     }
 
     pub fn check_composition(&self, notes: &mut Notes) -> Result<()> {
         use pcp::Error as Fault;
         for fault in self.inner.composition_errors() {
-            let remedy = "mend the reference in the program that made the file";
             return Err(match &fault {
                 Fault::ArcCycle(_) | Fault::SublayerCycle { .. } => {
                     Error::new(format!("the references form a cycle: {fault}"), "remove one of them")
@@ -92,7 +93,9 @@ impl Stage {
                 | Fault::UnresolvedPrimPath { .. }
                 | Fault::MissingDefaultPrim { .. }
                 | Fault::InvalidDefaultPrim { .. }
-                | Fault::InvalidExpression { .. } => Error::new(format!("a reference is broken: {fault}"), remedy),
+                | Fault::InvalidExpression { .. } => {
+                    Error::new(format!("a reference is broken: {fault}"), MEND_REFERENCE)
+                }
                 _ if notes.mention("composition rules") => continue,
                 _ => {
                     notes.add("opinions that break USD's composition rules are ignored", &fault.to_string());

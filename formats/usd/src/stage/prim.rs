@@ -5,18 +5,14 @@ use std::{
     ops::Deref,
 };
 
-use openusd::{sdf, usd};
-use rigline_scene::{Error, Result};
+use openusd::{pcp, sdf, usd};
+use rigline_scene::{Error, Properties, Result};
 
-use super::{Attribute, Stage, Value, text::restore};
-use crate::{
-    MOST_DEPTH,
-    record::{self, PrimRecord},
-    too_deep,
-};
+use super::{Attribute, MEND_REFERENCE, Stage, Value, value::dictionary};
+use crate::{MOST_DEPTH, too_deep};
 
 /// References multiply, so a few lines can describe more prims than any machine holds.
-const MOST_PRIMS: usize = 250_000;
+const MOST_PRIMS: usize = 100_000;
 
 pub struct Prim<'a> {
     pub path: String,
@@ -68,6 +64,12 @@ impl<'a> Prims<'a> {
             list.push(prim);
         }
         Ok(Self { by_path: list.iter().map(|prim| (prim.path.clone(), prim.index)).collect(), list })
+    }
+
+    pub(super) fn check_references(&self) -> Result<()> {
+        self.iter().find_map(|prim| Some((&prim.path, prim.dangling_reference()?))).map_or(Ok(()), |(prim, target)| {
+            Err(Error::new(format!("`{prim}` refers to `{target}`, which does not exist"), MEND_REFERENCE))
+        })
     }
 
     pub fn find(&self, path: &str) -> Option<&Prim<'a>> {
@@ -127,14 +129,21 @@ impl<'a> Prim<'a> {
         self.stage.sound(self.inner.kind())?.map(String::from)
     }
 
-    pub fn record(&self) -> PrimRecord {
-        let Some(Some(sdf::Value::Dictionary(data))) = self.stage.sound(self.inner.custom_data()) else {
-            return PrimRecord::default();
+    pub fn custom_data(&self) -> Properties {
+        self.stage.sound(self.inner.custom_data()).flatten().map(dictionary).unwrap_or_default()
+    }
+
+    /// The target of a reference that finds its layer but no prim in it, which `openusd` does not report.
+    fn dangling_reference(&self) -> Option<String> {
+        self.stage.sound(self.inner.has_composition_arc()).filter(|&has_arc| has_arc)?;
+        let graph = self.stage.sound(self.inner.prim_index().graph())?;
+        let is_dangling = |node: &&pcp::Node| {
+            let depth = usize::from(node.namespace_depth());
+            // An arc of an ancestor need have nothing to say about this prim.
+            let is_own = node.parent().is_some_and(|parent| graph.node(parent).path().prim_element_count() == depth);
+            is_own && matches!(node.arc(), pcp::ArcType::Reference | pcp::ArcType::Payload) && is_void(&graph, node)
         };
-        match data.get(record::KEY) {
-            Some(sdf::Value::String(json)) => serde_json::from_str(&restore(json)).unwrap_or_default(),
-            _ => PrimRecord::default(),
-        }
+        graph.all_nodes().find(is_dangling).map(|node| node.path().to_string())
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -260,4 +269,8 @@ impl<'a> Prim<'a> {
         let selections = self.stage.sound(self.inner.variant_sets().get_all_variant_selections());
         selections.iter().flatten().any(|(known, variant)| known == set && !variant.is_empty())
     }
+}
+
+fn is_void(graph: &pcp::PrimIndex, node: &pcp::Node) -> bool {
+    !node.has_specs() && node.children().iter().all(|&child| is_void(graph, graph.node(child)))
 }

@@ -21,7 +21,8 @@ use crate::{
 impl Writer<'_> {
     pub fn write_clips(&mut self) -> Vec<ClipRecord> {
         let (clips, mut root) = (&self.scene.clips, std::mem::take(&mut self.root));
-        let rate = clips.iter().map(Clip::rate).reduce(f64::max).unwrap_or(Clip::DEFAULT_FRAME_RATE);
+        // A stage has one rate. Other clips keep their timing, on time codes that need not be whole.
+        let rate = clips.first().map_or(Clip::DEFAULT_FRAME_RATE, Clip::rate);
         let wanted: Vec<&str> =
             clips.iter().map(|clip| if clip.name.is_empty() { "clip" } else { &clip.name }).collect();
         let names = names::claim_all(&mut UniqueNames::default(), &wanted);

@@ -12,7 +12,7 @@ use super::{
     motion::{Motion, NodeCurves},
     names,
     rigs::{Joint, Rig},
-    tree::origin,
+    tree::was,
 };
 use crate::{
     layer::{Prim, Type},
@@ -33,7 +33,7 @@ impl Writer<'_> {
         for rig in &self.rigs.list {
             let anchor = rig.anchor.map(|node| &scene.nodes[node]);
             let mut path = self.path_of(rig.anchor);
-            if !anchor.and_then(origin).is_some_and(|origin| origin.type_name == "Skeleton") {
+            if !anchor.is_some_and(|node| was(node, "Skeleton")) {
                 path = self.add_prim(&path, "Skeleton", "Skeleton");
             }
             // Blender's bones have no scale at rest, and it tears a skin whose bind pose has one.
@@ -61,7 +61,9 @@ impl Writer<'_> {
             rivals.entry(joint.parent.filter(|_| self.is_from_usd())).or_default().push(index);
         }
         let mut paths = vec![String::new(); rig.joints.len()];
-        for group in rivals.values() {
+        for mut group in rivals.into_values() {
+            // A joint keeps its name before a prop of the same name does.
+            group.sort_by_key(|&index| !self.scene.nodes[rig.joints[index].node].is_joint);
             let name =
                 |joint: &Joint| self.scene.nodes[joint.node].name.clone() + if joint.is_alias { "_bind" } else { "" };
             let wanted: Vec<String> = group.iter().map(|&index| name(&rig.joints[index])).collect();

@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 use glam::{DAffine3, DVec3};
 use rigline_scene::{Notes, Result, Scene, Skin, Transform};
 
-use super::tree::origin;
+use super::tree::was;
 use crate::{MOST_DEPTH, too_deep};
 
 pub struct Rigs {
@@ -87,7 +87,7 @@ impl Rigs {
         }
         // Only a skeleton can weight blend shapes, though it need have no joints.
         if rigs.list.is_empty() && scene.meshes.iter().any(|mesh| !mesh.shapes.is_empty()) {
-            rigs.add(scene.nodes.iter().position(|node| origin(node).is_some_and(|was| was.type_name == "Skeleton")));
+            rigs.add(scene.nodes.iter().position(|node| was(node, "Skeleton")));
         }
 
         let skins: Vec<_> = scene.skins.iter().map(|skin| rigs.bind_skin(scene, skin, notes)).collect();

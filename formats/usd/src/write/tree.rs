@@ -16,7 +16,7 @@ pub fn origin(node: &Node) -> Option<&Origin> {
     node.remainder.get()
 }
 
-fn was(node: &Node, type_name: &str) -> bool {
+pub fn was(node: &Node, type_name: &str) -> bool {
     origin(node).is_some_and(|origin| origin.type_name == type_name)
 }
 

@@ -1,0 +1,49 @@
+//! Files that were cut short or corrupted.
+
+use rigline_scene::{NoSideFiles, Space};
+use rigline_usd::Encoding;
+
+use crate::{random::Dice, scenes::*};
+
+fn sample(encoding: Encoding) -> Vec<u8> {
+    let mut raw = textured().into_raw();
+    raw.clips.push(clip("spin", vec![turn(2, 1.0)]));
+    rigline_usd::write(&checked(raw), encoding, Space::STANDARD, "a").unwrap().bytes
+}
+
+#[test]
+fn a_file_cut_anywhere_is_refused_as_truncated() {
+    for encoding in ENCODINGS {
+        let bytes = sample(encoding);
+        // A text layer that ends before its first prim opens is valid, or else has a syntax error.
+        let first = if encoding == Encoding::Usda { bytes.len() / 8 } else { 8 };
+        for length in (first..bytes.len() - 1).step_by(23) {
+            let error = rigline_usd::read(&bytes[..length], "a.usd", &NoSideFiles).map(drop).unwrap_err();
+            assert!(error.cause.contains("truncated"), "{encoding:?} cut to {length}: {error}");
+        }
+    }
+}
+
+#[test]
+fn damage_is_found_before_it_can_cause_a_panic() {
+    let mut dice = Dice::new(1);
+    for (encoding, rounds) in [(Encoding::Usdc, 1500), (Encoding::Usda, 400), (Encoding::Usdz, 100)] {
+        let (sound, mut refused) = (sample(encoding), 0);
+        for round in 0..rounds {
+            let mut bytes = sound.clone();
+            bytes[dice.below(sound.len())] = [0, 0xff, dice.below(256) as u8][dice.below(3)];
+            if let Err(error) = rigline_usd::read(&bytes, "a.usd", &NoSideFiles) {
+                assert!(!error.cause.contains("reader stopped"), "{encoding:?}, round {round}");
+                refused += 1;
+            }
+        }
+        assert!(refused > rounds / 10, "{encoding:?}: {refused}");
+    }
+}
+
+#[test]
+fn an_unknown_version_is_named() {
+    let mut bytes = sample(Encoding::Usdc);
+    bytes[9] = 40;
+    assert!(rigline_usd::read(&bytes, "a.usdc", &NoSideFiles).map(drop).unwrap_err().cause.contains("0.40"));
+}

@@ -1,0 +1,103 @@
+//! Rigs that UsdSkel has no direct way to hold.
+
+use rigline_scene::*;
+use rigline_usd::Encoding;
+
+use crate::{DAffine3, DVec3, scenes::*, world};
+
+#[test]
+fn nodes_may_lie_between_and_below_joints() {
+    let mut raw = arm();
+    raw.nodes.extend([at("twist", Some(0), [0.5, 0.0, 0.0]), Node { mesh: Some(1), ..at("sword", Some(1), [1.0; 3]) }]);
+    raw.nodes[1].parent = Some(3);
+    raw.meshes.push(mesh(vec![triangle([None; 3])]));
+    raw.clips[0].tracks.extend([turn(3, -1.0), turn(4, 2.0)]);
+    let (back, notes) = assert_survives(&checked(raw));
+    assert!(notes.mention("become joints"));
+    assert_eq!(back.skins.len(), 1);
+}
+
+#[test]
+fn a_joint_keeps_its_name_before_a_prop_does() {
+    let mut raw = arm();
+    raw.nodes.insert(1, at("elbow", Some(0), [1.0; 3]));
+    (raw.nodes[2].parent, raw.skins[0].joints[1]) = (Some(1), 2);
+    assert!(as_text(&checked(raw)).contains("shoulder/elbow_1/elbow"));
+}
+
+#[test]
+fn one_skin_may_have_roots_under_different_nodes() {
+    let mut raw = arm();
+    raw.nodes.extend([at("left", None, [1.0; 3]), at("right", None, [2.0; 3]), at("deeper", Some(4), [1.0; 3])]);
+    (raw.nodes[0].parent, raw.nodes[1].parent) = (Some(3), Some(5));
+    raw.clips[0].tracks.push(turn(4, 1.0));
+    assert_survives(&checked(raw));
+}
+
+#[test]
+fn skins_may_differ_in_their_bind_poses() {
+    let second = |change: &dyn Fn(&mut Skin)| {
+        let mut raw = arm();
+        raw.nodes.push(Node { mesh: Some(0), skin: Some(1), ..at("coat", None, [0.0; 3]) });
+        raw.skins.push(raw.skins[0].clone());
+        change(&mut raw.skins[1]);
+        assert_survives(&checked(raw)).1
+    };
+    let shift = DAffine3::from_rotation_x(1.0);
+    assert!(second(&|skin| skin.inverse_binds.iter_mut().for_each(|matrix| *matrix *= shift)).is_empty());
+    assert!(second(&|skin| skin.inverse_binds[1] *= shift).mention("several bind poses"));
+}
+
+#[test]
+fn a_vertex_with_no_weights_follows_its_node() {
+    let mut raw = arm();
+    raw.meshes[0] = mesh(vec![triangle([Some(0), None, Some(1)])]);
+    raw.clips[0].tracks.push(turn(2, 1.5));
+    assert_survives(&checked(raw));
+}
+
+#[test]
+fn a_scaled_armature_is_bound_without_scale_beside_its_mesh() {
+    let mut raw = arm();
+    raw.nodes.push(at("armature", None, [1.0, 0.0, 0.0]));
+    (raw.nodes[0].parent, raw.nodes[3].rest.scale) = (Some(3), DVec3::splat(0.01));
+    let unbind = raw.nodes[3].rest.matrix().inverse();
+    raw.skins[0].inverse_binds.iter_mut().for_each(|matrix| *matrix *= unbind);
+    let scene = checked(raw);
+    let (back, _) = assert_survives(&scene);
+    assert!(back.skins[0].inverse_binds[1].abs_diff_eq(scene.skins[0].inverse_binds[1], 1e-9));
+    let text = as_text(&scene);
+    assert!(
+        text.contains("bindTransforms = [((1, 0, 0, 0)") && text.contains("\n        def Mesh \"bodyShape\""),
+        "{text}"
+    );
+}
+
+#[test]
+fn rounded_scales_do_not_add_up_along_a_chain() {
+    let joint =
+        |index: usize| Node { is_joint: true, ..at(&format!("j{index}"), index.checked_sub(1), [1.0, 0.0, 0.0]) };
+    // Half precision would make it 1, and the last joint 4% too small.
+    let grow = |node| Track::new(node, Channel::Scale(Curve::linear([0.0].into(), vec![DVec3::splat(1.0004)])));
+    let clips = vec![clip("grow", (0..100).map(grow).collect())];
+    let scene = checked(RawScene { nodes: (0..100).map(joint).collect(), clips, ..RawScene::default() });
+    let (back, notes) = round_trip(&scene, Encoding::Usdc, Space::STANDARD);
+    assert_same(&scene, &back, 1e-3);
+    let tip = |scene| world(scene, "j99", Some((0, 0.5))).translation;
+    assert!(tip(&scene).distance(tip(&back)) < 1e-5 && notes.mention("rounded"));
+    assert!(back.skins.is_empty());
+}
+
+#[test]
+fn depth_has_a_limit() {
+    let chain = |length: usize| {
+        let nodes = (0..length).map(|index| at("n", index.checked_sub(1), [0.0; 3])).collect();
+        checked(RawScene { nodes, ..RawScene::default() })
+    };
+    for encoding in [Encoding::Usda, Encoding::Usdc] {
+        assert!(rigline_usd::write(&chain(1000), encoding, Space::STANDARD, "a").is_ok());
+        assert_eq!(round_trip(&chain(100), encoding, Space::STANDARD).0.nodes.len(), 100);
+    }
+    let error = rigline_usd::write(&chain(1001), Encoding::Usdc, Space::STANDARD, "a").unwrap_err();
+    assert!(error.cause.contains("1000 levels"));
+}
