@@ -31,6 +31,8 @@ pub struct Stage {
     files: Rc<Files>,
     /// The first value that could not be decoded. Look-ups give `None` for it, and the reading as a whole fails.
     fault: RefCell<Option<Error>>,
+    /// The first reference to a prim that does not exist.
+    dangling: RefCell<Option<Error>>,
     has_value_clips: Cell<bool>,
 }
 
@@ -65,15 +67,38 @@ impl Stage {
         let files = Rc::new(files);
         let opened = usd::Stage::builder().resolver(SharedFiles(files.clone())).open(files.root());
         let inner = opened.map_err(|error| files.diagnose(&format!("{error:#}")))?;
-        Ok(Self { inner, files, fault: RefCell::default(), has_value_clips: Cell::new(false) })
+        Ok(Self {
+            inner,
+            files,
+            fault: RefCell::default(),
+            dangling: RefCell::default(),
+            has_value_clips: Cell::new(false),
+        })
     }
 
     /// Every active, defined prim, with instances expanded. A layer or prim that composition lacks is an error.
     pub fn prims(&self, notes: &mut Notes) -> Result<Prims<'_>> {
         let prims = Prims::gather(self)?;
         self.check_composition(notes)?;
-        prims.check_references()?;
-        Ok(prims)
+        self.dangling.take().map_or(Ok(prims), Err)
+    }
+
+    /// A reference may find its layer but no prim in it, which `openusd` does not report.
+    fn find_dangling_reference(&self, prim: &usd::Prim) {
+        fn is_void(graph: &pcp::PrimIndex, node: &pcp::Node) -> bool {
+            !node.has_specs() && node.children().iter().all(|&child| is_void(graph, graph.node(child)))
+        }
+        let Some(graph) = self.sound(prim.prim_index().graph()) else { return };
+        for parent in graph.all_nodes() {
+            // An arc that an ancestor brought in need have nothing to say about this prim.
+            let is_own = |node: &&pcp::Node| usize::from(node.namespace_depth()) == parent.path().prim_element_count();
+            for node in parent.children().iter().map(|&child| graph.node(child)).filter(is_own) {
+                if matches!(node.arc(), pcp::ArcType::Reference | pcp::ArcType::Payload) && is_void(&graph, node) {
+                    let cause = format!("`{}` refers to `{}`, which does not exist", prim.path(), node.path());
+                    self.dangling.borrow_mut().get_or_insert(Error::new(cause, MEND_REFERENCE));
+                }
+            }
+        }
     }
 
     pub fn check_composition(&self, notes: &mut Notes) -> Result<()> {

@@ -5,10 +5,10 @@ use std::{
     ops::Deref,
 };
 
-use openusd::{pcp, sdf, usd};
+use openusd::{sdf, usd};
 use rigline_scene::{Error, Properties, Result};
 
-use super::{Attribute, MEND_REFERENCE, Stage, Value, value::dictionary};
+use super::{Attribute, Stage, Value, value::dictionary};
 use crate::{MOST_DEPTH, too_deep};
 
 /// References multiply, so a few lines can describe more prims than any machine holds.
@@ -66,12 +66,6 @@ impl<'a> Prims<'a> {
         Ok(Self { by_path: list.iter().map(|prim| (prim.path.clone(), prim.index)).collect(), list })
     }
 
-    pub(super) fn check_references(&self) -> Result<()> {
-        self.iter().find_map(|prim| Some((&prim.path, prim.dangling_reference()?))).map_or(Ok(()), |(prim, target)| {
-            Err(Error::new(format!("`{prim}` refers to `{target}`, which does not exist"), MEND_REFERENCE))
-        })
-    }
-
     pub fn find(&self, path: &str) -> Option<&Prim<'a>> {
         self.by_path.get(path).map(|&index| &self.list[index])
     }
@@ -105,7 +99,11 @@ impl<'a> Prim<'a> {
     fn new(stage: &'a Stage, path: String, index: usize, parent: Option<usize>) -> Option<Self> {
         let inner = stage.inner.prim(stage.sound(sdf::Path::new(&path))?);
         let is_inactive = matches!(Self::field(stage, &path, "active"), Some(sdf::Value::Bool(false)));
-        if is_inactive || stage.sound(inner.specifier())? != Some(sdf::Specifier::Def) {
+        let specifier = stage.sound(inner.specifier())?.filter(|_| !is_inactive)?;
+        if specifier != sdf::Specifier::Class {
+            stage.find_dangling_reference(&inner);
+        }
+        if specifier != sdf::Specifier::Def {
             return None;
         }
         if stage.sound(inner.has_clips())? {
@@ -131,19 +129,6 @@ impl<'a> Prim<'a> {
 
     pub fn custom_data(&self) -> Properties {
         self.stage.sound(self.inner.custom_data()).flatten().map(dictionary).unwrap_or_default()
-    }
-
-    /// The target of a reference that finds its layer but no prim in it, which `openusd` does not report.
-    fn dangling_reference(&self) -> Option<String> {
-        self.stage.sound(self.inner.has_composition_arc()).filter(|&has_arc| has_arc)?;
-        let graph = self.stage.sound(self.inner.prim_index().graph())?;
-        let is_dangling = |node: &&pcp::Node| {
-            let depth = usize::from(node.namespace_depth());
-            // An arc of an ancestor need have nothing to say about this prim.
-            let is_own = node.parent().is_some_and(|parent| graph.node(parent).path().prim_element_count() == depth);
-            is_own && matches!(node.arc(), pcp::ArcType::Reference | pcp::ArcType::Payload) && is_void(&graph, node)
-        };
-        graph.all_nodes().find(is_dangling).map(|node| node.path().to_string())
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -269,8 +254,4 @@ impl<'a> Prim<'a> {
         let selections = self.stage.sound(self.inner.variant_sets().get_all_variant_selections());
         selections.iter().flatten().any(|(known, variant)| known == set && !variant.is_empty())
     }
-}
-
-fn is_void(graph: &pcp::PrimIndex, node: &pcp::Node) -> bool {
-    !node.has_specs() && node.children().iter().all(|&child| is_void(graph, graph.node(child)))
 }

@@ -1,7 +1,7 @@
 //! Which nodes go into which skeleton, and how their meshes are bound.
 //!
-//! No prim can lie between two joints or hang from one, so every node there becomes a joint too. A skeleton has one bind
-//! pose, so a joint that two skins bind differently gains an *alias*: a child in the same place, with the other pose.
+//! No prim can lie between two joints or hang from one, so every node there becomes a joint too. A skeleton has one
+//! bind pose, so a joint that two skins bind differently gains an *alias*: a child in its place, with the other pose.
 
 use std::collections::{BTreeSet, HashMap};
 

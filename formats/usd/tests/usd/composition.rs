@@ -116,11 +116,12 @@ fn whatever_is_missing_or_broken_is_an_error_that_names_it() {
         (layer("", "def \"a\" { def \"b\" (payload = @gone.usdz@) {} }"), "gone.usdz"),
         (layer("", "def \"a\" (references = @empty.usda@</nobody>) {}"), "nobody"),
         (layer("", "def \"a\" (references = </x/nobody>) {} def \"x\" {}"), "nobody"),
+        (layer("", "over \"a\" (references = </nobody>) {}"), "nobody"),
         (layer("", "def \"a\" (references = @empty.usda@) {}"), "defaultPrim"),
         (layer("subLayers = [@broken.usda@]", ""), "in `broken.usda`, line 6"),
     ];
     for (root, wanted) in cases {
-        let error = compose(&root, &[("empty.usda", &empty), ("broken.usda", &broken)]).map(drop).unwrap_err();
+        let error = compose(&root, &[("empty.usda", &empty), ("broken.usda", &broken)]).map(drop).expect_err(&root);
         assert!(error.cause.contains(wanted), "{error}");
     }
 }
