@@ -45,13 +45,12 @@ impl Paths {
         Self { points, poses, tree }
     }
 
-    /// Of the vertices that are `wanted`, the one whose nearest in `other` is farthest. Distances below `noise` are not
-    /// told apart.
-    pub fn farthest_from(&self, other: &Self, wanted: &[bool], noise: f32) -> Far {
+    /// Of the vertices that are `wanted`, the one whose nearest in `other` is farthest.
+    pub fn farthest_from(&self, other: &Self, wanted: &[bool]) -> Far {
         let (mut far, mut partner) = (Far::default(), 0);
         // Only a vertex that sets a record needs a full search, so a sparse pass first sets the bar high.
         for entry in self.tree.iter().step_by(101).chain(&self.tree).filter(|entry| wanted[entry.vertex as usize]) {
-            let (vertex, near_enough) = (entry.vertex as usize, (far.distance * 1.0001).max(noise).powi(2));
+            let (vertex, near_enough) = (entry.vertex as usize, (far.distance * 1.0001).powi(2));
             let mut search = Search { path: self.path(vertex), mean: entry.mean, near_enough, best: f32::MAX, partner };
             other.search(&other.tree, &mut search);
             partner = search.partner;
