@@ -28,6 +28,7 @@ pub fn assemble(scene: &Scene, sketch: &Sketch, forward: DVec3) -> Anatomy {
             tip: marks[index].tip,
             rest: rest[index],
             twin: twins[index],
+            has_flesh: marks[index].has_flesh,
             is_detached: parent.is_some_and(|parent| parent != node && scene.ancestors(node).all(|a| a != parent)),
             is_twist: halving.contains(&index) || names::mentions(&scene.nodes[node].name, &["twist", "roll"]),
         }

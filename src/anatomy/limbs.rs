@@ -49,12 +49,17 @@ pub fn legs(points: &[DVec3], tree: &Tree) -> Vec<Leg> {
     if legs.iter().all(|leg| leg.side == legs[0].side) {
         return Vec::new();
     }
-    legs.sort_by(|a, b| points[a.foot].z.total_cmp(&points[b.foot].z));
+    rank(&mut legs, |foot| points[foot].z);
+    legs
+}
+
+/// Numbers and orders legs by how far `forward` their feet are.
+pub fn rank(legs: &mut [Leg], forward: impl Fn(usize) -> f64) {
+    legs.sort_by(|a, b| forward(a.foot).total_cmp(&forward(b.foot)));
     for index in 0..legs.len() {
         legs[index].rank = legs[..index].iter().filter(|behind| behind.side == legs[index].side).count();
     }
     legs.sort_by_key(|leg| (leg.rank, leg.side as u8));
-    legs
 }
 
 /// Feet that hang from the root or the trunk, as IK feet do, each with the end of the leg that it belongs to.

@@ -1,12 +1,23 @@
 //! What a skeleton is: which joints make up the body, which way it faces, and where its floor, sides and feet are.
 //!
-//! It is all read from the rest pose. Names only break ties, since many rigs have meaningless ones.
+//! An [`Anatomy`] is read from the rest pose, and names only break ties, since many rigs have meaningless ones. A
+//! [`Character`] adds a [`Role`] for each joint. Both take a user's [`Overrides`] from a file beside the asset.
 
 mod body;
+mod character;
+mod conventions;
 mod facing;
+mod findings;
 mod flesh;
+mod label;
+mod lexicon;
 mod limbs;
 mod names;
+mod overrides;
+mod reference;
+mod role;
+#[cfg(test)]
+mod scores;
 mod sketch;
 mod symmetry;
 #[cfg(test)]
@@ -15,12 +26,20 @@ pub mod testing;
 mod tests;
 mod tree;
 
+use std::path::Path;
+
 use glam::{DAffine3, DVec3};
 use rigline_scene::{Notes, Scene};
 
+pub use character::Character;
+pub use conventions::Convention;
 pub use facing::Facing;
+pub use findings::{Findings, Inspected, Inspection};
 pub use limbs::Leg;
+pub use names::JointNames;
 pub use names::words;
+pub use overrides::Overrides;
+pub use role::{Finger, Limb, LimbKind, Role, Segment};
 pub use symmetry::{MIRROR, Side};
 pub use tree::Tree;
 
@@ -60,6 +79,8 @@ pub struct Point {
     pub is_detached: bool,
     /// It shares out the roll of a bone and never bends.
     pub is_twist: bool,
+    /// Its node moves vertices.
+    pub has_flesh: bool,
 }
 
 /// A floor root, an IK target, a pole or any other joint that is no part of the flesh.
@@ -73,9 +94,30 @@ pub struct Control {
 impl Anatomy {
     /// `forward` is a horizontal direction in the world; without it, the facing is worked out.
     pub fn of(scene: &Scene, forward: Option<DVec3>) -> Result<Self> {
-        let sketch = sketch::Sketch::of(scene)?;
+        Self::find(scene, forward, &Overrides::default())
+    }
+
+    /// With the overrides that lie beside `asset`, the file that the scene was read from. `forward` beats them.
+    pub fn of_asset(scene: &Scene, asset: &Path, forward: Option<Facing>) -> Result<Self> {
+        let overrides = Overrides::beside(asset, scene)?;
+        Self::with(scene, &Overrides { forward: forward.or(overrides.forward), ..overrides })
+    }
+
+    pub fn with(scene: &Scene, overrides: &Overrides) -> Result<Self> {
+        Self::find(scene, overrides.forward.map(Facing::vector), overrides)
+    }
+
+    fn find(scene: &Scene, forward: Option<DVec3>, overrides: &Overrides) -> Result<Self> {
+        let sketch = sketch::Sketch::of(scene, overrides)?;
         let forward = forward.unwrap_or_else(|| facing::find(scene, &sketch));
-        Ok(body::assemble(scene, &sketch, forward))
+        let mut anatomy = body::assemble(scene, &sketch, forward);
+        overrides.correct(&mut anatomy);
+        Ok(anatomy)
+    }
+
+    /// The point that is this node's origin.
+    pub fn point_of(&self, node: usize) -> Option<usize> {
+        self.points.iter().position(|point| point.node == node && point.tip.is_none())
     }
 
     /// The world direction that the body faces.

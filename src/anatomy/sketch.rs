@@ -1,11 +1,14 @@
 //! The first look at a rig: which nodes carry the body, and where its bones end.
 
+use std::collections::BTreeMap;
+
 use glam::{DAffine3, DVec3};
 use rigline_scene::Scene;
 
 use super::{
-    Tree,
+    Overrides, Role, Tree,
     flesh::{self, Flesh},
+    lexicon::{Name, Word},
     size,
 };
 use crate::error::{Error, Result};
@@ -33,7 +36,7 @@ pub struct Sketch {
 }
 
 impl Sketch {
-    pub fn of(scene: &Scene) -> Result<Self> {
+    pub fn of(scene: &Scene, overrides: &Overrides) -> Result<Self> {
         let world = scene.world(&scene.rest_pose());
         let members = members(scene);
         let mut is_member = vec![false; scene.nodes.len()];
@@ -41,9 +44,12 @@ impl Sketch {
         let rig = Rig { scene, flesh: flesh::gather(scene, &world, &is_member), world, members };
         let lowest_vertex =
             rig.members.iter().flat_map(|&node| &rig.flesh[node].vertices).map(|v| v.y).reduce(f64::min);
-        let in_body = if lowest_vertex.is_some() { rig.fleshed() } else { rig.without_markers() };
+        let mut in_body = if lowest_vertex.is_some() { rig.fleshed() } else { rig.without_markers() };
+        for (&node, &role) in overrides.roles.iter().filter(|(node, _)| is_member[**node]) {
+            in_body[node] = !matches!(role, Role::Control | Role::Root);
+        }
 
-        let (marks, tree) = rig.mark(&in_body);
+        let (marks, tree) = rig.mark(&in_body, &overrides.follows);
         if marks.len() < 2 || size(marks.iter().map(|mark| mark.position)) < 1e-9 {
             return Err(Error::new(
                 "it has no skeleton to animate",
@@ -117,7 +123,7 @@ impl Rig<'_> {
         in_body
     }
 
-    /// With no mesh to go by, an IK target shows by sitting on a joint that is deeper in the tree, with nothing below.
+    /// With no mesh to go by, a control has nothing below it, and is named as one or sits on a joint deeper in the tree.
     fn without_markers(&self) -> Vec<bool> {
         let mut in_body = self.members_where(|_| true);
         let near = SAME_PLACE * size(self.members.iter().map(|&node| self.position(node)));
@@ -133,13 +139,18 @@ impl Rig<'_> {
                     && in_body[other]
                     && self.position(other).distance(self.position(node)) < near
             };
-            in_body[node] = is_needed[node] || self.stated_tip(node).is_some() || !self.members.iter().any(is_marked);
+            let is_bone = || self.stated_tip(node).is_some() || !self.members.iter().any(is_marked);
+            in_body[node] = is_needed[node] || !self.is_named_control(node) && is_bone();
             parent.into_iter().for_each(|parent| is_needed[parent] |= in_body[node]);
         }
         in_body
     }
 
-    fn mark(&self, in_body: &[bool]) -> (Vec<Mark>, Tree) {
+    fn is_named_control(&self, node: usize) -> bool {
+        Name::read(&self.scene.nodes[node].name).has(Word::Control)
+    }
+
+    fn mark(&self, in_body: &[bool], follows: &BTreeMap<usize, usize>) -> (Vec<Mark>, Tree) {
         let (mut marks, mut parents, mut of_node) = (Vec::new(), Vec::new(), vec![0; in_body.len()]);
         let (mut is_leaf, mut root_of, mut counts) = (in_body.to_vec(), Vec::new(), vec![0; self.members.len()]);
         for &node in self.members.iter().filter(|&&node| in_body[node]) {
@@ -153,6 +164,9 @@ impl Rig<'_> {
         }
         let Some(root) = (0..marks.len()).rev().max_by_key(|&mark| counts[mark]) else { return Default::default() };
         parents.iter_mut().for_each(|parent| *parent = parent.or(Some(root)));
+        for (&node, &leader) in follows.iter().filter(|(node, leader)| in_body[**node] && in_body[**leader]) {
+            parents[of_node[node]] = Some(of_node[leader]);
+        }
         for &node in self.members.iter().filter(|&&node| is_leaf[node]) {
             if let Some(tip) = self.stated_tip(node).or_else(|| self.tip_of_flesh(node)) {
                 let position = self.world[node].transform_point3(tip);

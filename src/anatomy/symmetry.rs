@@ -13,7 +13,7 @@ const MIDLINE: f64 = 0.01;
 /// How far a point may be from the mirror image of its twin: rest poses are not always square.
 const TWIN_REACH: f64 = 0.15;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Side {
     Left,
     Middle,
@@ -27,6 +27,15 @@ impl Side {
             x if x < -MIDLINE => Self::Right,
             _ => Self::Middle,
         }
+    }
+
+    pub fn opposite(self) -> Self {
+        [Self::Right, Self::Middle, Self::Left][self as usize]
+    }
+
+    /// What the name of a role on this side starts with.
+    pub fn prefix(self) -> &'static str {
+        ["left_", "", "right_"][self as usize]
     }
 
     /// The sign of X on this side.

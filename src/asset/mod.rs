@@ -6,7 +6,7 @@
 //! | read one, with its side files | [`load()`] |
 //! | prove one and write it, whole or not at all | [`save()`] |
 //! | write any other file | [`write_atomic`] |
-//! | compare two, or describe one | the jobs [`Diff`] and [`Inspection`] |
+//! | compare two, or describe one | the job [`Diff`], and [`Summary`] |
 //!
 //! A parser can take its process down, so `load` and `save` belong inside a [`Job`](crate::worker::Job).
 
@@ -36,7 +36,7 @@ pub use load::{BVH_SPACE, LoadOptions, load, load_with_sources};
 pub use output::write_atomic;
 pub use ownership::stays_inside;
 pub use save::{SaveOptions, save};
-pub use summary::{Inspection, Summary};
+pub use summary::Summary;
 pub use units::{SpaceChoice, Unit, Up};
 pub use walk::walk;
 pub use warning::Warning;

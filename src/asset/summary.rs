@@ -1,22 +1,9 @@
 //! What an asset holds, in figures.
 
-use std::path::{Path, PathBuf};
-
 use rigline_scene::{Clip, Properties, Scene, Skeleton, Surface};
 use serde::{Deserialize, Serialize};
 
-use super::{LoadOptions, Warning, bounds, file_type::format_name, load};
-use crate::{
-    error::Result,
-    worker::{Job, any_path},
-};
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Inspection {
-    #[serde(with = "any_path")]
-    pub file: PathBuf,
-    pub options: LoadOptions,
-}
+use super::{Warning, bounds, file_type::format_name};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Summary {
@@ -50,22 +37,8 @@ pub struct ClipSummary {
     pub properties: Properties,
 }
 
-impl Job for Inspection {
-    const KIND: &str = "inspect";
-    type Output = Summary;
-
-    fn file(&self) -> &Path {
-        &self.file
-    }
-
-    fn run(self, _: &dyn Fn(usize, usize)) -> Result<Summary> {
-        let imported = load(&self.file, &self.options)?;
-        Ok(Summary::new(&imported.scene, Warning::list(&imported.notes)))
-    }
-}
-
 impl Summary {
-    fn new(scene: &Scene, warnings: Vec<Warning>) -> Self {
+    pub fn new(scene: &Scene, warnings: Vec<Warning>) -> Self {
         let surfaces = || scene.meshes.iter().flat_map(|mesh| &mesh.surfaces);
         let height = bounds(scene, &scene.rest_pose()).map_or(0.0, |[low, high]| high.y - low.y);
         Self {

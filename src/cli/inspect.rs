@@ -11,12 +11,16 @@ use serde_json::Value;
 
 use super::{Outcome, print, reading::Reading};
 use crate::{
-    asset::{self, Inspection, Summary, Unit},
+    anatomy::{Findings, Inspected, Inspection},
+    asset::{self, Summary, Unit},
     error::{Error, Result},
     worker,
 };
 
-/// List what a file or a tree holds: joints, height, unit and up axis, clips, and shared skeletons
+/// The most joints of one role that are listed, unless as JSON.
+const MOST_NAMES: usize = 10;
+
+/// List what a file or a tree holds: joints, height, unit and up axis, clips, shared skeletons, and anatomy
 #[derive(clap::Args)]
 pub struct Args {
     /// An asset, or a folder of them
@@ -45,6 +49,7 @@ struct Asset {
     file: String,
     #[serde(flatten)]
     summary: Summary,
+    anatomy: Option<Findings>,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
@@ -59,10 +64,10 @@ pub fn run(args: Args) -> Result<Outcome> {
     let options = args.reading.options(&args.path);
     let jobs: Vec<_> = files.into_iter().map(|file| Inspection { file, options: options.clone() }).collect();
     let bar = print::progress("reading", jobs.len());
-    let finish = |job: &Inspection, result: Result<Summary>| match result {
-        Ok(summary) => {
-            print::warnings(&job.file, &summary.warnings);
-            report.add(job.file.strip_prefix(&args.path).ok().filter(|_| is_tree).unwrap_or(&job.file), summary);
+    let finish = |job: &Inspection, result: Result<Inspected>| match result {
+        Ok(found) => {
+            print::warnings(&job.file, &found.summary.warnings);
+            report.add(job.file.strip_prefix(&args.path).ok().filter(|_| is_tree).unwrap_or(&job.file), found);
         }
         Err(error) => report.fail(&error),
     };
@@ -80,12 +85,12 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 impl Report {
-    fn add(&mut self, file: &Path, summary: Summary) {
+    fn add(&mut self, file: &Path, Inspected { summary, anatomy }: Inspected) {
         let file = file.display().to_string();
         if let Some(skeleton) = &summary.skeleton {
             self.skeletons.entry(skeleton.clone()).or_default().push(file.clone());
         }
-        self.assets.push(Asset { file, summary });
+        self.assets.push(Asset { file, summary, anatomy });
     }
 
     fn fail(&mut self, error: &Error) {
@@ -95,7 +100,7 @@ impl Report {
 }
 
 fn print_tree(report: &Report) {
-    let row = |Asset { file, summary }: &Asset| {
+    let row = |Asset { file, summary, .. }: &Asset| {
         let names: Vec<&str> = summary.clips.iter().take(3).map(|clip| clip.name.as_str()).collect();
         let more = if summary.clips.len() > names.len() { ", …" } else { "" };
         [
@@ -116,7 +121,7 @@ fn print_tree(report: &Report) {
     }
 }
 
-fn print_asset(Asset { file, summary }: &Asset) {
+fn print_asset(Asset { file, summary, anatomy }: &Asset) {
     let Summary { format, up, joints, meshes, vertices, faces, blend_shapes, influences, materials, images, .. } =
         summary;
     let skeleton = summary.skeleton.as_ref().map(|skeleton| format!(" (skeleton {skeleton})")).unwrap_or_default();
@@ -136,6 +141,30 @@ fn print_asset(Asset { file, summary }: &Asset) {
         print::line(format_args!("  {name}: {:.3} s{rate}", clip.seconds));
         clip.properties.iter().for_each(|(key, value)| print_property(key, value));
     }
+    anatomy.iter().for_each(print_anatomy);
+}
+
+/// A row for each role. A `?` marks a joint whose role comes from its place alone.
+fn print_anatomy(Findings { convention, forward, floor_metres, feet, joints }: &Findings) {
+    let paired = joints.iter().filter(|joint| joint.twin.is_some()).count();
+    let deforming = joints.iter().filter(|joint| joint.deforms == Some(true)).count();
+    let facts = [
+        ["faces".into(), forward.clone()],
+        ["floor".into(), format!("{:.3} m", (floor_metres * 1e3).round() / 1e3 + 0.0)],
+        ["stands on".into(), if feet.is_empty() { "no feet".into() } else { feet.join(", ") }],
+        ["symmetry".into(), print::count(paired / 2, "mirrored pair")],
+        ["deforming".into(), print::count(deforming, "joint")],
+    ];
+    let roles = joints.chunk_by(|a, b| a.role == b.role).map(|group| {
+        let names = group.iter().take(MOST_NAMES).map(|joint| {
+            let follows = joint.follows.as_ref().map(|leader| format!(" (follows {leader})")).unwrap_or_default();
+            format!("{}{}{follows}", joint.name, if joint.doubtful { "?" } else { "" })
+        });
+        let more = (group.len() > MOST_NAMES).then(|| format!("and {} more", group.len() - MOST_NAMES));
+        [format!("  {}", group[0].role), names.chain(more).collect::<Vec<_>>().join(", ")]
+    });
+    print::line("");
+    print::table(["convention", convention.as_deref().unwrap_or("unknown")], facts.into_iter().chain(roles));
 }
 
 fn print_property(key: &str, value: &Value) {

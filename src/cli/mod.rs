@@ -10,6 +10,8 @@ mod model;
 mod numbers;
 mod print;
 mod reading;
+mod rename;
+mod retarget;
 mod train;
 mod worker;
 
@@ -34,6 +36,8 @@ enum Command {
     Generate(generate::Args),
     Check(check::Args),
     Fix(fix::Args),
+    Retarget(retarget::Args),
+    Rename(rename::Args),
     Train(train::Args),
     Model(model::Args),
     #[command(name = crate::worker::SUBCOMMAND, hide = true)]
@@ -49,6 +53,8 @@ impl Command {
             Self::Generate(args) => generate::run(args),
             Self::Check(args) => check::run(args),
             Self::Fix(args) => fix::run(args),
+            Self::Retarget(args) => retarget::run(args),
+            Self::Rename(args) => rename::run(args),
             Self::Train(args) => train::run(args),
             Self::Model(args) => model::run(args),
             Self::Worker => worker::run(),

@@ -2,10 +2,12 @@
 
 use super::Outcome;
 use crate::{
-    asset::{Diff, Inspection},
+    anatomy::Inspection,
+    asset::Diff,
     check::{Check, Fix},
     convert::Conversion,
     error::Result,
+    retarget::{Renaming, Retargeting},
     unimate::Generation,
     worker::{self, Handler},
 };
@@ -18,6 +20,8 @@ const HANDLERS: &[Handler] = &[
     Handler::of::<Generation>(),
     Handler::of::<Check>(),
     Handler::of::<Fix>(),
+    Handler::of::<Retargeting>(),
+    Handler::of::<Renaming>(),
 ];
 
 pub fn run() -> Result<Outcome> {

@@ -54,7 +54,7 @@ impl Generation {
         // A bad prompt is refused before a large rig is read.
         model.understand(&self.request.prompt)?;
         let rigline_scene::Imported { mut scene, mut notes } = asset::load(&self.input, &self.load)?;
-        let anatomy = Anatomy::of(&scene, self.forward.map(Facing::vector))?;
+        let anatomy = Anatomy::of_asset(&scene, &self.input, self.forward)?;
         notes.append(anatomy.notes(&scene));
 
         let mut generated = model.generate(&scene, &anatomy, &self.request)?;

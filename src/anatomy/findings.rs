@@ -1,0 +1,108 @@
+//! A character as `rigline inspect` shows it.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Character, JointNames, Leg, Overrides, Role, Segment, character::Part};
+use crate::{
+    asset::{LoadOptions, Summary, Warning, load},
+    error::Result,
+    worker::{Job, any_path},
+};
+
+/// Describes one asset.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Inspection {
+    #[serde(with = "any_path")]
+    pub file: PathBuf,
+    pub options: LoadOptions,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Inspected {
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// `None` for an asset with no body.
+    pub anatomy: Option<Findings>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Findings {
+    pub convention: Option<String>,
+    /// `+z`, `-x` and so on, or the angle in degrees from +Z towards +X.
+    pub forward: String,
+    pub floor_metres: f64,
+    /// Those that reach the floor.
+    pub feet: Vec<String>,
+    pub joints: Vec<JointFinding>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct JointFinding {
+    pub name: String,
+    pub role: Role,
+    /// Its role comes from its place alone.
+    pub doubtful: bool,
+    /// `None` for a rig with no mesh.
+    pub deforms: Option<bool>,
+    pub twin: Option<String>,
+    /// For an IK target, or a foot that hangs from the root, the joint that it moves with.
+    pub follows: Option<String>,
+}
+
+impl Job for Inspection {
+    const KIND: &str = "inspect";
+    type Output = Inspected;
+
+    fn file(&self) -> &Path {
+        &self.file
+    }
+
+    fn run(self, _: &dyn Fn(usize, usize)) -> Result<Inspected> {
+        let imported = load(&self.file, &self.options)?;
+        let character = Character::of(&imported.scene, &Overrides::beside(&self.file, &imported.scene)?);
+        let summary = Summary::new(&imported.scene, Warning::list(&imported.notes));
+        Ok(Inspected { summary, anatomy: character.ok().as_ref().map(Findings::of) })
+    }
+}
+
+impl Findings {
+    fn of(character: &Character) -> Self {
+        let (anatomy, names) = (&character.anatomy, JointNames::of(character.scene));
+        let name = |point: usize| names.label(anatomy.points[point].node).to_owned();
+        let has_mesh = anatomy.points.iter().any(|point| point.has_flesh);
+        let finding = |joint: &Part| {
+            let point = anatomy.point_of(joint.node);
+            let leg = point.filter(|&point| anatomy.points[point].is_detached).and_then(|p| anatomy.tree.parent(p));
+            let control = anatomy.controls.iter().find(|c| c.node == joint.node && joint.role == Role::Control);
+            JointFinding {
+                name: names.label(joint.node).into(),
+                role: joint.role,
+                doubtful: !joint.is_sure && joint.role.is_part(),
+                deforms: has_mesh.then(|| point.is_some_and(|point| anatomy.points[point].has_flesh)),
+                twin: point.and_then(|point| anatomy.points[point].twin).map(name),
+                follows: leg.or(control.and_then(|control| control.follows)).map(name),
+            }
+        };
+        let foot = |leg: &Leg| {
+            let is_foot = |point: &usize| {
+                let node = anatomy.points[*point].node;
+                character.joints.iter().any(|j| j.node == node && matches!(j.role, Role::Limb(_, Segment::Extremity)))
+            };
+            name(anatomy.tree.lineage(leg.foot).find(is_foot).unwrap_or(leg.foot))
+        };
+        let degrees = anatomy.forward().x.atan2(anatomy.forward().z).to_degrees().round() as i32;
+        let axes = [(0, "+z"), (90, "+x"), (-90, "-x"), (180, "-z"), (-180, "-z")];
+        let axis = axes.into_iter().find(|axis| axis.0 == degrees).map(|axis| axis.1.into());
+        let mut joints: Vec<JointFinding> = character.joints.iter().map(finding).collect();
+        joints.sort_by_key(|joint| joint.role);
+        Self {
+            convention: character.convention.map(|convention| convention.name.into()),
+            forward: axis.unwrap_or_else(|| format!("{degrees}°")),
+            floor_metres: anatomy.floor.clamp(f64::MIN, f64::MAX),
+            feet: anatomy.legs.iter().map(foot).collect(),
+            joints,
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! `rigline rename`.
+
+use std::path::PathBuf;
+
+use clap::builder::PossibleValuesParser;
+
+use super::{Outcome, print, reading::Reading};
+use crate::{anatomy::Convention, asset::FileType, error::Result, retarget::Renaming, worker::Worker};
+
+/// Rename a rig's joints to a known convention, with its skins and clips intact
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  rigline rename hero.fbx unreal -o hero_unreal.fbx")]
+pub struct Args {
+    /// An asset with a humanoid skeleton
+    rig: PathBuf,
+    /// The convention whose names it gets
+    #[arg(ignore_case = true, value_parser = PossibleValuesParser::new(Convention::all().iter().map(|known| known.name)))]
+    convention: String,
+    /// The file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    FileType::of_output(&args.output)?;
+    let (load, convention) = (args.reading.options(&args.rig), args.convention.to_lowercase());
+    let job = Renaming { input: args.rig, output: args.output, load, convention };
+    let report = Worker::default().run(&job)?;
+    print::warnings(&job.input, &report.warnings);
+    if args.json {
+        print::json(&report)?;
+    } else {
+        print::table(["old", "new"], report.renamed.iter().map(|joint| [joint.old.clone(), joint.new.clone()]));
+        print::line(format_args!(
+            "wrote {}, with {} renamed",
+            job.output.display(),
+            print::count(report.renamed.len(), "joint")
+        ));
+    }
+    Ok(Outcome::AllWell)
+}

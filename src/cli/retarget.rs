@@ -1,0 +1,232 @@
+//! `rigline retarget`.
+
+use std::{
+    collections::HashSet,
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+};
+
+use serde::Serialize;
+
+use super::{Outcome, print, reading::Reading};
+use crate::{
+    asset::{self, FileType, Warning},
+    convert::plan_tree,
+    error::{Error, Result},
+    retarget::{Method, Moved, Retargeting, RetargetingReport, Source},
+    worker,
+};
+
+/// Move clips to another rig, in any convention and format
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  rigline retarget walk.bvh hero.fbx -o hero_walk.glb
+  rigline retarget clips/ hero.fbx -o hero.glb
+  rigline retarget clips/ characters/ -o out/ --to fbx")]
+pub struct Args {
+    /// The asset that has the clips, or a folder of them, whose clips are named after the files
+    source: PathBuf,
+    /// The asset to move them to, or a folder of them
+    target: PathBuf,
+    /// The file to write: the whole target and the clips. For a folder of targets, the folder to write to
+    #[arg(short, long, value_name = "PATH", required_unless_present = "write_map")]
+    output: Option<PathBuf>,
+    /// The format to write in a folder
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    to: Option<FileType>,
+    /// Pair the joints as this file says
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
+    /// Save the guessed pairs to this file, to be edited
+    #[arg(long, value_name = "FILE", conflicts_with = "map")]
+    write_map: Option<PathBuf>,
+    /// In a folder, also replace files that rigline did not write
+    #[arg(long)]
+    overwrite: bool,
+    /// How many targets to work on at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Default, Serialize)]
+struct Report {
+    targets: Vec<Target>,
+    errors: Vec<print::Failure>,
+}
+
+#[derive(Serialize)]
+struct Target {
+    target: String,
+    output: Option<String>,
+    sources: Vec<SourceEntry>,
+    warnings: Vec<Warning>,
+}
+
+#[derive(Serialize)]
+struct SourceEntry {
+    source: String,
+    #[serde(flatten)]
+    moved: Moved,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    args.check()?;
+    let mut report = Report::default();
+    let targets = args.targets(&mut report)?;
+    let sources = args.sources(&targets, &mut report)?;
+    let job = |(target, output)| Retargeting {
+        sources: sources.clone(),
+        target,
+        output,
+        overwrite: args.overwrite || !args.target.is_dir(),
+        load_sources: args.reading.options(&args.source),
+        load_target: args.reading.options(&args.target),
+        map: args.map.clone(),
+        write_map: args.write_map.clone(),
+    };
+    let jobs: Vec<Retargeting> = targets.into_iter().map(job).collect();
+    let (bar, is_single) = (print::progress("retargeting", jobs.len()), jobs.len() * sources.len() == 1);
+    let mut bad_usage = None;
+    let finish = |job: &Retargeting, result: Result<RetargetingReport>| {
+        let first = result.as_ref().map_or_else(Some, |done| done.sources[0].as_ref().err());
+        match first.filter(|error| is_single && error.is_usage) {
+            Some(error) => bad_usage = Some(error.clone()),
+            None => report.add(job, result, args.json),
+        }
+    };
+    worker::run_all(&jobs, args.jobs.unwrap_or_else(worker::default_count), || bar.inc(1), finish);
+    drop(bar);
+    if let Some(error) = bad_usage {
+        return Err(error);
+    }
+    if args.json {
+        print::json(&report)?;
+    }
+    Ok(Outcome::failed_if(!report.errors.is_empty()))
+}
+
+impl Args {
+    fn check(&self) -> Result<()> {
+        if let Some(map) = &self.write_map {
+            if self.source.is_dir() || self.target.is_dir() {
+                return Err(Error::usage("--write-map pairs one source with one target", "name two files"));
+            }
+            if FileType::of_path(map).is_some() {
+                return Err(Error::usage("this is an asset's name, and a map is YAML", "end it in .yaml").in_file(map));
+            }
+        }
+        self.map.as_deref().map(crate::yaml::read).transpose().map(drop)
+    }
+
+    /// Each target with its output.
+    fn targets(&self, report: &mut Report) -> Result<Vec<(PathBuf, Option<PathBuf>)>> {
+        let Some(output) = self.output.as_ref().filter(|_| self.target.is_dir()) else {
+            let named = self.output.as_deref().map(FileType::of_output).transpose()?;
+            if self.to.is_some_and(|to| Some(to) != named) {
+                return Err(Error::usage("--to is for a folder of targets", "drop it"));
+            }
+            return Ok(vec![(self.target.clone(), self.output.clone())]);
+        };
+        let no_format = || Error::usage("this is a folder", "name the format to write, as in --to glb");
+        let plan = plan_tree(&self.target, output, self.to.ok_or_else(|| no_format().in_file(&self.target))?)?;
+        plan.errors.iter().for_each(|error| report.fail(error));
+        let targets: Vec<_> = plan.moves.into_iter().map(|(target, output)| (target, Some(output))).collect();
+        if targets.is_empty() { Err(no_assets(&self.target)) } else { Ok(targets) }
+    }
+
+    /// A folder of sources may also hold the target, and the output of an earlier run.
+    fn sources(&self, targets: &[(PathBuf, Option<PathBuf>)], report: &mut Report) -> Result<Vec<Source>> {
+        if !self.source.is_dir() {
+            return Ok(vec![Source { file: self.source.clone(), title: None }]);
+        }
+        let tree = asset::walk(&self.source);
+        tree.errors.iter().for_each(|error| report.fail(error));
+        let others = targets.iter().flat_map(|(target, output)| output.iter().chain([target]));
+        let others: HashSet<PathBuf> = others.filter_map(|path| path.canonicalize().ok()).collect();
+        let source = |asset: &PathBuf| {
+            let file = self.source.join(asset);
+            let title =
+                asset.with_extension("").iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("_");
+            let is_other = file.canonicalize().is_ok_and(|real| others.contains(&real));
+            (!is_other).then_some(Source { file, title: Some(title) })
+        };
+        let sources: Vec<Source> = tree.assets.iter().filter_map(source).collect();
+        if sources.is_empty() { Err(no_assets(&self.source)) } else { Ok(sources) }
+    }
+}
+
+fn no_assets(folder: &Path) -> Error {
+    Error::new("it holds no FBX, glTF, USD or BVH file", "check the path").in_file(folder)
+}
+
+impl Report {
+    fn add(&mut self, job: &Retargeting, result: Result<RetargetingReport>, is_json: bool) {
+        let done = match result {
+            Ok(done) => done,
+            Err(error) => return self.fail(&error),
+        };
+        let mut sources = Vec::new();
+        for (source, moved) in job.sources.iter().zip(done.sources) {
+            match moved {
+                Ok(moved) => {
+                    print::warnings(&source.file, &moved.warnings);
+                    sources.push(SourceEntry { source: source.file.display().to_string(), moved });
+                }
+                Err(error) if job.overwrite && job.sources.len() == 1 => self.fail(&error),
+                Err(error) => {
+                    self.fail(&Error { cause: format!("for {}: {}", job.target.display(), error.cause), ..error })
+                }
+            }
+        }
+        if job.output.is_some() && !done.is_written && sources.len() == job.sources.len() {
+            self.fail(
+                &Error::new("no source has a clip for it", "name a folder of animated files").in_file(&job.target),
+            );
+        }
+        print::warnings(&job.target, &done.warnings);
+        let output = job.output.as_ref().filter(|_| done.is_written).map(|output| output.display().to_string());
+        if !is_json {
+            sources.iter().for_each(print_source);
+            job.write_map
+                .iter()
+                .filter(|map| map.exists())
+                .for_each(|map| print::line(format_args!("wrote {}", map.display())));
+            output.iter().for_each(|output| print::line(format_args!("wrote {output}")));
+        }
+        self.targets.push(Target {
+            target: job.target.display().to_string(),
+            output,
+            sources,
+            warnings: done.warnings,
+        });
+    }
+
+    fn fail(&mut self, error: &Error) {
+        print::error(error);
+        self.errors.push(error.into());
+    }
+}
+
+fn print_source(SourceEntry { source, moved }: &SourceEntry) {
+    let Some(report) = &moved.report else { return };
+    let (clips, joints) = (print::count(moved.clips.len(), "clip"), print::count(report.matched_joints, "joint"));
+    match report.method {
+        Method::Exact => print::line(format_args!("{source}: {clips} on {joints}, exactly")),
+        Method::AcrossBodies => {
+            print::line(format_args!("{source}: {clips} on {joints}, at {:.2} times the stride", report.stride));
+        }
+    }
+    if let lacks @ [_, ..] = &report.target_lacks[..] {
+        let more = if lacks.len() > 6 { ", …" } else { "" };
+        let names = lacks[..lacks.len().min(6)].join(", ");
+        print::line(format_args!("  the target lacks {}: {names}{more}", print::count(lacks.len(), "bone")));
+    }
+    if let Some(metres) = report.vertex_distance_metres {
+        print::line(format_args!("  the meshes are at most {metres:.1e} m apart"));
+    }
+}

@@ -1,0 +1,130 @@
+//! One target from file to file, with the clips of any number of sources added, as a job for a worker.
+
+use std::path::{Path, PathBuf};
+
+use rigline_scene::{Clip, Imported, Notes, UniqueNames};
+use serde::{Deserialize, Serialize};
+
+use super::{JointMap, Report, retarget};
+use crate::{
+    anatomy::Character,
+    asset::{self, LoadOptions, SaveOptions, Warning},
+    error::{Error, Result},
+    worker::{Job, any_path},
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Retargeting {
+    pub sources: Vec<Source>,
+    #[serde(with = "any_path")]
+    pub target: PathBuf,
+    #[serde(with = "any_path::optional")]
+    pub output: Option<PathBuf>,
+    /// Whether a file that rigline did not write may be replaced.
+    pub overwrite: bool,
+    pub load_sources: LoadOptions,
+    pub load_target: LoadOptions,
+    #[serde(with = "any_path::optional")]
+    pub map: Option<PathBuf>,
+    /// Where to save the guess for the first source.
+    #[serde(with = "any_path::optional")]
+    pub write_map: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Source {
+    #[serde(with = "any_path")]
+    pub file: PathBuf,
+    /// What to name its clips after, if they are not to keep their own names.
+    pub title: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct RetargetingReport {
+    /// One for each source. A source that fails does not stop the others.
+    pub sources: Vec<Result<Moved>>,
+    pub is_written: bool,
+    /// About the target and the output.
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Moved {
+    pub clips: Vec<String>,
+    #[serde(flatten)]
+    pub report: Option<Report>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Job for Retargeting {
+    const KIND: &str = "retarget";
+    type Output = RetargetingReport;
+
+    fn file(&self) -> &Path {
+        &self.target
+    }
+
+    fn run(self, progress: &dyn Fn(usize, usize)) -> Result<RetargetingReport> {
+        let Imported { mut scene, mut notes } = asset::load(&self.target, &self.load_target)?;
+        let target = Character::of_asset(&scene, &self.target)?;
+        let (mut sources, mut clips, mut names) = (Vec::new(), Vec::new(), UniqueNames::default());
+        for (index, source) in self.sources.iter().enumerate() {
+            progress(index, self.sources.len());
+            let moved = self.take(source, &target, &mut names, &mut clips);
+            sources.push(moved.map_err(|error| error.in_file(&source.file)));
+        }
+        let output = self.output.as_ref().filter(|_| !clips.is_empty());
+        if let Some(output) = output {
+            for clip in clips {
+                let name = clip.name.clone();
+                if scene.set_clip(clip).map_err(|error| Error::from(error).in_file(&self.target))? {
+                    notes.add("a clip of the target is replaced by the source's of the same name", &name);
+                }
+            }
+            let inputs = [&self.target].into_iter().chain(self.sources.iter().map(|source| &source.file));
+            let options =
+                SaveOptions { sources: inputs.cloned().collect(), overwrite: self.overwrite, ..SaveOptions::default() };
+            notes.append(asset::save(&scene, output, &options)?.notes);
+        }
+        Ok(RetargetingReport { sources, is_written: output.is_some(), warnings: Warning::list(&notes) })
+    }
+}
+
+impl Retargeting {
+    /// Adds the clips of one source to `clips`.
+    fn take(&self, from: &Source, target: &Character, names: &mut UniqueNames, clips: &mut Vec<Clip>) -> Result<Moved> {
+        let Imported { scene, notes: read } = asset::load(&from.file, &self.load_sources)?;
+        let only_notes = |notes: &Notes| Moved { clips: Vec::new(), report: None, warnings: Warning::list(notes) };
+        // Among a folder's clips there may be a character that has none.
+        if scene.clips.is_empty() && from.title.is_some() {
+            let mut notes = Notes::default();
+            notes.add("it has no clips, and is left out", "");
+            return Ok(only_notes(&notes));
+        }
+        let source = Character::of_asset(&scene, &from.file)?;
+        if let Some(path) = &self.write_map {
+            asset::write_atomic(path, JointMap::guess(&source, target).to_yaml(&source, target).as_bytes())?;
+        }
+        if self.output.is_none() {
+            return Ok(only_notes(&read));
+        }
+        if scene.clips.is_empty() {
+            return Err(Error::new("it has no clips to move", "name the animated file first, and the target second"));
+        }
+        let map = self.map.as_ref().map(|path| JointMap::read(path, &source, target)).transpose()?;
+        let mut moved = retarget(&source, target, &scene.clips, map.as_ref())?;
+        for clip in &mut moved.clips {
+            let stem = || from.file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            clip.name = names.claim(&match &from.title {
+                Some(title) if scene.clips.len() > 1 && !clip.name.is_empty() => format!("{title}_{}", clip.name),
+                Some(title) => title.clone(),
+                None if clip.name.is_empty() => stem(),
+                None => clip.name.clone(),
+            });
+        }
+        moved.notes.append(read);
+        let names = moved.clips.iter().map(|clip| clip.name.clone()).collect();
+        clips.append(&mut moved.clips);
+        Ok(Moved { clips: names, report: Some(moved.report), warnings: Warning::list(&moved.notes) })
+    }
+}

@@ -1,0 +1,111 @@
+//! Gives a rig's joints the names of another convention. Skins and clips know joints by index, so they are untouched.
+
+use std::{
+    collections::{HashMap, HashSet},
+    path::{Path, PathBuf},
+};
+
+use rigline_scene::{Imported, Notes, Scene, UniqueNames};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    anatomy::{Character, Convention, LimbKind, Role},
+    asset::{self, LoadOptions, SaveOptions, Warning},
+    error::{Error, Result},
+    worker::{Job, any_path},
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Renaming {
+    #[serde(with = "any_path")]
+    pub input: PathBuf,
+    #[serde(with = "any_path")]
+    pub output: PathBuf,
+    pub load: LoadOptions,
+    pub convention: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct RenamingReport {
+    pub renamed: Vec<Renamed>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Renamed {
+    pub old: String,
+    pub new: String,
+}
+
+impl Job for Renaming {
+    const KIND: &str = "rename";
+    type Output = RenamingReport;
+
+    fn file(&self) -> &Path {
+        &self.input
+    }
+
+    fn run(self, _: &dyn Fn(usize, usize)) -> Result<RenamingReport> {
+        let unknown = || Error::usage(format!("unknown convention `{}`", self.convention), "see --help");
+        let convention = Convention::all().iter().find(|known| known.name == self.convention).ok_or_else(unknown)?;
+        let Imported { scene, mut notes } = asset::load(&self.input, &self.load)?;
+        let character = Character::of_asset(&scene, &self.input)?;
+        let names = new_names(&character, convention, &mut notes).map_err(|error| error.in_file(&self.input))?;
+
+        let (mut raw, mut renamed) = (scene.into_raw(), Vec::new());
+        for (node, new) in names {
+            let old = std::mem::replace(&mut raw.nodes[node].name, new.clone());
+            renamed.extend((old != new).then_some(Renamed { old, new }));
+        }
+        let options = SaveOptions { sources: vec![self.input.clone()], ..SaveOptions::default() };
+        let saved = asset::save(&Scene::new(raw, &mut notes)?, &self.output, &options)?;
+        notes.append(saved.notes);
+        Ok(RenamingReport { renamed, warnings: Warning::list(&notes) })
+    }
+}
+
+/// Nodes, and what each is to be called.
+fn new_names(character: &Character, convention: &Convention, notes: &mut Notes) -> Result<Vec<(usize, String)>> {
+    let (roles, nodes) = (character.roles(), &character.scene.nodes);
+    let has = |kind| roles.keys().any(|role| role.limb().is_some_and(|limb| limb.kind == kind));
+    if !(has(LimbKind::Arm) && has(LimbKind::Leg)) {
+        let cause = format!("`{}` names a body with two arms and two legs, and this is not one", convention.name);
+        return Err(Error::new(cause, "see what `rigline inspect` finds, and correct it in an anatomy file"));
+    }
+    let mut names = Vec::new();
+    for (&role, joints) in &roles {
+        let mut wanted = convention.names(role);
+        wanted.truncate(joints.len());
+        let mut joints = joints.clone();
+        // The arms hang from the last joint of a spine, so that gets the last name.
+        if role == Role::Spine && joints.len() > wanted.len() && !wanted.is_empty() {
+            joints.drain(wanted.len() - 1..joints.len() - 1);
+        }
+        names.extend(joints.into_iter().zip(wanted));
+    }
+    let given: HashMap<usize, &str> = names.iter().map(|(node, name)| (*node, name.as_str())).collect();
+    let taken: HashSet<&str> = given.values().copied().collect();
+    for (_, name) in convention.required().filter(|(_, name)| !taken.contains(name.as_str())) {
+        notes.add("the rig lacks joints that the convention has, and renaming adds none", &name);
+    }
+    for joint in character.joints.iter().filter(|joint| !matches!(joint.role, Role::End | Role::Control | Role::Root)) {
+        if !given.contains_key(&joint.node) {
+            notes.add("joints keep their names, as the convention has none for them", &nodes[joint.node].name);
+        } else if !joint.is_sure {
+            notes.add("joints were named by their place alone", given[&joint.node]);
+        }
+    }
+    // Engines bind by name, so another node that has one of the new names gives it up.
+    let mut unique = UniqueNames::default();
+    taken
+        .iter()
+        .copied()
+        .chain(nodes.iter().map(|node| node.name.as_str()))
+        .collect::<HashSet<_>>()
+        .into_iter()
+        .for_each(|name| drop(unique.claim(name)));
+    let in_the_way =
+        (0..nodes.len()).filter(|node| !given.contains_key(node) && taken.contains(nodes[*node].name.as_str()));
+    let moved_aside: Vec<(usize, String)> = in_the_way.map(|node| (node, unique.claim(&nodes[node].name))).collect();
+    Ok([names, moved_aside].concat())
+}
