@@ -57,7 +57,8 @@ pub(super) struct Fault {
     node: Option<usize>,
     frames: Option<[usize; 2]>,
     value: f64,
-    is_gross: bool,
+    /// Unless the settings say otherwise.
+    severity: Severity,
     /// Follows the joint's name, or is a whole clause if there is no joint.
     what: String,
     remedy: &'static str,
@@ -71,7 +72,7 @@ impl Finding {
 
 impl Fault {
     pub fn new(value: f64, what: impl Into<String>, remedy: &'static str) -> Self {
-        Self { node: None, frames: None, value, is_gross: false, what: what.into(), remedy }
+        Self { node: None, frames: None, value, severity: Severity::Warning, what: what.into(), remedy }
     }
 
     pub fn at(self, node: usize) -> Self {
@@ -86,63 +87,74 @@ impl Fault {
         Self { remedy, ..self }
     }
 
-    /// A gross fault is an error unless the settings say otherwise.
     pub fn gross_if(self, is_gross: bool) -> Self {
-        Self { is_gross, ..self }
+        if is_gross { Self { severity: Severity::Error, ..self } } else { self }
     }
 
-    fn coincides(&self, other: &Self) -> bool {
-        match (self.frames, other.frames) {
-            (Some([first, last]), Some([from, to])) => first <= to && from <= last,
-            _ => self.remedy == other.remedy,
-        }
+    pub fn harmless(self) -> Self {
+        Self { severity: Severity::Info, ..self }
     }
 }
 
-/// The worst fault, and those that share a joint or a moment with it.
+/// Faults that are linked by sharing a joint or a moment or, in a rig, a remedy.
 struct Cluster {
     worst: Fault,
     nodes: HashSet<Option<usize>>,
+    last_frame: Option<usize>,
     others: usize,
+}
+
+/// Worst first.
+fn clusters(mut faults: Vec<Fault>) -> Vec<Cluster> {
+    faults.sort_by_key(|fault| fault.frames);
+    let mut clusters: Vec<Cluster> = Vec::new();
+    for fault in faults.into_iter().filter(|fault| fault.value.is_finite()) {
+        let Fault { node, frames, remedy, .. } = fault;
+        let is_linked = |cluster: &mut Cluster| match frames {
+            Some([first, _]) => cluster.last_frame >= Some(first) || cluster.nodes.contains(&node),
+            None => cluster.worst.remedy == remedy,
+        };
+        let own = Cluster { worst: fault, nodes: [node].into(), last_frame: frames.map(|[_, last]| last), others: 0 };
+        let joined = clusters.extract_if(.., is_linked).chain([own]).reduce(Cluster::join);
+        clusters.extend(joined);
+    }
+    clusters.sort_by(|a, b| b.worst.severity.cmp(&a.worst.severity).then(b.worst.value.total_cmp(&a.worst.value)));
+    clusters
 }
 
 pub(super) fn of_faults(
     scene: &Scene,
     clip: Option<&Clip>,
     rule: Rule,
-    mut faults: Vec<Fault>,
+    faults: Vec<Fault>,
     settings: &Settings,
 ) -> Vec<Finding> {
-    faults.retain(|fault| fault.value.is_finite());
-    faults.sort_by(|a, b| b.is_gross.cmp(&a.is_gross).then(b.value.total_cmp(&a.value)));
-    let mut clusters: Vec<Cluster> = Vec::new();
-    for fault in faults {
-        let recurs = |cluster: &Cluster| clip.is_some() && cluster.nodes.contains(&fault.node);
-        match clusters.iter_mut().find(|cluster| recurs(cluster) || cluster.worst.coincides(&fault)) {
-            Some(cluster) => {
-                cluster.nodes.insert(fault.node);
-                cluster.others += 1;
-            }
-            None => clusters.push(Cluster { nodes: HashSet::from([fault.node]), worst: fault, others: 0 }),
-        }
-    }
     let finding = |cluster: Cluster| {
-        let Fault { node, frames, value, is_gross, .. } = cluster.worst;
+        let Fault { node, frames, value, severity, .. } = cluster.worst;
         let joint = node.map(|node| scene.nodes[node].name.clone());
         Some(Finding {
             clip: clip.map(|clip| clip.name.clone()),
             rule,
-            severity: settings.severity(rule, is_gross)?,
+            severity: settings.severity(rule, severity)?,
             message: cluster.message(joint.as_deref()),
             joint,
             frames,
             value: (value * 1e4).round() / 1e4,
         })
     };
-    clusters.into_iter().filter_map(finding).collect()
+    clusters(faults).into_iter().filter_map(finding).collect()
 }
 
 impl Cluster {
+    fn join(mut self, other: Self) -> Self {
+        self.nodes.extend(other.nodes);
+        self.last_frame = self.last_frame.max(other.last_frame);
+        self.others += other.others + 1;
+        // Rounding must not change which of two equal faults is named, or a baseline would not know it.
+        let bar = (self.worst.severity, self.worst.value * 1.001);
+        if (other.worst.severity, other.worst.value) > bar { Self { worst: other.worst, ..self } } else { self }
+    }
+
     fn message(&self, joint: Option<&str>) -> String {
         let Fault { what, remedy, frames, .. } = &self.worst;
         let joint = joint.map(|joint| format!("`{joint}` ")).unwrap_or_default();

@@ -15,6 +15,14 @@ use crate::{
     worker::{Job, any_path},
 };
 
+/// The rules that call for each repair.
+const REMEDIES: [(Repair, &[Rule]); 4] = [
+    (Repair::Smooth, &[Rule::Pop, Rule::Jitter]),
+    (Repair::CloseLoop, &[Rule::LoopSeam]),
+    (Repair::Ground, &[Rule::GroundPenetration, Rule::Hovering]),
+    (Repair::LockFeet, &[Rule::FootSlide]),
+];
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Fix {
     #[serde(with = "any_path")]
@@ -62,8 +70,14 @@ impl Fix {
         let check = |clip: &Clip| check_clip(&scene, Some(&anatomy), clip, &Settings::default());
         let (mut clips, mut fixed, mut findings) = (scene.clips.clone(), Vec::new(), Vec::new());
         for (clip, _) in clips.iter_mut().zip(chosen).filter(|(_, is_chosen)| *is_chosen) {
-            let repairs = if self.repairs.is_empty() { called_for(&check(clip)) } else { self.repairs.clone() };
-            fixed.push(FixedClip { repairs: repair(&scene, &anatomy, clip, &repairs)?, clip: clip.name.clone() });
+            let mut repairs = repair(&scene, &anatomy, clip, &self.repairs)?;
+            // Each is chosen after the one before is made, as smoothing a leg can make its foot slide.
+            for (remedy, rules) in REMEDIES.iter().filter(|_| self.repairs.is_empty()) {
+                if check(clip).iter().any(|finding| rules.contains(&finding.rule)) {
+                    repairs.extend(repair(&scene, &anatomy, clip, &[*remedy])?);
+                }
+            }
+            fixed.push(FixedClip { clip: clip.name.clone(), repairs });
             findings.extend(check(clip));
         }
         let scene = Scene::new(rigline_scene::RawScene { clips, ..scene.into_raw() }, &mut notes)?;
@@ -89,15 +103,4 @@ impl Fix {
         }
         Ok(chosen)
     }
-}
-
-fn called_for(findings: &[Finding]) -> Vec<Repair> {
-    let remedy = |finding: &Finding| match finding.rule {
-        Rule::Pop | Rule::Jitter => Some(Repair::Smooth),
-        Rule::LoopSeam => Some(Repair::CloseLoop),
-        Rule::GroundPenetration | Rule::Hovering => Some(Repair::Ground),
-        Rule::FootSlide => Some(Repair::LockFeet),
-        _ => None,
-    };
-    findings.iter().filter_map(remedy).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }

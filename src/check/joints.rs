@@ -1,6 +1,6 @@
 //! Rules about single joints and bones.
 
-use super::{Fault, feet::runs_over, finding::length};
+use super::{Fault, finding::length, runs_over};
 use crate::motion::{Playback, Signal, is_loop, quantile};
 
 // In degrees.
@@ -8,12 +8,12 @@ const POP: f64 = 15.0;
 const GROSS_SPIKE: f64 = 25.0;
 /// Animators snap from pose to pose on purpose, so a jump that stays must be this many times the size of a spike.
 const SNAP: f64 = 2.0;
-const JITTER: f64 = 1.0;
+const JITTER: f64 = 1.5;
 const SEAM: f64 = 5.0;
 
-const STRETCH: f64 = 1.15;
+const STRETCH: f64 = 1.2;
 /// In body sizes. A blink, a finger or a trigger moves less of the body than this.
-const SMALL_PART: f64 = 0.08;
+const SMALL_PART: f64 = 0.06;
 /// In body sizes. A shorter bone can double without it showing.
 const SHORT_BONE: f64 = 0.04;
 
@@ -21,11 +21,11 @@ pub fn pops(signals: &[Signal], limit: Option<f64>) -> Vec<Fault> {
     let mut faults = Vec::new();
     for signal in signals {
         for pop in signal.pops(limit.unwrap_or(POP)) {
-            let leeway = if pop.returns { 1.0 } else { SNAP };
-            if pop.degrees > limit.unwrap_or(POP * leeway) {
+            let snap = if pop.is_stark && pop.returns { 1.0 } else { SNAP };
+            if pop.degrees > limit.unwrap_or(POP * snap.max(leeway(signal))) {
                 let verb = if pop.returns { "flicks out and back by" } else { "jumps by" };
                 let fault = fault(signal, verb, pop.degrees, "mend the key, or try `rigline fix --smooth`");
-                let is_gross = pop.degrees > GROSS_SPIKE * leeway && signal.reach > SMALL_PART;
+                let is_gross = pop.is_stark && pop.degrees > GROSS_SPIKE * snap && signal.reach > SMALL_PART;
                 faults.push(fault.on(pop.frames).gross_if(is_gross));
             }
         }
@@ -36,7 +36,7 @@ pub fn pops(signals: &[Signal], limit: Option<f64>) -> Vec<Fault> {
 pub fn jitter(signals: &[Signal], limit: Option<f64>) -> Vec<Fault> {
     let mut faults = Vec::new();
     for signal in signals {
-        for (frames, degrees) in signal.noise(limit.unwrap_or(JITTER)) {
+        for (frames, degrees) in signal.noise(limit.unwrap_or(JITTER * leeway(signal).powi(2))) {
             faults.push(fault(signal, "shakes by", degrees, "try `rigline fix --smooth`").on(frames));
         }
     }
@@ -51,11 +51,14 @@ pub fn loop_seam(playback: &Playback, signals: &[Signal], limit: Option<f64>) ->
 }
 
 pub fn bone_stretch(playback: &Playback, limit: Option<f64>) -> Vec<Fault> {
-    let Playback { anatomy, poses, .. } = playback;
+    let Playback { scene, anatomy, poses, .. } = playback;
     let (points, limit) = (&anatomy.points, limit.unwrap_or(STRETCH).max(1.001));
     let rest = |(point, parent): (usize, usize)| points[point].rest.distance(points[parent].rest);
-    // What hangs from a branching root is often placed by translation, and is no bone.
-    let is_placed = |point: usize, parent: usize| points[point].is_detached || parent == 0;
+    let is_prop = |&node: &usize| scene.nodes[node].mesh.is_some() && scene.nodes[node].skin.is_none();
+    let is_socket = |node: usize| is_prop(&node) || scene.children(node).iter().any(is_prop);
+    // What hangs from the root, and what holds a rigid part, is often placed by translation and stretches no skin.
+    let is_placed =
+        |point: usize, parent: usize| points[point].is_detached || parent == 0 || is_socket(points[point].node);
     let is_bone = |&(point, parent): &(usize, usize)| !is_placed(point, parent) && rest((point, parent)) > SHORT_BONE;
     let bones: Vec<(usize, usize)> = anatomy.tree.edges().filter(is_bone).collect();
     let ratio = |frame: usize, (point, parent): (usize, usize)| {
@@ -78,6 +81,11 @@ pub fn bone_stretch(playback: &Playback, limit: Option<f64>) -> Vec<Fault> {
         }
     }
     faults
+}
+
+/// A small part must do more before it shows.
+fn leeway(signal: &Signal) -> f64 {
+    if signal.reach > SMALL_PART { 1.0 } else { 2.0 }
 }
 
 fn fault(signal: &Signal, verb: &str, degrees: f64, remedy: &'static str) -> Fault {

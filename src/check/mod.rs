@@ -17,6 +17,10 @@ mod report;
 mod rig;
 mod settings;
 mod stillness;
+#[cfg(test)]
+mod tests;
+
+use std::ops::RangeInclusive;
 
 pub use baseline::Baseline;
 use finding::Fault;
@@ -75,4 +79,16 @@ pub fn check_clip(scene: &Scene, anatomy: Option<&Anatomy>, clip: &Clip, setting
         .into_iter()
         .flat_map(|(rule, faults)| finding::of_faults(scene, Some(clip), rule, faults, settings))
         .collect()
+}
+
+/// Each run of frames whose values are over `limit`, with the highest of them.
+fn runs_over(values: &[f64], limit: f64) -> Vec<(RangeInclusive<usize>, f64)> {
+    let (mut runs, mut first) = (Vec::new(), 0);
+    for run in values.chunk_by(|a, b| (*a > limit) == (*b > limit)) {
+        if run[0] > limit {
+            runs.push((first..=first + run.len() - 1, run.iter().copied().fold(limit, f64::max)));
+        }
+        first += run.len();
+    }
+    runs
 }

@@ -21,14 +21,17 @@ pub fn weights(scene: &Scene, notes: &Notes, limit: Option<f64>) -> Vec<Fault> {
     };
     let unbalanced =
         notes.iter().filter(|note| note.message.contains("weights did not sum to 1")).map(|note| note.count);
-    let counts = [
-        (count(<[_]>::is_empty), "no weights, and so stay behind", "paint weights on them"),
-        (count(|vertex| vertex.iter().any(|i| i.weight < 0.0)), "a negative weight", "clamp the weights"),
-        (unbalanced.sum(), "weights that do not sum to 1", "normalise them, as `rigline convert` does"),
+    let fault = |count: usize, what: &str, remedy| {
+        let what = format!("the skin has {what} on {count} of its vertices");
+        (count as f64 > limit.unwrap_or(0.0)).then(|| Fault::new(count as f64, what, remedy))
+    };
+    let faults = [
+        fault(count(<[_]>::is_empty), "no weights", "paint them, or they stay behind"),
+        fault(count(|vertex| vertex.iter().any(|i| i.weight < 0.0)), "negative weights", "clamp them"),
+        // Most exporters leave these, and most engines normalise them.
+        fault(unbalanced.sum(), "weights that do not sum to 1", "`rigline convert` mends them").map(Fault::harmless),
     ];
-    let over = counts.into_iter().filter(|(count, ..)| *count as f64 > limit.unwrap_or(0.0));
-    over.map(|(count, what, remedy)| Fault::new(count as f64, format!("vertices have {what} ({count})"), remedy))
-        .collect()
+    faults.into_iter().flatten().collect()
 }
 
 pub fn influences(scene: &Scene, limit: Option<f64>) -> Vec<Fault> {

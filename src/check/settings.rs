@@ -58,13 +58,13 @@ impl Settings {
     }
 
     /// `None` if the rule is off.
-    pub(super) fn severity(&self, rule: Rule, is_gross: bool) -> Option<Severity> {
-        let usual = if is_gross { Level::Error } else { Level::Warning };
-        match self.0.get(&rule).and_then(|settings| settings.severity).unwrap_or(usual) {
-            Level::Off => None,
-            Level::Info => Some(Severity::Info),
-            Level::Warning => Some(Severity::Warning),
-            Level::Error => Some(Severity::Error),
+    pub(super) fn severity(&self, rule: Rule, usual: Severity) -> Option<Severity> {
+        match self.0.get(&rule).and_then(|settings| settings.severity) {
+            None => Some(usual),
+            Some(Level::Off) => None,
+            Some(Level::Info) => Some(Severity::Info),
+            Some(Level::Warning) => Some(Severity::Warning),
+            Some(Level::Error) => Some(Severity::Error),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use rigline_scene::{Channel, Clip, Curve, Interpolation, KeyValue};
 
-use super::{Fault, feet::runs_over};
+use super::{Fault, runs_over};
 use crate::motion::{is_named_a_pose, quantile, turn_between};
 
 /// Exporters pad a pose to a few frames, and animators hold one for about as long.

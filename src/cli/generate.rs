@@ -71,6 +71,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     };
     let generation = Worker::default().run(&job)?;
     print::warnings(&job.input, &generation.warnings);
+    print::warnings(&job.output, &generation.findings);
     let action = generation.provenance.action.replace('_', " ");
     if !generation.ignored_words.is_empty() {
         print::warning(format!(

@@ -7,20 +7,14 @@ use std::ops::RangeInclusive;
 
 use glam::DVec3;
 
-use super::{BodyPose, Foot};
+use super::{
+    BodyPose, Foot,
+    foot_path::{Path, SLOW, Slip},
+};
 use crate::anatomy::Anatomy;
 
-// Lengths are in legs, and speeds in legs a second.
-/// A foot is down when it is this near the lowest that it gets within `NEARBY_SECONDS`…
-const DOWN: f64 = 0.02;
-const NEARBY_SECONDS: f64 = 0.3;
-/// …and no higher than this above the level that the body stands on.
-const UNEVEN: f64 = 0.15;
-const MOST_CLIMB: f64 = 0.25;
-const SLOW: f64 = 0.35;
-/// Farther than this from the ground, a body flies or swims, and only a slow foot is planted.
+/// Farther than this many legs from the ground, a body flies or swims, and only a slow foot is planted.
 const ALOFT: f64 = 0.3;
-const SHORTEST_SECONDS: f64 = 0.06;
 
 #[derive(Debug, Clone, Default)]
 pub struct Contacts {
@@ -91,8 +85,9 @@ impl Contacts {
         let downs: Vec<Vec<bool>> = paths.iter().map(|path| path.steps_down(level)).collect();
         let travels = travels(poses, leg);
         let ground_velocity = if travels { DVec3::ZERO } else { belt(&paths, &downs, leg) };
-        let slips: Vec<Vec<Option<Slip>>> =
+        let mut slips: Vec<Vec<Option<Slip>>> =
             paths.iter().zip(&downs).map(|(path, down)| path.slips(down, ground_velocity)).collect();
+        paths.iter().zip(&mut slips).for_each(|(path, slips)| path.drop_skims(slips, &paths, ground_velocity));
         let is_aloft = (level - ground).abs() > ALOFT * leg;
         let fastest_planted = |step: usize| {
             let slowest = slips.iter().filter_map(|slips| Some(slips[step]?.speed)).reduce(f64::min);
@@ -133,94 +128,6 @@ fn belt(paths: &[Path], downs: &[Vec<bool>], leg: f64) -> DVec3 {
     }
     let [x, z] = [0, 2].map(|axis| quantile(velocities.iter().map(|velocity| velocity[axis]), 0.5));
     Some(DVec3::new(x, 0.0, z)).filter(|usual| usual.length() > 0.15 * leg).unwrap_or_default()
-}
-
-/// How a foot that is down moves over the ground in one *step*, which is from a frame to the next.
-#[derive(Clone, Copy)]
-struct Slip {
-    offset: DVec3,
-    speed: f64,
-}
-
-/// One foot through a clip.
-struct Path<'a> {
-    anatomy: &'a Anatomy,
-    foot: Foot,
-    poses: &'a [BodyPose],
-    rate: f64,
-    lifts: Vec<f64>,
-}
-
-impl<'a> Path<'a> {
-    fn new(anatomy: &'a Anatomy, foot: Foot, poses: &'a [BodyPose], rate: f64) -> Self {
-        let lifts = poses.iter().map(|pose| foot.lift(anatomy, &pose.positions)).collect();
-        Self { anatomy, foot, poses, rate, lifts }
-    }
-
-    /// The frames between which a step's speed is measured: about a 30th of a second, lest noise pass for speed.
-    fn span(&self, step: usize) -> (usize, usize, f64) {
-        let margin = (self.rate / 70.0) as usize;
-        let (from, to) = (step.saturating_sub(margin), (step + 1 + margin).min(self.poses.len() - 1));
-        (from, to, self.rate / (to - from) as f64)
-    }
-
-    fn velocity(&self, point: usize, step: usize) -> DVec3 {
-        let (from, to, per_second) = self.span(step);
-        (self.poses[to].positions[point] - self.poses[from].positions[point]).with_y(0.0) * per_second
-    }
-
-    /// The point of the sole that has risen least.
-    fn bearer(&self, frame: usize) -> usize {
-        let lift = |&point: &usize| self.poses[frame].positions[point].y - self.anatomy.points[point].rest.y;
-        self.foot.sole.iter().copied().min_by(|a, b| lift(a).total_cmp(&lift(b))).unwrap_or(self.foot.ankle)
-    }
-
-    fn steps_down(&self, level: f64) -> Vec<bool> {
-        let (leg, nearby) = (self.foot.leg_length, (NEARBY_SECONDS * self.rate).min(300.0) as usize + 1);
-        let is_down = |step: usize| {
-            let around = &self.lifts[step.saturating_sub(nearby)..self.lifts.len().min(step + 2 + nearby)];
-            let lowest = around.iter().copied().fold(level + UNEVEN * leg, f64::min);
-            let (from, to, per_second) = self.span(step);
-            self.lifts[step].max(self.lifts[step + 1]) < lowest + DOWN * leg
-                && (self.lifts[to] - self.lifts[from]).abs() * per_second < MOST_CLIMB * leg
-        };
-        (0..self.poses.len() - 1).map(is_down).collect()
-    }
-
-    /// A foot slips only as much as its stillest point does.
-    fn slips(&self, down: &[bool], ground_velocity: DVec3) -> Vec<Option<Slip>> {
-        let slip = |point: usize, step: usize| {
-            let moved = self.poses[step + 1].positions[point] - self.poses[step].positions[point];
-            let speed = self.velocity(point, step).distance(ground_velocity);
-            Slip { offset: moved.with_y(0.0) - ground_velocity / self.rate, speed }
-        };
-        let least = |step| self.foot.sole.iter().map(|&p| slip(p, step)).min_by(|a, b| a.speed.total_cmp(&b.speed));
-        (0..down.len()).map(|step| down[step].then(|| least(step)).flatten()).collect()
-    }
-
-    /// `limits` holds the fastest that a planted foot moves on each step.
-    fn stances(&self, slips: &[Option<Slip>], limits: &[f64]) -> Vec<Stance> {
-        let mut stances: Vec<Stance> = Vec::new();
-        for (step, slip) in slips.iter().enumerate() {
-            let Some(slip) = slip.filter(|slip| slip.speed <= limits[step]) else { continue };
-            match stances.last_mut().filter(|stance| stance.last() == step) {
-                Some(stance) => stance.slip.push(stance.slip[step - stance.first] + slip.offset),
-                None => stances.push(Stance { first: step, slip: vec![DVec3::ZERO, slip.offset] }),
-            }
-        }
-        stances.retain(|stance| (stance.slip.len() - 1) as f64 >= SHORTEST_SECONDS * self.rate && !self.glides(stance));
-        stances
-    }
-
-    /// Whether the foot just goes along with the body for a long way, as in low flight.
-    fn glides(&self, stance: &Stance) -> bool {
-        let from_hip = |frame: usize| {
-            let positions = &self.poses[frame].positions;
-            positions[self.foot.ankle] - positions[self.foot.hip]
-        };
-        let stride = stance.frames().map(|frame| from_hip(frame).distance(from_hip(stance.first))).fold(0.0, f64::max);
-        stance.slide() > self.foot.leg_length && stride < 0.15 * stance.slide()
-    }
 }
 
 #[cfg(test)]

@@ -7,8 +7,9 @@ use crate::anatomy::words;
 
 /// Beginnings of words for motion that the ground does not bear.
 const OFF_THE_GROUND: &[&str] = &[
-    "air", "climb", "dive", "diving", "drive", "driving", "fall", "flap", "flight", "float", "fly", "glid", "hang",
-    "hover", "jump", "ladder", "leap", "ride", "riding", "sit", "skat", "slid", "soar", "swim", "tread", "water",
+    "air", "climb", "dash", "dodg", "dive", "diving", "drive", "driving", "fall", "flap", "flight", "float", "fly",
+    "glid", "hang", "hover", "jump", "ladder", "leap", "ride", "riding", "sit", "skat", "slid", "soar", "swim",
+    "tread", "water",
 ];
 const POSES: &[&str] = &["apose", "bind", "pose", "poses", "reference", "rest", "static", "still", "tpose"];
 

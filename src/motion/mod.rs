@@ -4,6 +4,7 @@ mod body_pose;
 mod contacts;
 mod drift;
 mod foot;
+mod foot_path;
 mod ik;
 mod intent;
 mod playback;

@@ -58,6 +58,19 @@ impl<'a> Playback<'a> {
         self.poses.iter().map(lowest).collect()
     }
 
+    /// How far the lowest vertex of any mesh is above the ground, in metres. It skins them all, so it is slow.
+    pub fn mesh_height(&self, frame: usize) -> Option<f64> {
+        let Self { scene, clip, .. } = self;
+        let pose = scene.pose(clip, frame as f64 / clip.rate());
+        let world = scene.world(&pose);
+        let is_held =
+            |node: usize| scene.nodes[node].skin.is_some() || scene.ancestors(node).any(|a| scene.nodes[a].is_joint);
+        let meshes = (0..scene.nodes.len()).filter(|&node| scene.nodes[node].mesh.is_some() && is_held(node));
+        let lowest =
+            meshes.flat_map(|node| scene.deform(node, &pose, &world)).flatten().map(|v| v.y).reduce(f64::min)?;
+        Some(lowest - self.anatomy.floor - self.metres(self.contacts.ground))
+    }
+
     pub fn is_supported(&self, frame: usize) -> bool {
         self.contacts.feet.iter().any(|falls| falls.is_planted(frame))
     }

@@ -39,6 +39,8 @@ pub struct Pop {
     pub degrees: f64,
     /// The track comes straight back.
     pub returns: bool,
+    /// No quick gesture looks like this: it is one frame out of place, or a jump with no frame leading in or out.
+    pub is_stark: bool,
 }
 
 impl Signal {
@@ -88,9 +90,18 @@ impl Signal {
             let undoes = |&later: &usize| (surprises[later] + surprises[step]).length() < 0.5 * size;
             let back = (step + 1..count.min(step + 3)).find(undoes);
             let others = near(step).filter(|&other| other != step && Some(other) != back);
-            if size > POP_CONTRAST * quantile(others.map(|other| surprises[other].length()), 0.8) {
+            let unrest = quantile(others.clone().map(|other| surprises[other].length()), 0.8);
+            let speed = quantile(others.map(|other| self.steps[other].length()), 1.0);
+            let is_stark = back.map_or(size > POP_CONTRAST * speed, |back| back == step + 1);
+            let contrast = if is_stark { POP_CONTRAST } else { 2.0 * POP_CONTRAST };
+            if size > contrast * unrest && size > back.map_or(POP_CONTRAST / 2.0, |_| 1.5) * speed {
                 next = back.unwrap_or(step) + 1;
-                pops.push(Pop { frames: step + 1..=back.unwrap_or(step + 1), degrees: size, returns: back.is_some() });
+                pops.push(Pop {
+                    frames: step + 1..=back.unwrap_or(step + 1),
+                    degrees: size,
+                    returns: back.is_some(),
+                    is_stark,
+                });
             }
         }
         pops

@@ -3,9 +3,9 @@
 use std::f64::consts::PI;
 
 use glam::{DQuat, DVec3};
-use rigline_scene::Scene;
+use rigline_scene::{Channel, Clip, Scene};
 
-use super::{BodyPose, Foot, hold_foot};
+use super::{BodyPose, Foot, clip_of_poses, hold_foot};
 use crate::anatomy::{Anatomy, testing::skeleton};
 
 pub const RATE: f64 = 30.0;
@@ -14,7 +14,8 @@ pub const SPEED: f64 = 0.4;
 
 pub fn biped() -> Scene {
     skeleton(&[
-        ("hips", "", [0.0, 0.95, 0.0]),
+        ("root", "", [0.0, 0.0, 0.0]),
+        ("hips", "root", [0.0, 0.95, 0.0]),
         ("chest", "hips", [0.0, 1.3, 0.0]),
         ("head", "chest", [0.0, 1.7, 0.0]),
         ("arm_l", "chest", [0.2, 1.4, 0.0]),
@@ -49,4 +50,62 @@ pub fn walk(anatomy: &Anatomy, pace: f64) -> Vec<BodyPose> {
         pose
     };
     (0..=90).map(pose).collect()
+}
+
+/// The biped, and clips of it with faults planted in them.
+pub struct Walker {
+    pub scene: Scene,
+    pub anatomy: Anatomy,
+}
+
+impl Walker {
+    pub fn on(scene: Scene) -> Self {
+        Self { anatomy: Anatomy::of(&scene, None).unwrap(), scene }
+    }
+
+    /// The walk at `pace`, after `change` has seen each frame.
+    pub fn walk(&self, pace: f64, change: impl Fn(usize, &mut BodyPose)) -> Clip {
+        let mut poses = walk(&self.anatomy, pace);
+        poses.iter_mut().enumerate().for_each(|(frame, pose)| change(frame, pose));
+        Clip { name: "walk_loop".into(), ..clip_of_poses(&self.scene, &self.anatomy, &poses, RATE) }
+    }
+
+    pub fn raised(&self, height: f64) -> Clip {
+        self.walk(1.0, |_, pose| pose.positions.iter_mut().for_each(|place| place.y += height))
+    }
+
+    /// The left foot drifts sideways by `distance` in its second stance, and makes it up in the swing.
+    pub fn sliding(&self, pace: f64, distance: f64) -> Clip {
+        let foot = &Foot::all(&self.anatomy)[0];
+        self.walk(pace, |frame, pose| {
+            let share = ((frame as f64 - 30.0) / 18.0).min((60.0 - frame as f64) / 12.0).max(0.0);
+            hold_foot(&self.anatomy, foot, pose, pose.positions[foot.ankle] + DVec3::X * distance * share);
+        })
+    }
+
+    /// The walk, with a joint turned on each frame by the degrees that `by` gives about each axis.
+    pub fn turned(&self, joint: &str, by: impl Fn(usize) -> DVec3) -> Clip {
+        let mut clip = self.walk(1.0, |_, _| ());
+        for track in clip.tracks.iter_mut().filter(|track| self.scene.nodes[track.node].name == joint) {
+            let Channel::Rotation(curve) = &mut track.channel else { continue };
+            for (frame, value) in curve.values.iter_mut().enumerate() {
+                *value *= DQuat::from_scaled_axis(by(frame) * 1f64.to_radians());
+            }
+        }
+        clip
+    }
+
+    pub fn popping(&self) -> Clip {
+        self.turned("arm_l", |frame| DVec3::Z * if frame == 40 { 35.0 } else { 0.0 })
+    }
+
+    pub fn shaking(&self) -> Clip {
+        let noise = |seed: usize| f64::from(blake3::hash(&[seed as u8, (seed >> 8) as u8]).as_bytes()[0]) / 42.5 - 3.0;
+        let shake = |frame: usize| DVec3::from([0, 1, 2].map(|axis| noise(3 * frame + axis)));
+        self.turned("chest", |frame| if (30..60).contains(&frame) { shake(frame) } else { DVec3::ZERO })
+    }
+
+    pub fn unclosed(&self) -> Clip {
+        self.turned("chest", |frame| DVec3::X * 20.0 * frame as f64 / 90.0)
+    }
 }

@@ -8,6 +8,7 @@ use super::{Provenance, Request, starter::Model};
 use crate::{
     anatomy::{Anatomy, Facing},
     asset::{self, LoadOptions, SaveOptions, Warning},
+    check::{Finding, Settings, check_clip},
     error::Result,
     worker::{Job, any_path},
 };
@@ -32,6 +33,8 @@ pub struct GenerationReport {
     pub seconds: f64,
     pub provenance: Provenance,
     pub ignored_words: Vec<String>,
+    /// The errors that `rigline check` finds in the new clip.
+    pub findings: Vec<Finding>,
     pub warnings: Vec<Warning>,
 }
 
@@ -60,6 +63,8 @@ impl Generation {
         let mut generated = model.generate(&scene, &anatomy, &self.request)?;
         generated.clip.name.clone_from(&self.name);
         let seconds = generated.clip.duration;
+        let mut findings = check_clip(&scene, Some(&anatomy), &generated.clip, &Settings::default());
+        findings.retain(Finding::is_error);
         if scene.set_clip(generated.clip)? {
             notes.add("the new clip replaces one of the same name; --name keeps both", &self.name);
         }
@@ -70,6 +75,7 @@ impl Generation {
             seconds,
             provenance: generated.provenance,
             ignored_words: generated.ignored,
+            findings,
             warnings: Warning::list(&notes),
         })
     }

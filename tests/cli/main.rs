@@ -3,10 +3,12 @@
 #![allow(clippy::unwrap_used, reason = "a helper that cannot set its test up should fail it")]
 
 mod bad_input;
+mod check;
 mod containment;
 mod convert;
 mod diff;
 mod engine;
+mod fix;
 mod generate;
 mod inspect;
 mod outputs;

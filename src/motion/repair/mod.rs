@@ -5,6 +5,8 @@ mod looping;
 mod rekey;
 mod root;
 mod smooth;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 
@@ -15,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::Playback;
 use crate::{anatomy::Anatomy, error::Result};
 
-/// In the order that suits them: an earlier one may undo the work of a later one.
+/// A repair to a clip. They work best in this order, as smoothing or closing a loop can make a foot slide.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Repair {

@@ -1,0 +1,48 @@
+//! `rigline fix`.
+
+use serde_json::json;
+
+use crate::{
+    check::popping_lamp,
+    rigs::read_glb,
+    scratch::{Scratch, fixture},
+};
+
+fn with_popping_lamp() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("lamp.glb", popping_lamp(40.0).0);
+    scratch
+}
+
+#[test]
+fn with_no_repair_named_each_clip_gets_what_it_needs() {
+    let scratch = with_popping_lamp();
+    let report = scratch.run("fix lamp.glb -o fixed.fbx --json").exits(0).json();
+    let [sway, hop] = [0, 1].map(|clip| &report["clips"][clip]["repairs"]);
+    assert_eq!((&sway[0]["repair"], hop, &report["findings"]), (&json!("smooth"), &json!([]), &json!([])));
+    assert!(sway[0]["after"].as_f64().unwrap() < sway[0]["before"].as_f64().unwrap() / 10.0);
+    scratch.run("check fixed.fbx").exits(0).prints(&["0 errors, 0 warnings"]);
+}
+
+#[test]
+fn other_clips_and_clean_tracks_keep_their_keys() {
+    let scratch = with_popping_lamp();
+    scratch.run("fix lamp.glb -o fixed.glb --smooth --clip s*").exits(0).prints(&["clip `sway`: roughness"]);
+    let [before, after] = ["lamp.glb", "fixed.glb"].map(|file| read_glb(&scratch.read(file)).into_raw().clips);
+    let tracks = before.iter().zip(&after).flat_map(|(old, new)| old.tracks.iter().zip(&new.tracks));
+    assert_eq!(tracks.filter(|(old, new)| old.channel != new.channel).count(), 1);
+}
+
+#[test]
+fn what_a_repair_leaves_is_a_warning() {
+    with_popping_lamp().run("fix lamp.glb -o fixed.glb --close-loop").exits(0).says(&["warning: fixed.glb", "[pop]"]);
+}
+
+#[test]
+fn a_request_that_cannot_be_met_writes_nothing() {
+    let scratch = with_popping_lamp();
+    scratch.run("fix lamp.glb -o lamp.glb").exits(2).says(&["never written over"]);
+    scratch.run("fix lamp.glb -o out.glb --clip run").exits(2).says(&["no clip matches `run`"]);
+    scratch.write("still.glb", fixture("lamp")).run("fix still.glb -o out.glb").exits(1).says(&["no clip to repair"]);
+    assert_eq!(scratch.files("."), ["lamp.glb", "still.glb"]);
+}
