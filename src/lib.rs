@@ -7,6 +7,7 @@ mod cli;
 mod convert;
 mod error;
 mod motion;
+mod pipeline;
 mod retarget;
 mod unimate;
 mod worker;

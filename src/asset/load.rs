@@ -33,6 +33,17 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Imported> {
 
 /// Also gives `path` and the side files that were read, for [`SaveOptions::sources`](super::SaveOptions).
 pub fn load_with_sources(path: &Path, options: &LoadOptions) -> Result<(Imported, Vec<PathBuf>)> {
+    load_with_references(path, options).map(|(imported, sources, _)| (imported, sources))
+}
+
+/// Where loading the asset now would find each of its references.
+pub fn find_side_files(path: &Path, options: &LoadOptions, references: &[String]) -> Vec<Option<PathBuf>> {
+    let side_files = SideFiles::new(path, options.root.as_deref());
+    references.iter().map(|reference| side_files.find(reference).ok()).collect()
+}
+
+/// Also lists the side files that the asset asks for, as it spells them, whether or not they were found.
+pub fn load_with_references(path: &Path, options: &LoadOptions) -> Result<(Imported, Vec<PathBuf>, Vec<String>)> {
     let bytes = read_file(path)?;
     let in_file = |error| Error::from(error).in_file(path);
     let named = FileType::of_path(path).map(FileType::format);
@@ -40,13 +51,14 @@ pub fn load_with_sources(path: &Path, options: &LoadOptions) -> Result<(Imported
     let side_files = SideFiles::new(path, options.root.as_deref());
     let decoded = worker::blaming(path, || decode(&bytes, format, path, &side_files, options.bvh.over(BVH_SPACE)));
     let Imported { scene, mut notes } = decoded.map_err(in_file)?;
+    let references = side_files.references();
     let (sources, about_side_files) = side_files.finish();
     notes.append(about_side_files);
     if let Some(named) = named.filter(|named| *named != format) {
         notes.add(format!("the file is named as {} but holds {}", format_name(named), format_name(format)), "");
     }
     note_hazards(&scene, &mut notes);
-    Ok((Imported { scene, notes }, [path.to_owned()].into_iter().chain(sources).collect()))
+    Ok((Imported { scene, notes }, [path.to_owned()].into_iter().chain(sources).collect(), references))
 }
 
 pub(super) fn decode(

@@ -32,7 +32,7 @@ pub use bounds::bounds;
 pub use compare::{Comparison, DEFAULT_TOLERANCE};
 pub use diff::Diff;
 pub use file_type::FileType;
-pub use load::{BVH_SPACE, LoadOptions, load, load_with_sources};
+pub use load::{BVH_SPACE, LoadOptions, find_side_files, load, load_with_references, load_with_sources};
 pub use output::write_atomic;
 pub use ownership::stays_inside;
 pub use save::{SaveOptions, save};

@@ -24,6 +24,7 @@ pub struct SideFiles {
     root: PathBuf,
     /// Each folder's entries by their lower-case names.
     listings: RefCell<HashMap<PathBuf, HashMap<String, OsString>>>,
+    references: RefCell<BTreeSet<String>>,
     /// Each file that was read, and each note once, however often a reference is followed.
     read: RefCell<BTreeSet<PathBuf>>,
     notes: RefCell<BTreeMap<String, &'static str>>,
@@ -39,6 +40,7 @@ impl SideFiles {
             folder,
             media_folder: format!("{}.fbm", asset.file_stem().unwrap_or_default().to_string_lossy()),
             listings: RefCell::default(),
+            references: RefCell::default(),
             read: RefCell::default(),
             notes: RefCell::default(),
         }
@@ -51,7 +53,12 @@ impl SideFiles {
         (self.read.into_inner(), notes)
     }
 
-    fn find(&self, reference: &str) -> Result<PathBuf> {
+    /// Every reference that was followed.
+    pub fn references(&self) -> Vec<String> {
+        self.references.borrow().iter().cloned().collect()
+    }
+
+    pub fn find(&self, reference: &str) -> Result<PathBuf> {
         let spelt = reference.replace('\\', "/");
         let exact = real_file(&self.folder.join(&spelt));
         if let Some(path) = exact.as_ref().filter(|path| self.is_inside(path)) {
@@ -117,6 +124,7 @@ impl SideFiles {
 
 impl Resolver for SideFiles {
     fn read(&self, reference: &str) -> Result<Vec<u8>> {
+        self.references.borrow_mut().insert(reference.to_owned());
         let path = self.find(reference)?;
         let unreadable = |error| Error::new(format!("cannot read `{reference}`: {error}"), "check its permissions");
         let bytes = fs::read(&path).map_err(unreadable)?;

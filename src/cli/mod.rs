@@ -12,6 +12,7 @@ mod print;
 mod reading;
 mod rename;
 mod retarget;
+mod run;
 mod train;
 mod worker;
 
@@ -30,6 +31,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Args),
     Convert(convert::Args),
     Diff(diff::Args),
     Inspect(inspect::Args),
@@ -47,6 +49,7 @@ enum Command {
 impl Command {
     fn run(self) -> Result<Outcome> {
         match self {
+            Self::Run(args) => run::run(args),
             Self::Convert(args) => convert::run(args),
             Self::Diff(args) => diff::run(args),
             Self::Inspect(args) => inspect::run(args),

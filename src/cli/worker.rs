@@ -7,6 +7,7 @@ use crate::{
     check::{Check, Fix},
     convert::Conversion,
     error::Result,
+    pipeline::Task,
     retarget::{Renaming, Retargeting},
     unimate::Generation,
     worker::{self, Handler},
@@ -22,6 +23,7 @@ const HANDLERS: &[Handler] = &[
     Handler::of::<Fix>(),
     Handler::of::<Retargeting>(),
     Handler::of::<Renaming>(),
+    Handler::of::<Task>(),
 ];
 
 pub fn run() -> Result<Outcome> {

@@ -117,7 +117,7 @@ fn write_each_clip(scene: Scene, output: &Path, mut write: impl FnMut(&Scene, &P
 }
 
 /// Safe on any file system and in any shell.
-fn file_name_part(name: &str) -> String {
+pub fn file_name_part(name: &str) -> String {
     let safe = name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
     if safe.is_empty() { "clip".into() } else { safe[..safe.floor_char_boundary(MOST_CLIP_NAME_BYTES)].into() }
 }

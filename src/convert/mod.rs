@@ -7,6 +7,6 @@ mod meshes;
 mod tree;
 
 pub use clips::Rename;
-pub use edits::{Cost, Edits};
-pub use job::{Conversion, Converted, Settings, Written};
+pub use edits::{Cost, Edits, frame_rate};
+pub use job::{Conversion, Converted, Settings, Written, file_name_part};
 pub use tree::plan_tree;

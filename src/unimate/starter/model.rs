@@ -41,6 +41,11 @@ impl Model {
         Ok(Self { network, reader: files.text.parse(PromptReader::from_bytes)?, hash: files.hash(&config), config })
     }
 
+    /// Tells one model from another.
+    pub fn hash(&self) -> &str {
+        &self.hash
+    }
+
     /// The index of the action that a prompt asks for, and the words that ask for more.
     pub fn understand(&self, prompt: &str) -> Result<(usize, Vec<String>)> {
         let reading = self.reader.read(prompt);

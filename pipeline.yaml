@@ -1,0 +1,46 @@
+# `rigline run` animates the seven sample rigs and writes them to out/. docs/pipeline.md describes every key.
+version: 1
+
+assets:
+  root: fixtures
+
+# The best take that passes its checks is exported. With `required`, a person must approve it first.
+approval: automatic
+
+jobs:
+  bird:
+    assets: bird.glb
+    generate:
+      prompts: { fly: a bird flies, idle: a bird stands still, walk: a bird walks }
+  fish:
+    assets: fish.glb
+    generate:
+      prompts: { swim: a fish swims }
+  humanoid:
+    assets: humanoid.glb
+    generate:
+      prompts:
+        idle: a person stands still
+        jump: a person jumps
+        run: a person runs
+        walk: a person walks
+        wave: a person waves
+  insect:
+    assets: insect.glb
+    generate:
+      prompts: { attack: an insect attacks, walk: an insect walks }
+  lamp:
+    assets: lamp.glb
+    generate:
+      prompts: { jump: a lamp jumps, walk: a lamp walks }
+  quadruped:
+    assets: quadruped.glb
+    generate:
+      prompts: { idle: a dog stands still, run: a dog runs, walk: a dog walks }
+  snake:
+    assets: snake.glb
+    generate:
+      prompts: { attack: a snake attacks, slither: a snake slithers }
+
+exports:
+  - path: out/{asset}.glb

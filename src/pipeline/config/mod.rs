@@ -1,0 +1,231 @@
+//! `pipeline.yaml`. The comments on these types are the descriptions in its JSON Schema.
+
+mod globs;
+mod prompts;
+mod template;
+
+use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf};
+
+pub use globs::Globs;
+pub use prompts::Prompt;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_saphyr::Spanned;
+pub use template::Template;
+
+use crate::{
+    asset::{SpaceChoice, Unit, Up},
+    convert::Edits,
+};
+
+pub const VERSION: u32 = 1;
+/// For one slot. More is a slip of the finger, which would keep a farm busy for days.
+pub const MOST_TAKES: usize = 1000;
+
+/// What `rigline run` makes of a tree of assets. Paths are relative to this file.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(title = "rigline pipeline")]
+pub struct Config {
+    /// The version of this file's format.
+    #[schemars(range(min = 1, max = VERSION))]
+    #[allow(dead_code, reason = "`yaml::parse` checks it")]
+    version: u32,
+    #[serde(default)]
+    pub assets: Assets,
+    /// `starter` for the embedded model, or the folder of another.
+    pub model: Option<PathBuf>,
+    /// For jobs that do not say.
+    #[serde(default)]
+    pub approval: Approval,
+    /// The clips that the project wants, under names of your choice.
+    #[serde(default)]
+    pub jobs: BTreeMap<String, Job>,
+    /// Where each asset goes, with its approved clips.
+    #[serde(default)]
+    pub exports: Vec<Target>,
+}
+
+/// Which files are assets.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Assets {
+    /// The folder to walk. Assets are known by their paths below it.
+    pub root: PathBuf,
+    /// The assets to use. Without it, all of them.
+    pub include: Globs,
+    /// Lines as in a .gitignore. Files named .riglineignore in the tree count too.
+    pub ignore: Vec<String>,
+    /// The unit of BVH files, which state none: mm, cm, dm, m, in, ft or a length in metres. The default is cm.
+    #[serde(deserialize_with = "unit")]
+    #[schemars(with = "Option<UnitSchema>")]
+    pub bvh_unit: Option<Unit>,
+    /// The up axis of BVH files. The default is y.
+    pub bvh_up: Option<Axis>,
+}
+
+/// Who approves a take.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Approval {
+    /// A person must.
+    #[default]
+    Required,
+    /// The best take that passes its checks is approved, unless a person has chosen.
+    Automatic,
+}
+
+/// A job has one of `convert`, `generate` and `retarget`.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Job {
+    /// The assets that get the clips. Without it, all of them.
+    #[serde(default)]
+    pub assets: Globs,
+    pub convert: Option<Convert>,
+    pub generate: Option<Generate>,
+    pub retarget: Option<Retarget>,
+    pub approval: Option<Approval>,
+}
+
+/// Takes each asset's own clips through repairs, checks and approval.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Convert {
+    /// The clips to keep, by name. Without it, all of them.
+    #[serde(default)]
+    pub clips: Globs,
+}
+
+/// Makes clips from sentences.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Generate {
+    /// Each clip's name, and its sentence.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, String>")]
+    prompts: BTreeMap<String, Spanned<String>>,
+    /// A CSV file with a `prompt` column, and perhaps `name`, `assets` and `seconds`.
+    prompts_file: Option<PathBuf>,
+    /// The first seed.
+    #[serde(default)]
+    pub seed: u64,
+    /// How many seeds to offer for each prompt. The default is 1. Rejected seeds are passed over.
+    #[serde(default, deserialize_with = "takes")]
+    #[schemars(range(min = 1, max = MOST_TAKES))]
+    pub takes: Option<usize>,
+    /// The length of each clip. Without it, about 2.
+    #[serde(default, deserialize_with = "seconds")]
+    #[schemars(range(min = 0.1, max = 600))]
+    seconds: Option<f64>,
+}
+
+/// Moves the clips of other assets to each asset.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Retarget {
+    /// The assets that have the clips.
+    pub from: Globs,
+    /// The clips to move, by name. Without it, all of them.
+    #[serde(default)]
+    pub clips: Globs,
+    /// The new clips' names, from {clip} and {asset}, the source's file name. The default is {clip}.
+    pub name: Option<Template>,
+    /// A joint map, as for `rigline retarget --map`.
+    pub map: Option<PathBuf>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Target {
+    /// Such as out/{folder}/{asset}.glb. The extension names the format. With {clip}, each clip gets its own file.
+    #[serde(deserialize_with = "template::of_export")]
+    pub path: Template,
+    /// The assets to write. Without it, all that have a job.
+    #[serde(default)]
+    pub assets: Globs,
+    /// The unit to write: mm, cm, dm, m, in, ft or a length in metres.
+    #[serde(default, deserialize_with = "unit")]
+    #[schemars(with = "Option<UnitSchema>")]
+    unit: Option<Unit>,
+    /// The up axis to write.
+    up: Option<Axis>,
+    /// Keys every clip again at this frame rate.
+    #[serde(default, deserialize_with = "fps")]
+    #[schemars(range(min = 1, max = 1000))]
+    fps: Option<f64>,
+    /// Drops keys while no joint or vertex moves by more than this many millimetres.
+    #[serde(default, deserialize_with = "millimetres")]
+    #[schemars(range(min = 0, max = 1000))]
+    reduce_keys: Option<f64>,
+    /// Keeps only so many joints for each vertex.
+    max_influences: Option<NonZeroUsize>,
+    /// Leaves out meshes, materials and textures.
+    #[serde(default)]
+    animation_only: bool,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Axis {
+    #[serde(alias = "Y")]
+    Y,
+    #[serde(alias = "Z")]
+    Z,
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged, inline)]
+#[allow(dead_code, reason = "it only describes what `unit` reads")]
+enum UnitSchema {
+    Name(String),
+    Metres(f64),
+}
+
+impl Assets {
+    pub fn bvh_space(&self) -> SpaceChoice {
+        space(self.bvh_unit, self.bvh_up)
+    }
+}
+
+impl Target {
+    pub fn space(&self) -> SpaceChoice {
+        space(self.unit, self.up)
+    }
+
+    pub fn edits(&self) -> Edits {
+        let Self { fps, reduce_keys, max_influences, animation_only, .. } = *self;
+        Edits { fps, reduce_keys_mm: reduce_keys, max_influences, animation_only, ..Edits::default() }
+    }
+}
+
+fn space(unit: Option<Unit>, up: Option<Axis>) -> SpaceChoice {
+    SpaceChoice { unit, up: up.map(|axis| [Up::Y, Up::Z][axis as usize]) }
+}
+
+// Values are checked as they are read, so that a fault gets its line and column.
+
+fn unit<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Unit>, D::Error> {
+    String::deserialize(deserializer)?.parse().map(Some).map_err(de::Error::custom)
+}
+
+fn takes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
+    within(usize::deserialize(deserializer)?, 1, MOST_TAKES)
+}
+
+fn seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    within(f64::deserialize(deserializer)?, 0.1, 600.0)
+}
+
+fn fps<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    crate::convert::frame_rate(&text).map(Some).map_err(de::Error::custom)
+}
+
+fn millimetres<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    within(f64::deserialize(deserializer)?, 0.0, 1000.0)
+}
+
+fn within<T: PartialOrd + std::fmt::Display, E: de::Error>(value: T, least: T, most: T) -> Result<Option<T>, E> {
+    if least <= value && value <= most { Ok(Some(value)) } else { Err(E::custom(format!("use {least} to {most}"))) }
+}

@@ -1,0 +1,130 @@
+//! A job's prompts, from the configuration and from a spreadsheet.
+
+use std::{collections::HashSet, path::Path};
+
+use csv::{ReaderBuilder, StringRecord, Trim};
+
+use super::{Generate, Globs};
+use crate::{
+    error::{Error, Result},
+    yaml,
+};
+
+#[derive(Debug, Clone)]
+pub struct Prompt {
+    pub clip: String,
+    pub text: String,
+    pub seconds: Option<f64>,
+    /// Narrows the job's assets.
+    pub assets: Globs,
+    /// The file and line that it comes from.
+    pub place: String,
+}
+
+impl Generate {
+    /// `config` is the file that this job is in.
+    pub fn read_prompts(&self, config: &Path) -> Result<Vec<Prompt>> {
+        let mut prompts = Vec::new();
+        for (clip, text) in &self.prompts {
+            let at = &text.defined;
+            let place = format!("{}: line {}, column {}", config.display(), at.line(), at.column());
+            let (clip, text) = (clip.clone(), text.value.clone());
+            prompts.push(Prompt { clip, text, seconds: self.seconds, assets: Globs::default(), place });
+        }
+        if let Some(file) = &self.prompts_file {
+            let file = config.with_file_name("").join(file);
+            prompts.extend(read_sheet(&yaml::read(&file)?, &file, self.seconds)?);
+        }
+        Ok(prompts)
+    }
+}
+
+fn read_sheet(text: &str, file: &Path, seconds: Option<f64>) -> Result<Vec<Prompt>> {
+    let tables = b",;\t|".iter().map(|delimiter| rows(text, *delimiter));
+    let with_header = |rows: Vec<StringRecord>| Some((rows.iter().position(|r| column(r, "prompt").is_some())?, rows));
+    // A sheet of one column has a header with any delimiter; the one that splits it most is the right one.
+    let best = tables.filter_map(with_header).min_by_key(|(at, rows)| (*at, usize::MAX - rows[*at].len()));
+    let (at, rows) = best.ok_or_else(|| {
+        Error::usage("it has no `prompt` column", "head the sentences with `prompt`, and save it as CSV").in_file(file)
+    })?;
+    let (header, mut prompts) = (&rows[at], Vec::new());
+    let mut for_all_assets = HashSet::new();
+    for row in rows[at + 1..].iter().filter(|row| *row != header && row.iter().any(|cell| !cell.is_empty())) {
+        let place = format!("{}: line {}", file.display(), row.position().map_or(0, csv::Position::line));
+        let fault = |cause: String, remedy| Error::usage(format!("{place}: {cause}"), remedy);
+        if row.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
+            return Err(fault("it has more cells than the header".into(), "put quotes round a sentence with a comma"));
+        }
+        let cell = |name| column(header, name).and_then(|index| row.get(index)).filter(|cell| !cell.is_empty());
+        let text = cell("prompt").unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
+        let length = |cell: &str| {
+            let number = cell.replace(',', ".").parse().ok().filter(|number| (0.1..=600.0).contains(number));
+            number.ok_or_else(|| fault(format!("`{cell}` is not a length"), "write 0.1 to 600 seconds"))
+        };
+        let patterns = cell("assets").into_iter().flat_map(|cell| cell.split(';')).map(|one| one.trim().to_owned());
+        let clip = cell("name").map_or_else(|| name_for(&text), str::to_owned);
+        if cell("assets").is_none() && !for_all_assets.insert(clip.clone()) {
+            return Err(fault(format!("an earlier row is named `{clip}` too"), "give each row its own name"));
+        }
+        prompts.push(Prompt {
+            seconds: cell("seconds").map(length).transpose()?.or(seconds),
+            assets: Globs::new(patterns.collect()).map_err(|cause| fault(cause, "correct it"))?,
+            clip,
+            text,
+            place,
+        });
+    }
+    Ok(prompts)
+}
+
+fn rows(text: &str, delimiter: u8) -> Vec<StringRecord> {
+    let mut reader = ReaderBuilder::new();
+    reader.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
+    reader.from_reader(text.as_bytes()).into_records().flatten().collect()
+}
+
+/// In any letter case, singular or plural.
+fn column(header: &StringRecord, name: &str) -> Option<usize> {
+    header.iter().position(|cell| cell.to_lowercase().trim_end_matches('s') == name.trim_end_matches('s'))
+}
+
+/// "A fox runs!" gives `a_fox_runs`.
+pub fn name_for(prompt: &str) -> String {
+    let words = prompt.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("_").to_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Result<Vec<(String, String, Option<f64>)>> {
+        let prompts = read_sheet(text, Path::new("p.csv"), None)?;
+        Ok(prompts.into_iter().map(|prompt| (prompt.clip, prompt.text, prompt.seconds)).collect())
+    }
+
+    #[test]
+    fn a_sheet_reads_the_same_however_it_was_saved() {
+        let expected =
+            [("go".into(), "walks, slowly".into(), Some(1.5)), ("it_runs".into(), "It runs".into(), None)].to_vec();
+        for text in [
+            "name,prompt,seconds\ngo,\"walks, slowly\",1.5\n,It runs,\n",
+            "sep=;\r\nShot list;;\r\n;;\r\nName;Prompt;Seconds;Notes\r\ngo;walks, slowly;1,5;ok\r\n;;\r\n;It runs",
+            "PROMPTS \tname\tseconds\n\"walks,\nslowly\"\tgo\t1.5\n It runs\n",
+        ] {
+            assert_eq!(read(text).unwrap(), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_fault_names_its_line() {
+        for (text, words) in [
+            ("prompt\nwalks, slowly", "line 2: it has more cells"),
+            ("prompt,seconds\nwalks,1\nruns,long", "line 3: `long`"),
+            ("prompt\nwalks\nWalks!", "line 3: an earlier row"),
+            ("sentence\nwalks", "no `prompt` column"),
+        ] {
+            assert!(read(text).unwrap_err().cause.contains(words), "{text}");
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! `reviews/`: a folder for each asset, a file for each decision, and beside an approval its clip.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+use walkdir::{DirEntry, WalkDir};
+
+use super::{Digest, Project, source::Source};
+use crate::error::{Error, Result};
+
+pub const FOLDER: &str = "reviews";
+pub const VERSION: u32 = 1;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Approved,
+    Rejected,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Decision {
+    pub version: u32,
+    pub verdict: Verdict,
+    pub by: String,
+    pub at: String,
+    pub note: Option<String>,
+    /// The slot.
+    pub clip: String,
+    /// `None` for a slot that was asked for by hand. Its approval alone keeps it wanted.
+    pub job: Option<String>,
+    pub source: Source,
+    pub seed: Option<u64>,
+    pub take: Digest,
+    /// The prompt or the source clip's motion. With another, an approval is stale.
+    pub origin: Digest,
+    /// What a rejection bars, whichever model or version would make it.
+    pub attempt: Digest,
+    /// The asset's nodes. While they are exactly these, the clip's own record of them need not be compared.
+    pub rig: Digest,
+    #[serde(skip)]
+    pub file: PathBuf,
+}
+
+/// Of one asset.
+#[derive(Debug, Default)]
+pub struct Reviews {
+    pub decisions: Vec<Decision>,
+    /// Files that cannot be read. They may hold a rejection, so the asset must wait for them.
+    pub errors: Vec<Error>,
+}
+
+impl Decision {
+    pub fn is_approval(&self) -> bool {
+        self.verdict == Verdict::Approved
+    }
+
+    pub fn clip_file(&self) -> PathBuf {
+        self.file.with_extension("clip")
+    }
+
+    fn read(file: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let bytes = fs::read(file).map_err(|error| Error::io("read this decision", file, &error))?;
+        let text = rigline_scene::decode_text(&bytes);
+        let fault = |cause: String, remedy| Error::new(cause, remedy).in_file(file);
+        if text.lines().any(|line| line.starts_with("<<<<<<<")) {
+            let remedy = "keep one side, as with `git checkout --ours` or `--theirs`";
+            return Err(fault("this decision has an unresolved merge conflict".into(), remedy));
+        }
+        if let Ok(Versioned { version: version @ (0 | 2..) }) = serde_json::from_str(&text) {
+            let cause = format!("this decision has format version {version}, and this rigline reads {VERSION}");
+            return Err(fault(cause, "use a newer rigline"));
+        }
+        let damaged = |error| fault(format!("this decision is damaged: {error}"), "restore it from version control");
+        Ok(Self { file: file.to_owned(), ..serde_json::from_str(&text).map_err(damaged)? })
+    }
+}
+
+/// By asset.
+pub fn read_all(project: &Project) -> Result<BTreeMap<String, Reviews>> {
+    let (root, mut all) = (project.path(FOLDER), BTreeMap::<String, Reviews>::new());
+    if !root.exists() {
+        return Ok(all);
+    }
+    let is_visible = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+    for entry in WalkDir::new(&root).sort_by_file_name().into_iter().filter_entry(is_visible) {
+        let entry = entry.map_err(|error| {
+            let folder = error.path().unwrap_or(&root).to_owned();
+            Error::io("read the decisions in it", &folder, &error.into())
+        })?;
+        let file = entry.path();
+        if entry.depth() > 1 && !entry.file_type().is_dir() && file.extension().is_some_and(|end| end == "json") {
+            let folder = file.parent().and_then(|folder| folder.strip_prefix(&root).ok()).unwrap_or(file);
+            let asset = folder.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
+            let reviews = all.entry(asset).or_default();
+            match Decision::read(file) {
+                Ok(decision) => reviews.decisions.push(decision),
+                Err(error) => reviews.errors.push(error),
+            }
+        }
+    }
+    Ok(all)
+}

@@ -1,0 +1,143 @@
+//! A folder with a `pipeline.yaml`.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
+
+use rigline_scene::Format;
+
+use super::{
+    config::{self, Config, Job, Prompt, Target},
+    store::Store,
+};
+use crate::{
+    asset::{LoadOptions, Up},
+    error::{Error, Result},
+    unimate::starter::Model,
+    yaml,
+};
+
+pub const CONFIG_FILE: &str = "pipeline.yaml";
+
+pub struct Project {
+    /// Empty for the current folder, so that paths in messages stay short.
+    folder: PathBuf,
+    pub(super) config: Config,
+    /// Of each job that generates.
+    pub(super) prompts: BTreeMap<String, Vec<Prompt>>,
+    pub(super) store: Store,
+    model: OnceLock<Result<Model>>,
+}
+
+impl Project {
+    /// Reads and checks the configuration, and touches no asset.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let folder = if folder.ends_with(CONFIG_FILE) { folder.parent().unwrap_or(folder) } else { folder };
+        let folder = folder.strip_prefix(".").unwrap_or(folder).to_owned();
+        let file = folder.join(CONFIG_FILE);
+        if !file.exists() {
+            let remedy = "write one with `rigline init`, or name the project's folder with --project";
+            return Err(Error::usage("there is no such file", remedy).in_file(&file));
+        }
+        let config: Config = yaml::parse(&yaml::read(&file)?, config::VERSION).map_err(|e| e.in_file(&file))?;
+        let mut prompts = BTreeMap::new();
+        for (name, job) in &config.jobs {
+            check_job(name, job).map_err(|error| error.in_file(&file))?;
+            if let Some(generate) = &job.generate {
+                prompts.insert(name.clone(), generate.read_prompts(&file)?);
+            }
+        }
+        let project = Self { store: Store::of(&folder), folder, config, prompts, model: OnceLock::new() };
+        project.check().map_err(|error| error.in_file(&file))?;
+        Ok(project)
+    }
+
+    /// A path of the configuration's, as this process must spell it.
+    pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
+        self.folder.join(relative)
+    }
+
+    /// The project's own folder, with no links in it.
+    pub fn real_folder(&self) -> Result<PathBuf> {
+        fs::canonicalize(self.path(".")).map_err(|error| Error::io("find it", &self.folder, &error))
+    }
+
+    pub fn asset_root(&self) -> PathBuf {
+        let root: PathBuf = self.path(&self.config.assets.root).components().collect();
+        if root.as_os_str().is_empty() { ".".into() } else { root }
+    }
+
+    pub fn asset_file(&self, asset: &str) -> PathBuf {
+        let root = self.asset_root();
+        root.strip_prefix(".").unwrap_or(&root).join(asset)
+    }
+
+    pub(super) fn load_options(&self) -> LoadOptions {
+        LoadOptions { root: Some(self.asset_root()), bvh: self.config.assets.bvh_space() }
+    }
+
+    /// `None` is the embedded model.
+    pub(super) fn model_folder(&self) -> Option<PathBuf> {
+        self.config.model.as_ref().filter(|model| model.as_os_str() != "starter").map(|model| self.path(model))
+    }
+
+    /// Opened when first needed. A project whose takes are all approved needs none.
+    pub(super) fn model(&self) -> Result<&Model> {
+        let open = || Model::open(self.model_folder().as_deref()).map_err(|error| Error { is_usage: true, ..error });
+        self.model.get_or_init(open).as_ref().map_err(Error::clone)
+    }
+
+    /// Refuses a prompt that the model cannot follow, and returns a warning for each that it follows in part.
+    pub fn check_prompts(&self) -> Result<Vec<String>> {
+        let mut warnings = Vec::new();
+        for Prompt { text, place, .. } in self.prompts.values().flatten() {
+            let Ok(model) = self.model() else { break };
+            let (_, ignored) =
+                model.understand(text).map_err(|e| Error { cause: format!("{place}: {}", e.cause), ..e })?;
+            if !ignored.is_empty() {
+                warnings.push(format!("{place}: the model ignores: {}", ignored.join(", ")));
+            }
+        }
+        Ok(warnings)
+    }
+
+    fn check(&self) -> Result<()> {
+        let root = self.asset_root();
+        let root = fs::canonicalize(&root).ok().filter(|root| root.is_dir()).ok_or_else(|| {
+            Error::usage(format!("the asset root `{}` is not a folder", root.display()), "correct `assets.root`")
+        })?;
+        if let Some((name, _)) = self.prompts.iter().find(|(_, prompts)| prompts.is_empty()) {
+            return Err(Error::usage(format!("job `{name}` has no prompts"), "add `prompts` or a `prompts_file`"));
+        }
+        if let Some(prompt) = self.prompts.values().flatten().find(|p| p.clip.is_empty() && !p.text.is_empty()) {
+            return Err(Error::usage(format!("{}: the clip has no name", prompt.place), "give it one"));
+        }
+        self.config.exports.iter().try_for_each(|target| self.check_target(target, &root))
+    }
+
+    fn check_target(&self, target: &Target, asset_root: &Path) -> Result<()> {
+        let (folder, space) = (target.path.folder(), target.space());
+        if fs::canonicalize(self.path(folder)).is_ok_and(|folder| asset_root.starts_with(folder)) {
+            let cause = format!("the export folder `{folder}` holds the source assets, which are never written over");
+            return Err(Error::usage(cause, "export to a folder of its own"));
+        }
+        let is_gltf = target.path.file_type().is_some_and(|file_type| file_type.format() == Format::Gltf);
+        if is_gltf && (space.unit.is_some_and(|unit| unit.0 != 1.0) || space.up == Some(Up::Z)) {
+            let cause = format!("the export to `{folder}` is glTF, which is always in metres with Y up");
+            return Err(Error::usage(cause, "drop its `unit` and `up`"));
+        }
+        Ok(())
+    }
+}
+
+fn check_job(name: &str, job: &Job) -> Result<()> {
+    let kinds = [job.convert.is_some(), job.generate.is_some(), job.retarget.is_some()];
+    if kinds.into_iter().filter(|has| *has).count() == 1 {
+        return Ok(());
+    }
+    let cause = format!("job `{name}` must have one of `convert`, `generate` and `retarget`");
+    Err(Error::usage(cause, "give it exactly one; a plain conversion is `convert: {}`"))
+}

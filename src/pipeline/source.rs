@@ -1,0 +1,34 @@
+//! Where a slot's motion comes from.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Source {
+    Prompt {
+        prompt: String,
+    },
+    Clip {
+        /// `None` is the slot's own asset.
+        asset: Option<String>,
+        clip: String,
+    },
+}
+
+impl Source {
+    pub fn other_asset(&self) -> Option<&str> {
+        if let Self::Clip { asset, .. } = self { asset.as_deref() } else { None }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Prompt { prompt } => write!(f, "\"{prompt}\""),
+            Self::Clip { asset: None, clip } => write!(f, "its own `{clip}`"),
+            Self::Clip { asset: Some(asset), clip } => write!(f, "`{clip}` of {asset}"),
+        }
+    }
+}

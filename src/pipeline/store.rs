@@ -1,0 +1,199 @@
+//! `.rigline/`: the result of every step, with the key that it was made for.
+//!
+//! This is the whole of incremental runs, resuming and farms. A step is due until a file here has its key, and each
+//! file appears by rename, so any process on any machine may do any step, or die at any moment.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use super::Digest;
+use crate::{
+    asset::write_atomic,
+    error::{Error, Result},
+    worker::any_path,
+};
+
+const VERSION: u32 = 1;
+
+/// Everything that a step's result depends on, in parts, so that a difference can be named.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Key {
+    pub asset: Digest,
+    #[serde(skip_serializing_if = "Digest::is_nothing")]
+    pub side_files: Digest,
+    /// The prompt, the source clip, or the takes to export.
+    #[serde(skip_serializing_if = "Digest::is_nothing")]
+    pub clips: Digest,
+    pub settings: Digest,
+    #[serde(skip_serializing_if = "Digest::is_nothing")]
+    pub model: Digest,
+    pub tool: Digest,
+}
+
+/// Reading an asset, making a take or exporting an asset.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Step {
+    /// Stays the same from run to run, and names the step's file.
+    pub id: Digest,
+    pub key: Key,
+}
+
+#[derive(Debug, Clone)]
+pub enum Progress<T> {
+    /// With the reason.
+    Due(&'static str),
+    Done(T),
+    Failed(Error),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Record<T> {
+    version: u32,
+    pub key: Key,
+    pub result: T,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Shelf {
+    /// By step.
+    Results,
+    /// By step. They lie apart, so that a failure does not replace the last result.
+    Failures,
+    /// By content.
+    Takes,
+    /// By content.
+    Rigs,
+    /// By slot.
+    Queue,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Store(#[serde(with = "any_path")] PathBuf);
+
+impl Key {
+    fn change_since(&self, last: &Self) -> Option<&'static str> {
+        let parts = [
+            (self.asset != last.asset, "the asset changed"),
+            (self.side_files != last.side_files, "a side file changed"),
+            (self.tool != last.tool, "rigline's version changed"),
+            (self.model != last.model, "the model changed"),
+            (self.clips != last.clips, "its prompt or clips changed"),
+            (self.settings != last.settings, "its settings changed"),
+        ];
+        parts.into_iter().find_map(|(has_changed, reason)| has_changed.then_some(reason))
+    }
+}
+
+impl<T> Progress<T> {
+    pub fn done(&self) -> Option<&T> {
+        if let Self::Done(result) = self { Some(result) } else { None }
+    }
+
+    pub fn error(&self) -> Option<&Error> {
+        if let Self::Failed(error) = self { Some(error) } else { None }
+    }
+
+    /// Why it is to be done. A failure counts only if failures are to be tried again.
+    pub fn reason(&self, retries: bool) -> Option<&'static str> {
+        match self {
+            Self::Due(reason) => Some(reason),
+            Self::Failed(_) if retries => Some("it failed last time"),
+            _ => None,
+        }
+    }
+}
+
+impl Store {
+    pub fn of(project: &Path) -> Self {
+        Self(project.join(".rigline"))
+    }
+
+    pub fn shelf(&self, shelf: Shelf) -> PathBuf {
+        self.0.join(["results", "failures", "takes", "rigs", "queue"][shelf as usize])
+    }
+
+    pub fn file(&self, shelf: Shelf, name: Digest) -> PathBuf {
+        self.shelf(shelf).join(format!("{name}.json"))
+    }
+
+    /// Makes the folders, and keeps them out of version control.
+    pub fn prepare(&self) -> Result<()> {
+        let ignore = self.0.join(".gitignore");
+        if !ignore.exists() {
+            write_atomic(&ignore, b"*\n")?;
+        }
+        let folders = [Shelf::Results, Shelf::Failures, Shelf::Takes, Shelf::Rigs].map(|shelf| self.shelf(shelf));
+        folders.iter().try_for_each(|folder| fs::create_dir_all(folder).map_err(|e| Error::io("make it", folder, &e)))
+    }
+
+    /// A step's last result, whatever its key. One that is damaged, or of another version, is as good as none.
+    pub fn last<T: DeserializeOwned>(&self, step: Digest) -> Option<Record<T>> {
+        self.record(Shelf::Results, step)
+    }
+
+    /// `loss` says what has become of a result's files, if they are not as the step left them.
+    pub fn progress<T>(
+        &self,
+        step: &Step,
+        last: Option<Record<T>>,
+        loss: impl FnOnce(&T) -> Option<&'static str>,
+    ) -> Progress<T> {
+        let reason = match last {
+            None => "it is new",
+            Some(last) => match step.key.change_since(&last.key).or_else(|| loss(&last.result)) {
+                None => return Progress::Done(last.result),
+                Some(reason) => reason,
+            },
+        };
+        let failure = self.record(Shelf::Failures, step.id).filter(|failure| failure.key == step.key);
+        failure.map_or(Progress::Due(reason), |failure| Progress::Failed(failure.result))
+    }
+
+    pub fn finish(&self, step: &Step, result: &impl Serialize) -> Result<()> {
+        self.write(Shelf::Results, step.id, &Record { version: VERSION, key: step.key, result })?;
+        self.forget_failure(step.id);
+        Ok(())
+    }
+
+    pub fn fail(&self, step: &Step, error: &Error) -> Result<()> {
+        self.write(Shelf::Failures, step.id, &Record { version: VERSION, key: step.key, result: error })
+    }
+
+    pub fn forget_failure(&self, step: Digest) {
+        drop(fs::remove_file(self.file(Shelf::Failures, step)));
+    }
+
+    /// Stores a value under the digest of its bytes.
+    pub fn keep(&self, shelf: Shelf, value: &impl Serialize) -> Result<Digest> {
+        let bytes = to_json(value)?;
+        let name = Digest::of_bytes(&bytes);
+        let file = self.file(shelf, name);
+        if Digest::of_file(&file).ok() != Some(name) {
+            write_atomic(&file, &bytes)?;
+        }
+        Ok(name)
+    }
+
+    pub fn read<T: DeserializeOwned>(&self, shelf: Shelf, name: Digest) -> Option<T> {
+        serde_json::from_slice(&fs::read(self.file(shelf, name)).ok()?).ok()
+    }
+
+    pub fn write(&self, shelf: Shelf, name: Digest, value: &impl Serialize) -> Result<()> {
+        write_atomic(&self.file(shelf, name), &to_json(value)?)
+    }
+
+    fn record<T: DeserializeOwned>(&self, shelf: Shelf, step: Digest) -> Option<Record<T>> {
+        self.read(shelf, step).filter(|record: &Record<T>| record.version == VERSION)
+    }
+}
+
+/// One line with no end, which no checkout can change.
+fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
+    serde_json::to_vec(value)
+        .map_err(|error| Error::new(format!("cannot store a result: {error}"), "report this as a bug in rigline"))
+}

@@ -1,0 +1,118 @@
+//! The steps, as a worker does them. Each writes its own result to the store.
+
+mod export;
+mod make;
+mod survey;
+
+use std::path::{Path, PathBuf};
+
+pub use export::{Delivery, Export, Exported, Pick};
+pub use make::{Making, Order, Take};
+use rigline_scene::{Imported, Notes, Scene};
+use serde::{Deserialize, Serialize};
+pub use survey::Survey;
+
+use super::{
+    Digest,
+    store::{Key, Step, Store},
+};
+use crate::{
+    asset::{self, LoadOptions},
+    error::{Error, Result},
+    worker::{Job, any_path},
+};
+
+/// Steps on one asset, which is read once for all of them.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Task {
+    pub(super) store: Store,
+    pub(super) input: Input,
+    pub(super) work: Work,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Work {
+    Survey(Step),
+    Make(Vec<Order>),
+    Export(Export),
+}
+
+/// An asset, as the plan saw it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Input {
+    #[serde(with = "any_path")]
+    pub file: PathBuf,
+    pub load: LoadOptions,
+    pub content: Digest,
+    pub side_files: Digest,
+}
+
+struct Loaded {
+    scene: Scene,
+    notes: Notes,
+    sources: Vec<PathBuf>,
+    references: Vec<String>,
+    side_files: Digest,
+}
+
+impl Job for Task {
+    const KIND: &str = "pipeline";
+    type Output = ();
+
+    fn file(&self) -> &Path {
+        &self.input.file
+    }
+
+    fn run(self, _: &dyn Fn(usize, usize)) -> Result<()> {
+        match &self.work {
+            Work::Survey(step) => survey::run(&self.store, &self.input, step),
+            Work::Make(orders) => make::run(&self.store, &self.input, orders),
+            Work::Export(export) => export.run(&self.store, &self.input),
+        }
+    }
+}
+
+impl Task {
+    pub(super) fn steps(&self) -> Vec<Step> {
+        match &self.work {
+            Work::Survey(step) | Work::Export(Export { step, .. }) => vec![*step],
+            Work::Make(orders) => orders.iter().map(|order| order.step).collect(),
+        }
+    }
+}
+
+impl Input {
+    /// The part of a key that every step on this asset has.
+    pub fn key(&self) -> Key {
+        let tool = Digest::of_bytes(env!("CARGO_PKG_VERSION").as_bytes());
+        Key { asset: self.content, side_files: self.side_files, tool, ..Key::default() }
+    }
+
+    /// Looks for the side files as a parser would, so that one which appears, goes or moves counts as a change.
+    pub fn digest_side_files(&self, references: &[String], digest: impl Fn(&Path) -> Option<Digest>) -> Digest {
+        if references.is_empty() {
+            return Digest::default();
+        }
+        let found = asset::find_side_files(&self.file, &self.load, references);
+        Digest::of(&found.iter().map(|file| file.as_deref().and_then(&digest)).collect::<Vec<_>>())
+    }
+
+    /// Refuses an asset that was saved since the plan, whose result would be stored under the wrong key.
+    fn load(&self) -> Result<Loaded> {
+        let loaded = self.load_with_any_side_files()?;
+        if loaded.side_files == self.side_files { Ok(loaded) } else { Err(self.changed()) }
+    }
+
+    fn load_with_any_side_files(&self) -> Result<Loaded> {
+        let (Imported { scene, notes }, sources, references) = asset::load_with_references(&self.file, &self.load)?;
+        if Digest::of_file(&self.file).ok() != Some(self.content) {
+            return Err(self.changed());
+        }
+        let side_files = self.digest_side_files(&references, |file| Digest::of_file(file).ok());
+        Ok(Loaded { scene, notes, sources, references, side_files })
+    }
+
+    fn changed(&self) -> Error {
+        Error::new("it changed while it was being read", "run again").in_file(&self.file)
+    }
+}

@@ -1,0 +1,45 @@
+//! The first step: reads an asset, and keeps what planning needs to know of it.
+
+use rigline_scene::UniqueNames;
+use serde::{Deserialize, Serialize};
+
+use super::{Input, Loaded};
+use crate::{
+    asset::Warning,
+    error::Result,
+    pipeline::{
+        Digest,
+        clip_file::ClipFile,
+        rig::Rig,
+        store::{Key, Shelf, Step, Store},
+    },
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Survey {
+    /// The side files that it asks for, found or not.
+    pub references: Vec<String>,
+    pub rig: Digest,
+    pub clips: Vec<OwnClip>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct OwnClip {
+    /// Made unique, and never empty.
+    pub name: String,
+    pub motion: Digest,
+}
+
+pub fn run(store: &Store, input: &Input, step: &Step) -> Result<()> {
+    let Loaded { scene, notes, references, side_files, .. } = input.load_with_any_side_files()?;
+    let mut names = UniqueNames::default();
+    let clips = scene.clips.iter().map(|clip| OwnClip {
+        name: names.claim(if clip.name.is_empty() { "clip" } else { &clip.name }),
+        motion: ClipFile::of(&scene, clip).motion(),
+    });
+    let rig = store.keep(Shelf::Rigs, &Rig::of(&scene))?;
+    let survey = Survey { references, rig, clips: clips.collect(), warnings: Warning::list(&notes) };
+    // Only now is it known which side files belong in the key.
+    store.finish(&Step { id: step.id, key: Key { side_files, ..step.key } }, &survey)
+}

@@ -1,0 +1,168 @@
+//! Does what is due, and plans again, until nothing is.
+
+use std::{
+    collections::{BTreeSet, HashSet},
+    fs,
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError, mpsc},
+    thread,
+    time::Duration,
+};
+
+use super::{
+    Plan, Project, Shard,
+    index::Index,
+    local::Local,
+    plan::{Action, Due},
+    queue,
+    store::{Progress, Step},
+    task::{Task, Work},
+};
+use crate::{error::Result, worker::Worker};
+
+/// Takes of one asset that share a reading of it. More would make a cancelled slot wait, and leave cores idle.
+const BATCH: usize = 8;
+/// Between looks at steps that another process has claimed.
+const PAUSE: Duration = Duration::from_millis(100);
+
+/// How far to go.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    /// Read the assets, so that every slot's state is known.
+    Read,
+    /// Also export what is approved.
+    Export,
+    /// Also make the takes that need no person to approve them.
+    Gate,
+    /// Also make the rest.
+    All,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Options {
+    pub goal: Goal,
+    pub workers: NonZeroUsize,
+    pub shard: Option<Shard>,
+    /// Whether steps that failed before get one more try.
+    pub retries: bool,
+}
+
+pub enum Event<'a> {
+    /// So many steps are known to be due. More may follow from them.
+    Planned(usize),
+    /// It has ended, well or not.
+    Ended(Due<'a>),
+}
+
+/// A task, and the steps in it.
+type Batch<'a> = (Task, Vec<Due<'a>>);
+
+/// Returns the last plan, which has every result and failure. It fails only if the project as a whole does.
+pub fn work(project: &Project, options: &Options, mut tell: impl FnMut(Event)) -> Result<Plan> {
+    // A farm's home folders are often shared, where neither SQLite nor locks are safe.
+    let local = if options.shard.is_some() { Local::default() } else { Local::of(project) };
+    let at_work = local.at_work();
+    let mut warnings = Vec::new();
+    let mut index = Index::open(local.database(), &mut warnings);
+    let mut workers: Vec<Worker> = (0..options.workers.get()).map(|_| Worker::default()).collect();
+    let mut tried = HashSet::<Step>::new();
+    let mut plan = loop {
+        let queue_stamp = queue::stamp(project);
+        let plan = Plan::with_index(project, &mut index, options.shard)?;
+        let mut due = plan.due(options.goal, options.retries);
+        due.retain(|due| !tried.contains(&due.step()));
+        let batches = batch(project, &due);
+        if batches.is_empty() {
+            break plan;
+        }
+        if due.iter().any(|due| matches!(due.action, Action::Make(_, order) if order.seed().is_some())) {
+            project.model()?;
+        }
+        project.store.prepare()?;
+        tell(Event::Planned(due.len()));
+        let tried_before = tried.len();
+        let is_current = || queue::stamp(project) == queue_stamp;
+        dispatch(batches, &mut workers, &local, &is_current, |due| {
+            tried.insert(due.step());
+            tell(Event::Ended(due));
+        })?;
+        if tried.len() == tried_before {
+            thread::sleep(PAUSE);
+        }
+    };
+    drop((workers, at_work));
+    if options.shard.is_none()
+        && options.goal != Goal::Read
+        && let Some(_alone) = local.alone()
+    {
+        export_folders(project, &plan).iter().for_each(|folder| sweep(folder));
+    }
+    plan.warnings.extend(warnings);
+    Ok(plan)
+}
+
+fn batch<'a>(project: &Project, due: &[Due<'a>]) -> Vec<Batch<'a>> {
+    let mut batches: Vec<Batch> = Vec::new();
+    for (due, work) in due.iter().filter_map(|due| Some((*due, due.work()?))) {
+        let has_room = |(_, steps): &&mut Batch| steps.len() < BATCH && steps[0].asset.path == due.asset.path;
+        match (batches.last_mut().filter(has_room), work) {
+            (Some((Task { work: Work::Make(orders), .. }, steps)), Work::Make(more)) => {
+                orders.extend(more);
+                steps.push(due);
+            }
+            (_, work) => {
+                batches.push((Task { store: project.store.clone(), input: due.asset.input.clone(), work }, vec![due]))
+            }
+        }
+    }
+    batches
+}
+
+/// Hands out batches while `is_current` holds, and passes over those that another process has claimed.
+fn dispatch<'a>(
+    batches: Vec<Batch<'a>>,
+    workers: &mut [Worker],
+    local: &Local,
+    is_current: &(dyn Fn() -> bool + Sync),
+    mut ended: impl FnMut(Due<'a>),
+) -> Result<()> {
+    let batches = Mutex::new(batches.into_iter());
+    let next = || batches.lock().unwrap_or_else(PoisonError::into_inner).next().filter(|_| is_current());
+    let (sender, results) = mpsc::channel();
+    thread::scope(|scope| {
+        for (worker, sender) in workers.iter_mut().zip(std::iter::repeat(sender)) {
+            scope.spawn(move || {
+                while let Some((task, steps)) = next() {
+                    let claims: Option<Vec<_>> = steps.iter().map(|due| local.claim(due.step().id)).collect();
+                    if claims.is_some() && sender.send(attempt(worker, &task).map(|()| steps)).is_err() {
+                        break;
+                    }
+                }
+            });
+        }
+        results.into_iter().try_for_each(|steps| steps.map(|steps| steps.into_iter().for_each(&mut ended)))
+    })
+}
+
+/// A task that fails is on record as failed. If not even that can be written, the disk is at fault and the run ends.
+fn attempt(worker: &mut Worker, task: &Task) -> Result<()> {
+    let Err(error) = worker.run(task) else { return Ok(()) };
+    task.steps().iter().try_for_each(|step| task.store.fail(step, &error))
+}
+
+fn export_folders(project: &Project, plan: &Plan) -> BTreeSet<PathBuf> {
+    let exports = plan.assets.iter().filter_map(|asset| asset.export.as_ref());
+    let files = exports.filter_map(|(_, progress)| Progress::done(progress)).flat_map(|done| done.files.keys());
+    let folders: BTreeSet<&Path> = files.filter_map(|file| Path::new(file).parent()).collect();
+    folders.into_iter().map(|folder| project.path(folder)).collect()
+}
+
+/// Removes what a process that was killed in the middle of a write has left in a folder.
+pub(super) fn sweep(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(|name| name.starts_with(".rigline-") && name.ends_with(".tmp")) {
+            drop(fs::remove_file(entry.path()));
+        }
+    }
+}
