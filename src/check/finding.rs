@@ -83,10 +83,6 @@ impl Fault {
         Self { frames: Some([*frames.start(), *frames.end()]), ..self }
     }
 
-    pub fn remedy(self, remedy: &'static str) -> Self {
-        Self { remedy, ..self }
-    }
-
     pub fn gross_if(self, is_gross: bool) -> Self {
         if is_gross { Self { severity: Severity::Error, ..self } } else { self }
     }

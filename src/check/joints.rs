@@ -12,8 +12,8 @@ const JITTER: f64 = 1.5;
 const SEAM: f64 = 5.0;
 
 const STRETCH: f64 = 1.2;
-/// In body sizes. A blink, a finger or a trigger moves less of the body than this.
-const SMALL_PART: f64 = 0.06;
+/// In body sizes. An eyelid, a finger or a toe has less reach than this, and a hand has more.
+const SMALL_PART: f64 = 0.085;
 /// In body sizes. A shorter bone can double without it showing.
 const SHORT_BONE: f64 = 0.04;
 

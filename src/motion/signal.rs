@@ -24,7 +24,7 @@ pub struct Signal {
     pub node: usize,
     /// For a translation, the metres that count as a degree.
     pub metres_a_degree: Option<f64>,
-    /// The length of all that hangs from the joint, in body sizes.
+    /// How much the joint shows, in body sizes: the length of all that hangs from it, and half the bone that leads to it.
     pub reach: f64,
     /// From each frame to the next, in degrees, along the world's axes at rest.
     steps: Vec<DVec3>,
@@ -166,8 +166,9 @@ fn reaches(scene: &Scene, anatomy: &Anatomy) -> Vec<Option<f64>> {
     }
     let mut reaches = vec![None; scene.nodes.len()];
     scene.ancestors(anatomy.points[0].node).for_each(|node| reaches[node] = Some(below[0]));
-    for (point, reach) in anatomy.points.iter().zip(below).filter(|(point, _)| point.tip.is_none()) {
-        reaches[point.node] = Some(reach);
+    for (index, point) in anatomy.points.iter().enumerate().filter(|(_, point)| point.tip.is_none()) {
+        let bone = anatomy.tree.parent(index).map_or(0.0, |parent| point.rest.distance(anatomy.points[parent].rest));
+        reaches[point.node] = Some(below[index] + bone / 2.0);
     }
     reaches
 }
