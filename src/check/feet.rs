@@ -35,7 +35,7 @@ pub fn slide(playback: &Playback, limit: Option<f64>) -> Vec<Fault> {
     let walks = walks(playback) && is_grounded(playback);
     let fault = |(foot, stance): (&Foot, &Stance)| {
         let slide = playback.metres(stance.slide());
-        (slide > limit.unwrap_or(SLIDE * leg) && bears_weight(playback, foot, stance)).then(|| {
+        (slide > limit.unwrap_or(SLIDE * leg) && bears_weight(playback, foot, stance.frames())).then(|| {
             Fault::new(slide, format!("slides {} while planted", length(slide)), "try `rigline fix --lock-feet`")
                 .at(playback.anatomy.points[foot.ankle].node)
                 .on(stance.frames())
@@ -85,7 +85,7 @@ fn foot_dips(playback: &Playback, falls: &Footfalls, planted: f64, brushing: f64
     let stances = falls.stances.iter().map(|stance| {
         let depth = quantile(depths[stance.frames()].iter().copied(), 0.5);
         let shows = lasts(playback, stance) || depth > BRUSH * gross;
-        let is_gross = depth > gross && shows && bears_weight(playback, foot, stance);
+        let is_gross = depth > gross && shows && bears_weight(playback, foot, stance.frames());
         Dip { point: foot.ankle, frames: stance.frames(), depth, is_gross }
     });
     let swings = runs_over(&depths, brushing).into_iter().filter(|(run, _)| !run.clone().any(|f| falls.is_planted(f)));
@@ -116,7 +116,7 @@ pub fn hovering(playback: &Playback, limit: Option<f64>) -> Vec<Fault> {
     let Playback { contacts, poses, .. } = playback;
     let (limit, heights) = (limit.unwrap_or(HOVER * leg(playback)), playback.heights());
     let gap = playback.metres(quantile(heights.iter().copied(), 0.1).min(contacts.clearance));
-    let stands = || contacts.stances().all(|(foot, stance)| bears_weight(playback, foot, stance));
+    let stands = || contacts.stances().all(|(foot, stance)| bears_weight(playback, foot, stance.frames()));
     if gap <= limit || playback.support() < 0.6 || !stands() || !is_grounded(playback) {
         return Vec::new();
     }
@@ -140,17 +140,23 @@ fn lasts(playback: &Playback, stance: &Stance) -> bool {
 }
 
 /// The hip stays well above the foot. The feet of a body that falls, lies or rolls may drag.
-fn bears_weight(Playback { anatomy, poses, .. }: &Playback, foot: &Foot, stance: &Stance) -> bool {
+fn bears_weight(
+    Playback { anatomy, poses, .. }: &Playback,
+    foot: &Foot,
+    frames: impl IntoIterator<Item = usize>,
+) -> bool {
     let upright = anatomy.points[foot.hip].rest.y - anatomy.points[foot.ankle].rest.y;
     let drop = |frame: usize| poses[frame].positions[foot.hip].y - poses[frame].positions[foot.ankle].y;
-    stance.frames().all(|frame| drop(frame) >= 0.45 * upright)
+    frames.into_iter().all(|frame| drop(frame) >= 0.45 * upright)
 }
 
-/// The body covers ground, or would if it were not playing in place, and each foot takes a step.
-fn walks(Playback { contacts, poses, .. }: &Playback) -> bool {
+/// The body covers ground, or would if it were not playing in place, each foot takes a step, and it does not fall.
+fn walks(playback: &Playback) -> bool {
+    let Playback { contacts, poses, .. } = playback;
     let steps = |Footfalls { foot, stances }: &Footfalls| {
         let from_hip = |pose: &BodyPose| (pose.positions[foot.ankle] - pose.positions[foot.hip]).with_y(0.0);
         poses.iter().any(|pose| from_hip(pose).distance(from_hip(&poses[0])) > GROSS_SLIDE * foot.leg_length)
+            && bears_weight(playback, foot, [0, poses.len() - 1])
             && stances.iter().all(|stance| stance.slip.len() * 10 < poses.len() * 9)
     };
     (contacts.travels || contacts.ground_velocity != DVec3::ZERO) && contacts.feet.iter().all(steps)

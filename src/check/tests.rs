@@ -67,7 +67,7 @@ fn a_skeleton_that_rests_with_its_hips_at_the_origin_walks_on_zero() {
 }
 
 #[test]
-fn flight_swimming_wing_beats_and_stepped_keys_raise_no_alarm() {
+fn flight_swimming_wing_beats_blinks_and_stepped_keys_raise_no_alarm() {
     let walker = Walker::on(biped());
     for height in [-0.6, 0.1, 1.0] {
         let adrift = walker.walk(0.0, |frame, pose| {
@@ -79,6 +79,11 @@ fn flight_swimming_wing_beats_and_stepped_keys_raise_no_alarm() {
     }
     let beating = walker.turned("arm_l", |frame| DVec3::Z * [0.0, 40.0, -40.0][frame % 3]);
     assert_eq!(check(&walker, &beating, "{}"), []);
+
+    let blinking = Walker::on(edited(biped(), |raw| {
+        raw.nodes.iter_mut().filter(|node| node.name == "arm_l").for_each(|node| node.name = "Eyelid.L".into());
+    }));
+    assert_eq!(check(&blinking, &walker.popping(), "{}"), []);
 
     let mut stepped = walker.popping();
     for track in stepped.tracks.iter_mut().filter(|track| walker.scene.nodes[track.node].name == "arm_l") {

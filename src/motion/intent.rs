@@ -1,4 +1,4 @@
-//! What a clip's name and properties say that its motion cannot.
+//! What names and properties say that motion cannot.
 
 use rigline_scene::Clip;
 use serde_json::Value;
@@ -22,6 +22,11 @@ pub fn is_loop(clip: &Clip) -> bool {
 
 pub fn is_named_off_the_ground(clip: &Clip) -> bool {
     words(&clip.name).iter().any(|word| OFF_THE_GROUND.iter().any(|stem| word.starts_with(stem)))
+}
+
+/// Eyes dart and blink within a frame.
+pub fn is_named_an_eye(joint: &str) -> bool {
+    words(joint).iter().any(|word| ["blink", "eye", "lid", "pupil"].iter().any(|stem| word.starts_with(stem)))
 }
 
 pub fn is_named_a_pose(clip: &Clip) -> bool {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::{DMat3, DQuat, DVec3};
 use rigline_scene::{Channel, Clip, Curve, Interpolation, KeyValue, Scene, Transform};
 
-use super::quantile;
+use super::{intent::is_named_an_eye, quantile};
 use crate::anatomy::Anatomy;
 
 /// So that one set of limits serves both, a move by this share of the body's size counts as a turn of one degree.
@@ -44,7 +44,7 @@ pub struct Pop {
 }
 
 impl Signal {
-    /// Tracks that are keyed in steps jump on purpose, and have none.
+    /// Eyes, and tracks that are keyed in steps, jump on purpose, and have none.
     pub fn all(scene: &Scene, anatomy: &Anatomy, clip: &Clip) -> Vec<Self> {
         let (times, rest) = (clip.frame_times(), scene.world(&scene.rest_pose()));
         let (reaches, carriers) = (reaches(scene, anatomy), carriers(scene, anatomy));
@@ -66,7 +66,10 @@ impl Signal {
             let gap = steps.pop()? * if carriers[node] { DVec3::ONE - travel } else { DVec3::ONE };
             Some(Self { track, node, metres_a_degree, reach, steps, gap })
         };
-        (0..clip.tracks.len()).filter_map(signal).collect()
+        (0..clip.tracks.len())
+            .filter(|&track| !is_named_an_eye(&scene.nodes[clip.tracks[track].node].name))
+            .filter_map(signal)
+            .collect()
     }
 
     /// The pops of more than `least` degrees.
