@@ -74,6 +74,16 @@ impl Baseline {
         write_atomic(path, text.as_bytes())
     }
 
+    /// Its findings, as a small baseline for each file.
+    pub fn by_file(&self) -> HashMap<String, Self> {
+        let mut parts = HashMap::new();
+        for known in &self.findings {
+            let empty = || Self { version: self.version, findings: Vec::new(), failed: Vec::new() };
+            parts.entry(known.file.clone()).or_insert_with(empty).findings.push(known.clone());
+        }
+        parts
+    }
+
     /// Takes what is known out of `report`. Each entry excuses one finding.
     pub fn excuse(&self, report: &mut Report) {
         let mut unused: HashMap<_, Vec<&Known>> = HashMap::new();

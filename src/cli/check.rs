@@ -125,7 +125,7 @@ fn name(file: &Path, here: &Path) -> String {
     parts.collect::<PathBuf>().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-fn print_findings(report: &Report) {
+pub fn print_findings(report: &Report) {
     let mut findings: Vec<Located> = report.findings().collect();
     findings.sort_by_key(|located| Reverse(located.finding.severity));
     for Located { file, finding } in findings.iter().take(MOST_LINES) {

@@ -1,18 +1,28 @@
 //! The command line. Each command has a file with its `Args` and a `run` that calls the library and prints.
 
+mod approve;
 mod check;
 mod convert;
 mod diff;
+mod export;
+mod farm;
 mod fix;
+mod gc;
 mod generate;
+mod init;
 mod inspect;
 mod model;
 mod numbers;
 mod print;
+mod project;
+mod queue;
 mod reading;
+mod reject;
 mod rename;
 mod retarget;
 mod run;
+mod status;
+mod summary;
 mod train;
 mod worker;
 
@@ -32,6 +42,14 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Args),
+    Init(init::Args),
+    Status(status::Args),
+    Approve(approve::Args),
+    Reject(reject::Args),
+    Export(export::Args),
+    Queue(queue::Args),
+    Gc(gc::Args),
+    Farm(farm::Args),
     Convert(convert::Args),
     Diff(diff::Args),
     Inspect(inspect::Args),
@@ -50,6 +68,14 @@ impl Command {
     fn run(self) -> Result<Outcome> {
         match self {
             Self::Run(args) => run::run(args),
+            Self::Init(args) => init::run(args),
+            Self::Status(args) => status::run(args),
+            Self::Approve(args) => approve::run(args),
+            Self::Reject(args) => reject::run(args),
+            Self::Export(args) => export::run(args),
+            Self::Queue(args) => queue::run(args),
+            Self::Gc(args) => gc::run(args),
+            Self::Farm(args) => farm::run(args),
             Self::Convert(args) => convert::run(args),
             Self::Diff(args) => diff::run(args),
             Self::Inspect(args) => inspect::run(args),

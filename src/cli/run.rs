@@ -1,48 +1,121 @@
 //! `rigline run`.
 
-use std::{num::NonZeroUsize, path::PathBuf};
-
-use super::{Outcome, print};
-use crate::{
-    error::Result,
-    pipeline::{self, Action, Event, Goal, Options, Project, Shard, State},
-    worker,
+use std::{
+    num::NonZeroUsize,
+    path::PathBuf,
+    thread,
+    time::{Duration, Instant},
 };
+
+use super::{
+    Outcome, print,
+    project::{self, ProjectArgs},
+    queue::print_steps,
+    summary::Summary,
+};
+use crate::{
+    asset::write_atomic,
+    error::Result,
+    pipeline::{Digest, Goal, Options, Plan, Shard},
+};
+
+/// Between looks at the tree. A large one is looked at less often, so that watching costs a tenth of a core at most.
+const WATCH_PAUSE: Duration = Duration::from_millis(500);
 
 /// Do what pipeline.yaml asks and is not done yet, then export what is approved
 #[derive(clap::Args)]
 pub struct Args {
-    /// The folder that holds pipeline.yaml
-    #[arg(long, value_name = "DIR", default_value = ".")]
-    project: PathBuf,
-    /// Do only share I of N, counted from 1
+    /// Say what would be done and why, and do nothing
+    #[arg(long, conflicts_with_all = ["watch", "junit", "github", "write_baseline"])]
+    dry_run: bool,
+    /// Keep running, and follow changes to the tree, the configuration, the decisions and the queue
+    #[arg(long, conflicts_with_all = ["shard", "write_baseline"])]
+    watch: bool,
+    /// Fail unless every clip has an approved take, and make no take that a person would have to approve
+    #[arg(long)]
+    require_approved: bool,
+    /// Do only share I of N of the assets, counted from 1
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// Exit 0 even if assets or checks fail, and leave them to the run that gathers the shards
+    #[arg(long, requires = "shard")]
+    no_fail: bool,
+    /// Accept today's faults, and list them in the file that `baseline` names
+    #[arg(long, conflicts_with = "shard")]
+    write_baseline: bool,
+    /// Write a JUnit report too
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Print faults as GitHub Actions annotations
+    #[arg(long, conflicts_with = "json")]
+    github: bool,
     /// How many assets to work on at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    project: ProjectArgs,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let project = Project::open(&args.project)?;
-    project.check_prompts()?.iter().for_each(print::warning);
-    let workers = args.jobs.unwrap_or_else(worker::default_count);
-    let options = Options { goal: Goal::All, workers, shard: args.shard, retries: true };
-    let bar = print::progress("working", 0);
-    let plan = pipeline::work(&project, &options, |event| match event {
-        Event::Planned(steps) => bar.set_length(bar.position() + steps as u64),
-        Event::Ended(due) => {
-            bar.inc(1);
-            if let Action::Export(export) = due.action {
-                export.deliveries.iter().for_each(|delivery| print::line(format_args!("exported {}", delivery.path)));
+    if args.dry_run {
+        return args.dry_run();
+    }
+    let (outcome, fingerprint) = args.run_once()?;
+    if args.watch {
+        args.watch(fingerprint);
+    }
+    Ok(if args.no_fail { Outcome::AllWell } else { outcome })
+}
+
+impl Args {
+    fn options(&self) -> Options {
+        let goal = if self.require_approved { Goal::Gate } else { Goal::All };
+        Options { shard: self.shard, ..project::options(goal, self.jobs) }
+    }
+
+    fn dry_run(&self) -> Result<Outcome> {
+        let project = self.project.open()?;
+        project.check_prompts()?.iter().for_each(print::warning);
+        let plan = Plan::of_shard(&project, self.shard)?;
+        plan.warnings.iter().for_each(print::warning);
+        print_steps(&project, &plan.due(self.options().goal, true), self.project.json)?;
+        Ok(Outcome::AllWell)
+    }
+
+    fn run_once(&self) -> Result<(Outcome, Digest)> {
+        let (mut project, options, mut summary) = (self.project.open()?, self.options(), Summary::default());
+        project.check_prompts()?.iter().for_each(print::warning);
+        if self.write_baseline {
+            project.baseline_file()?;
+            let plan = project::work(&project, &options, |due| summary.count(due))?;
+            project.write_baseline(&plan.faults(&project))?;
+            // What the baseline now excuses is approved and exported below.
+            project = self.project.open()?;
+        }
+        let plan = project::work(&project, &options, |due| summary.count(due))?;
+        let report = plan.report(&project, self.require_approved);
+        if self.github {
+            report.github().iter().for_each(print::line);
+        }
+        summary.print(&project, &plan, &report, self.project.json)?;
+        if let Some(file) = &self.junit {
+            write_atomic(file, report.junit("rigline run").as_bytes())?;
+        }
+        Ok((Outcome::failed_if(report.has_failed()), if self.watch { plan.fingerprint() } else { Digest::default() }))
+    }
+
+    /// It plans again and again, as network shares tell nobody of their changes.
+    fn watch(&self, fingerprint: Digest) -> ! {
+        print::message("watching; Ctrl-C ends it");
+        let (mut last, mut pause) = (Ok(fingerprint), WATCH_PAUSE);
+        loop {
+            thread::sleep(pause);
+            let start = Instant::now();
+            let now = self.project.open().and_then(|project| Ok(Plan::of(&project)?.fingerprint()));
+            pause = WATCH_PAUSE.max(start.elapsed() * 10);
+            if now != last {
+                last = self.run_once().inspect_err(print::error).map_or(now, |(_, fingerprint)| Ok(fingerprint));
             }
         }
-    })?;
-    drop(bar);
-    plan.warnings.iter().for_each(print::warning);
-    let errors: Vec<_> = plan.errors.iter().chain(plan.assets.iter().flat_map(|asset| asset.errors())).collect();
-    errors.iter().for_each(|error| print::error(error));
-    let approved = plan.slots().filter(|(_, slot)| slot.state == State::Approved).count();
-    print::line(format_args!("{approved} of {} approved", print::count(plan.slots().count(), "clip")));
-    Ok(Outcome::failed_if(!errors.is_empty()))
+    }
 }

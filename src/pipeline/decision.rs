@@ -2,17 +2,23 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
+    fmt, fs,
     path::{Path, PathBuf},
 };
 
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Digest, Project, source::Source};
+use super::{
+    Digest, Project,
+    clip_file::ClipFile,
+    rig::Rig,
+    source::Source,
+    store::{Shelf, Store},
+};
 use crate::error::{Error, Result};
 
-pub const FOLDER: &str = "reviews";
+const FOLDER: &str = "reviews";
 pub const VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,6 +69,17 @@ impl Decision {
         self.file.with_extension("clip")
     }
 
+    /// How the skeleton that an approval was given on differs from a stored one.
+    pub(super) fn misfit(&self, store: &Store, rig: Digest) -> Result<Option<String>> {
+        if rig == self.rig {
+            return Ok(None);
+        }
+        let lost =
+            || Error::new("this file is missing or damaged", "remove the folder .rigline/results, and run again");
+        let current: Rig = store.read(Shelf::Rigs, rig).ok_or_else(|| lost().in_file(&store.file(Shelf::Rigs, rig)))?;
+        Ok(ClipFile::read(&self.clip_file(), self.take)?.rig.find_in(&current).err())
+    }
+
     fn read(file: &Path) -> Result<Self> {
         #[derive(Deserialize)]
         struct Versioned {
@@ -84,20 +101,41 @@ impl Decision {
     }
 }
 
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+pub fn folder(project: &Project, asset: &str) -> PathBuf {
+    project.path(FOLDER).join(asset)
+}
+
 /// By asset.
 pub fn read_all(project: &Project) -> Result<BTreeMap<String, Reviews>> {
+    read_below(project, &project.path(FOLDER))
+}
+
+pub fn read_asset(project: &Project, asset: &str) -> Result<Reviews> {
+    Ok(read_below(project, &folder(project, asset))?.remove(asset).unwrap_or_default())
+}
+
+fn read_below(project: &Project, top: &Path) -> Result<BTreeMap<String, Reviews>> {
     let (root, mut all) = (project.path(FOLDER), BTreeMap::<String, Reviews>::new());
-    if !root.exists() {
+    if !top.exists() {
         return Ok(all);
     }
     let is_visible = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
-    for entry in WalkDir::new(&root).sort_by_file_name().into_iter().filter_entry(is_visible) {
+    for entry in WalkDir::new(top).sort_by_file_name().into_iter().filter_entry(is_visible) {
         let entry = entry.map_err(|error| {
             let folder = error.path().unwrap_or(&root).to_owned();
             Error::io("read the decisions in it", &folder, &error.into())
         })?;
         let file = entry.path();
-        if entry.depth() > 1 && !entry.file_type().is_dir() && file.extension().is_some_and(|end| end == "json") {
+        if file.parent() != Some(&root)
+            && !entry.file_type().is_dir()
+            && file.extension().is_some_and(|end| end == "json")
+        {
             let folder = file.parent().and_then(|folder| folder.strip_prefix(&root).ok()).unwrap_or(file);
             let asset = folder.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
             let reviews = all.entry(asset).or_default();

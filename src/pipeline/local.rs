@@ -4,6 +4,7 @@
 //! written by rename, and two processes that make the same one do no harm. So a machine without a cache does without.
 
 use std::{
+    collections::HashSet,
     env,
     fs::{self, File, TryLockError},
     path::PathBuf,
@@ -44,7 +45,7 @@ impl Local {
     }
 
     /// The steps that some process has claimed.
-    pub fn running(&self) -> Vec<Digest> {
+    pub fn running(&self) -> HashSet<Digest> {
         let entries = self.0.iter().flat_map(|folder| fs::read_dir(folder.join("running"))).flatten().flatten();
         let is_held = |file: File| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
         let held = entries.filter(|entry| File::open(entry.path()).is_ok_and(is_held));

@@ -6,27 +6,39 @@
 //!
 //! | to | use |
 //! |---|---|
-//! | see every asset, slot and take | [`Plan::of`] |
+//! | see every asset, slot and take | [`Plan::of`], and [`Plan::report`] for what is wrong |
 //! | read, make and export, or only some of that | [`work()`], with a [`Goal`] |
+//! | approve, reject or undo | [`review`] |
+//! | ask for takes, cancel, retry or hurry | [`queue`] |
+//! | start a project, tidy one or send one to a farm | [`init`], [`gc()`], [`farm`] |
 
 mod clip_file;
 mod config;
 mod decision;
 mod digest;
+pub mod farm;
+mod gc;
 mod index;
+pub mod init;
 mod local;
 mod plan;
 mod project;
-mod queue;
+pub mod queue;
+pub mod review;
 mod rig;
 mod scan;
 mod source;
 mod store;
 mod task;
+mod undo;
 mod work;
 
-use digest::Digest;
-pub use plan::{Action, Plan, Shard, State};
+pub use config::{Approval, MOST_TAKES, name_for, schema};
+pub use decision::{Decision, Verdict};
+pub use digest::Digest;
+pub use gc::gc;
+pub use plan::{Action, Asset, Due, Plan, Shard, Slot, State};
 pub use project::Project;
-pub use task::Task;
+pub use source::Source;
+pub use task::{Take, Task};
 pub use work::{Event, Goal, Options, work};

@@ -1,9 +1,9 @@
 //! A folder with a `pipeline.yaml`.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashMap},
     fs,
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
     sync::OnceLock,
 };
 
@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     asset::{LoadOptions, Up},
+    check::{Baseline, Finding, Report},
     error::{Error, Result},
     unimate::starter::Model,
     yaml,
@@ -29,6 +30,9 @@ pub struct Project {
     /// Of each job that generates.
     pub(super) prompts: BTreeMap<String, Vec<Prompt>>,
     pub(super) store: Store,
+    baseline: Option<Baseline>,
+    /// The baseline's part for each file.
+    known: HashMap<String, Baseline>,
     model: OnceLock<Result<Model>>,
 }
 
@@ -50,7 +54,12 @@ impl Project {
                 prompts.insert(name.clone(), generate.read_prompts(&file)?);
             }
         }
-        let project = Self { store: Store::of(&folder), folder, config, prompts, model: OnceLock::new() };
+        // Before it is first written, nothing is known.
+        let baseline = config.baseline.as_ref().map(|name| folder.join(name)).filter(|file| file.exists());
+        let baseline = baseline.as_deref().map(Baseline::read).transpose()?;
+        let known = baseline.as_ref().map(Baseline::by_file).unwrap_or_default();
+        let project =
+            Self { store: Store::of(&folder), folder, config, prompts, baseline, known, model: OnceLock::new() };
         project.check().map_err(|error| error.in_file(&file))?;
         Ok(project)
     }
@@ -73,6 +82,42 @@ impl Project {
     pub fn asset_file(&self, asset: &str) -> PathBuf {
         let root = self.asset_root();
         root.strip_prefix(".").unwrap_or(&root).join(asset)
+    }
+
+    /// A file as reports and the baseline name it: from the project's folder, and alike on every system.
+    pub fn shown_file(&self, file: &Path) -> String {
+        let parts =
+            file.strip_prefix(&self.folder).unwrap_or(file).components().filter(|part| *part != Component::CurDir);
+        parts.collect::<PathBuf>().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
+    pub fn shown_asset(&self, asset: &str) -> String {
+        self.shown_file(&self.path(&self.config.assets.root).join(asset))
+    }
+
+    pub(super) fn baseline(&self) -> Option<&Baseline> {
+        self.baseline.as_ref()
+    }
+
+    pub fn baseline_file(&self) -> Result<PathBuf> {
+        let unnamed = Error::usage("it names no baseline", "add `baseline: rigline-baseline.json`");
+        self.config.baseline.as_ref().map(|name| self.path(name)).ok_or(unnamed.in_file(&self.path(CONFIG_FILE)))
+    }
+
+    /// It counts from when the project is next opened.
+    pub fn write_baseline(&self, faults: &Report) -> Result<()> {
+        Baseline::of(faults).write(&self.baseline_file()?)
+    }
+
+    /// Whether a take has no error but those that the baseline knows.
+    pub(super) fn passes(&self, asset: &str, findings: &[Finding]) -> bool {
+        if !findings.iter().any(Finding::is_error) {
+            return true;
+        }
+        let (name, mut report) = (self.shown_asset(asset), Report::default());
+        report.add(&name, findings.iter().cloned());
+        self.known.get(&name).inspect(|known| known.excuse(&mut report));
+        !report.has_failed()
     }
 
     pub(super) fn load_options(&self) -> LoadOptions {

@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeSet, HashSet},
+    ffi::OsStr,
     fs,
     num::NonZeroUsize,
     path::{Path, PathBuf},
@@ -21,7 +22,7 @@ use super::{
 };
 use crate::{error::Result, worker::Worker};
 
-/// Takes of one asset that share a reading of it. More would make a cancelled slot wait, and leave cores idle.
+/// Takes of one asset in one task. More would make a cancelled slot wait, and leave cores idle.
 const BATCH: usize = 8;
 /// Between looks at steps that another process has claimed.
 const PAUSE: Duration = Duration::from_millis(100);
@@ -76,7 +77,7 @@ pub fn work(project: &Project, options: &Options, mut tell: impl FnMut(Event)) -
         if batches.is_empty() {
             break plan;
         }
-        if due.iter().any(|due| matches!(due.action, Action::Make(_, order) if order.seed().is_some())) {
+        if due.iter().any(|due| matches!(due.action, Action::Make(_, order, _) if order.seed().is_some())) {
             project.model()?;
         }
         project.store.prepare()?;
@@ -158,11 +159,12 @@ fn export_folders(project: &Project, plan: &Plan) -> BTreeSet<PathBuf> {
     folders.into_iter().map(|folder| project.path(folder)).collect()
 }
 
-/// Removes what a process that was killed in the middle of a write has left in a folder.
-pub(super) fn sweep(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_name().to_str().is_some_and(|name| name.starts_with(".rigline-") && name.ends_with(".tmp")) {
-            drop(fs::remove_file(entry.path()));
-        }
-    }
+fn sweep(folder: &Path) {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter(|entry| is_left_over(&entry.file_name())).for_each(|entry| drop(fs::remove_file(entry.path())));
+}
+
+/// Whether this is the name of a file that a process was writing when it was killed.
+pub(super) fn is_left_over(name: &OsStr) -> bool {
+    name.to_str().is_some_and(|name| name.starts_with(".rigline-") && name.ends_with(".tmp"))
 }

@@ -12,6 +12,7 @@ mod fix;
 mod generate;
 mod inspect;
 mod outputs;
+mod pipeline;
 mod rigs;
 mod scratch;
 mod side_files;

@@ -56,8 +56,19 @@ impl Scratch {
         self.run_command(Command::new(RIGLINE).args(args))
     }
 
+    /// For a test that starts and ends rigline itself.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(RIGLINE);
+        self.move_here(command.args(line.split_whitespace()));
+        command
+    }
+
+    fn move_here<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command.current_dir(self.0.path()).env("RIGLINE_CACHE", self.path(".cache"))
+    }
+
     pub fn run_command(&self, command: &mut Command) -> Run {
-        let output = command.current_dir(self.0.path()).output().unwrap();
+        let output = self.move_here(command).output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert!(!stderr.contains("panicked") && !stderr.contains("internal error"), "{stderr}");
         Run { code: output.status.code(), stdout, stderr }

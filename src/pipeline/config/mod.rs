@@ -7,7 +7,7 @@ mod template;
 use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf};
 
 pub use globs::Globs;
-pub use prompts::Prompt;
+pub use prompts::{Prompt, name_for};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_saphyr::Spanned;
@@ -15,7 +15,9 @@ pub use template::Template;
 
 use crate::{
     asset::{SpaceChoice, Unit, Up},
+    check::Settings,
     convert::Edits,
+    motion::Repair,
 };
 
 pub const VERSION: u32 = 1;
@@ -41,6 +43,11 @@ pub struct Config {
     /// The clips that the project wants, under names of your choice.
     #[serde(default)]
     pub jobs: BTreeMap<String, Job>,
+    /// Severities and limits that differ from the defaults. Later entries win.
+    #[serde(default)]
+    pub checks: Vec<Checking>,
+    /// The file that lists known faults, which do not fail. `rigline run --write-baseline` writes it.
+    pub baseline: Option<PathBuf>,
     /// Where each asset goes, with its approved clips.
     #[serde(default)]
     pub exports: Vec<Target>,
@@ -85,7 +92,19 @@ pub struct Job {
     pub convert: Option<Convert>,
     pub generate: Option<Generate>,
     pub retarget: Option<Retarget>,
+    /// Applied to each take, in this order, before it is checked.
+    #[serde(default)]
+    pub repairs: Vec<Repair>,
     pub approval: Option<Approval>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Checking {
+    /// The assets that the rules are for. Without it, all of them.
+    #[serde(default)]
+    pub assets: Globs,
+    pub rules: Settings,
 }
 
 /// Takes each asset's own clips through repairs, checks and approval.
@@ -180,6 +199,18 @@ pub enum Axis {
 enum UnitSchema {
     Name(String),
     Metres(f64),
+}
+
+pub fn schema() -> schemars::Schema {
+    schemars::schema_for!(Config)
+}
+
+impl Config {
+    pub fn checks_of(&self, asset: &str) -> Settings {
+        let mut settings = Settings::default();
+        self.checks.iter().filter(|entry| entry.assets.matches(asset)).for_each(|entry| settings.overlay(&entry.rules));
+        settings
+    }
 }
 
 impl Assets {

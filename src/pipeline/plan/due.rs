@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use super::{Asset, Plan, Slot};
+use super::{Asset, Plan, Slot, exports};
 use crate::pipeline::{
-    Goal,
+    Digest, Goal,
     config::Approval,
-    store::Step,
-    task::{Export, Order, Work},
+    store::{Progress, Step},
+    task::{Export, Exported, Order, Take, Work},
 };
 
 #[derive(Clone, Copy)]
@@ -17,11 +17,12 @@ pub struct Due<'a> {
     pub reason: &'static str,
 }
 
+/// A step of an asset's.
 #[derive(Clone, Copy)]
 pub enum Action<'a> {
     Read,
-    Make(&'a Slot, &'a Order),
-    Export(&'a Export),
+    Make(&'a Slot, &'a Order, &'a Progress<Take>),
+    Export(&'a Export, &'a Progress<Exported>),
 }
 
 impl Plan {
@@ -29,50 +30,70 @@ impl Plan {
     pub fn due(&self, goal: Goal, retries: bool) -> Vec<Due<'_>> {
         let mut due = Vec::new();
         for asset in &self.assets {
-            let mut add = |action, reason: Option<_>| due.extend(reason.map(|reason| Due { asset, action, reason }));
-            // One that cannot even be opened has no key to store a result under.
-            add(Action::Read, asset.survey.reason(retries && !asset.input.content.is_nothing()));
-            let is_wanted = |slot: &&Slot| match goal {
-                Goal::Read | Goal::Export => false,
-                Goal::Gate => slot.approval == Approval::Automatic,
-                Goal::All => true,
-            };
-            let is_workable = asset.faults.is_empty() && asset.survey.error().is_none();
-            for slot in asset.slots.iter().filter(|_| is_workable).filter(is_wanted) {
-                slot.candidates.iter().for_each(|(order, take)| add(Action::Make(slot, order), take.reason(retries)));
-            }
-            if let Some((export, progress)) = asset.export.as_ref().filter(|_| goal != Goal::Read) {
-                add(Action::Export(export), progress.reason(retries));
-            }
+            let reason = |action| Some(Due { asset, action, reason: asset.reason(action, goal, retries)? });
+            due.extend(asset.actions().filter_map(reason));
         }
         due.sort_by_cached_key(|due| Reverse(due.priority()));
         due
     }
 }
 
-impl Due<'_> {
-    pub(in crate::pipeline) fn step(&self) -> Step {
-        match self.action {
-            Action::Read => self.asset.survey_step,
-            Action::Make(_, order) => order.step,
-            Action::Export(export) => export.step,
+impl Asset {
+    /// Done or not.
+    pub fn actions(&self) -> impl Iterator<Item = Action<'_>> {
+        let takes = self
+            .slots
+            .iter()
+            .flat_map(|slot| slot.candidates.iter().map(move |(order, take)| Action::Make(slot, order, take)));
+        let export = self.export.iter().map(|(export, progress)| Action::Export(export, progress));
+        [Action::Read].into_iter().chain(takes).chain(export)
+    }
+
+    pub fn step(&self, action: Action) -> Step {
+        match action {
+            Action::Read => self.survey_step,
+            Action::Make(_, order, _) => order.step,
+            Action::Export(export, _) => export.step,
         }
+    }
+
+    /// Of the steps whose records it needs. That of its last export counts even while the next one waits.
+    pub(in crate::pipeline) fn step_ids(&self) -> impl Iterator<Item = Digest> {
+        self.actions().map(|action| self.step(action).id).chain([exports::step_id(self)])
+    }
+
+    fn reason(&self, action: Action, goal: Goal, retries: bool) -> Option<&'static str> {
+        match action {
+            // One that cannot even be opened has no key to store a result under.
+            Action::Read => self.survey.reason(retries && !self.input.content.is_nothing()),
+            Action::Make(slot, _, take) => {
+                let is_wanted = goal == Goal::All || (goal == Goal::Gate && slot.approval == Approval::Automatic);
+                take.reason(retries).filter(|_| is_wanted && self.faults.is_empty())
+            }
+            Action::Export(_, exported) => exported.reason(retries).filter(|_| goal != Goal::Read),
+        }
+    }
+}
+
+impl Due<'_> {
+    pub fn step(&self) -> Step {
+        self.asset.step(self.action)
     }
 
     /// A take waits until its asset has been read, as its key has the side files in it.
     pub(in crate::pipeline) fn work(&self) -> Option<Work> {
         match self.action {
             Action::Read => Some(Work::Survey(self.step())),
-            Action::Make(_, order) => self.asset.survey.done().map(|_| Work::Make(vec![order.clone()])),
-            Action::Export(export) => Some(Work::Export(export.clone())),
+            Action::Make(_, order, _) => self.asset.survey.done().map(|_| Work::Make(vec![order.clone()])),
+            Action::Export(export, _) => Some(Work::Export(export.clone())),
         }
     }
 
     pub fn priority(&self) -> i32 {
         match self.action {
-            Action::Make(slot, _) => slot.priority,
+            Action::Make(slot, ..) => slot.priority,
             Action::Read => self.asset.slots.iter().map(|slot| slot.priority).max().unwrap_or(0),
-            Action::Export(_) => 0,
+            Action::Export(..) => 0,
         }
     }
 }

@@ -44,6 +44,10 @@ pub fn plan<'a>(project: &Project, files: &Files, assets: &mut [Asset], labels: 
     assets.par_iter_mut().zip(labels).for_each(|(asset, label)| asset.export = export(project, files, asset, label));
 }
 
+pub fn step_id(asset: &Asset) -> Digest {
+    Digest::of(&("export", &asset.path))
+}
+
 /// It counts every slot, approved or not, so that the order of approvals does not decide who gets a name.
 fn refuse_collisions(project: &Project, assets: &mut [Asset], labels: &[&Label]) {
     let (mut writers, mut clashes) = (HashMap::new(), Vec::new());
@@ -67,7 +71,7 @@ fn export(project: &Project, files: &Files, asset: &Asset, label: &Label) -> Opt
     // The last export stays until it is known what replaces it.
     let is_open = |slot: &Slot| match slot.state {
         State::Queued | State::Failed if slot.approval == Approval::Automatic => true,
-        _ => slot.fault_is_in_its_approval(),
+        _ => slot.doubt.is_some(),
     };
     if !asset.is_complete || !asset.faults.is_empty() || asset.slots.iter().any(is_open) {
         return None;
@@ -75,7 +79,7 @@ fn export(project: &Project, files: &Files, asset: &Asset, label: &Label) -> Opt
     let picks: Vec<Pick> = asset.slots.iter().filter_map(|slot| slot.pick.clone()).collect();
     let clips: Vec<&str> = picks.iter().map(|pick| pick.clip.as_str()).collect();
     let deliveries = deliveries(project, asset, label, &clips);
-    let id = Digest::of(&("export", &asset.path));
+    let id = step_id(asset);
     let last = project.store.last::<Exported>(id);
     if deliveries.is_empty() && last.as_ref().is_none_or(|last| last.result.files.is_empty()) {
         return None;

@@ -1,26 +1,30 @@
 //! What the project wants, set against what is on disk. Planning reads no scene and writes nothing to the project.
 
+mod asset;
 mod due;
 mod exports;
+mod recipe;
+mod report;
+mod select;
 mod shard;
 mod slot;
 mod wants;
 
 use std::collections::{BTreeMap, HashSet};
 
+pub use asset::Asset;
 pub use due::{Action, Due};
 use rayon::prelude::*;
 pub use shard::Shard;
 pub use slot::{Slot, State};
 
 use super::{
-    Digest, Project,
-    decision::{self, Decision},
-    index::{Files, Index},
+    Digest, Goal, Project,
+    decision::{self, Decision, Reviews},
+    index::{self, Index},
+    local::Local,
     queue,
     scan::scan,
-    store::{Key, Progress, Step},
-    task::{Export, Exported, Input, Survey},
 };
 use crate::error::{Error, Result};
 
@@ -35,26 +39,20 @@ pub struct Plan {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug)]
-pub struct Asset {
-    /// From the asset root.
-    pub path: String,
-    pub input: Input,
-    survey_step: Step,
-    pub survey: Progress<Survey>,
-    pub slots: Vec<Slot>,
-    pub decisions: Vec<Decision>,
-    /// What keeps the whole asset from being worked on: unreadable decisions, or names that collide.
-    faults: Vec<Error>,
-    /// A job puts its own clips up for approval.
-    is_converted: bool,
-    /// All its slots are known, as it and the sources of its clips have been read.
-    is_complete: bool,
-    /// `None` while there is nothing to export, or it must wait.
-    pub export: Option<(Export, Progress<Exported>)>,
-}
-
 impl Plan {
+    pub fn of(project: &Project) -> Result<Self> {
+        Self::of_shard(project, None)
+    }
+
+    /// It has the shard's assets, and with no slots those that they take clips from.
+    pub fn of_shard(project: &Project, shard: Option<Shard>) -> Result<Self> {
+        let mut warnings = Vec::new();
+        let mut plan =
+            Self::with_index(project, &mut Index::open(Local::of(project).database(), &mut warnings), shard)?;
+        plan.warnings.extend(warnings);
+        Ok(plan)
+    }
+
     pub(super) fn with_index(project: &Project, index: &mut Index, shard: Option<Shard>) -> Result<Self> {
         let scan = scan(project)?;
         let mut plan = Self { errors: scan.errors, ..Self::default() };
@@ -78,15 +76,13 @@ impl Plan {
         let planner = wants::Planner::new(project, &plan.assets, &requests, &mut plan.warnings)?;
         let slots = |(asset, number): (&Asset, &usize)| is_mine(*number).then(|| planner.slots_of(asset));
         let planned: Vec<_> = plan.assets.par_iter().zip(&numbers).map(slots).collect();
-        let mut planned = planned.into_iter();
-        for asset in &mut plan.assets {
-            planned.next().flatten().into_iter().for_each(|slots| asset.fill(slots));
+        for (asset, wanted) in plan.assets.iter_mut().zip(planned) {
+            wanted.into_iter().for_each(|wanted| asset.fill(wanted));
         }
         exports::plan(project, files, &mut plan.assets, numbers.iter().map(|number| &labels[*number]));
 
         if shard.is_none() {
-            plan.errors.extend(reviews.values().flat_map(|reviews| reviews.errors.clone()));
-            plan.strays = reviews.into_iter().map(|(path, reviews)| (path, reviews.decisions)).collect();
+            plan.list_loose_ends(project, reviews);
         } else {
             plan.warnings.clear();
         }
@@ -94,53 +90,50 @@ impl Plan {
         Ok(plan)
     }
 
+    /// What only a plan of the whole tree can tell. `reviews` are those of no asset in it.
+    fn list_loose_ends(&mut self, project: &Project, reviews: BTreeMap<String, Reviews>) {
+        // A gate that looks at nothing must not pass.
+        if self.assets.is_empty() {
+            let error = Error::new("there are no assets in it", "check `assets` in pipeline.yaml");
+            self.errors.push(error.in_file(&project.asset_root()));
+        }
+        // An asset that is only ignored has not gone anywhere.
+        for (path, reviews) in reviews.into_iter().filter(|(path, _)| !project.asset_file(path).exists()) {
+            self.errors.extend(reviews.errors);
+            self.strays.extend((!reviews.decisions.is_empty()).then_some((path, reviews.decisions)));
+        }
+        if let Some(gone) = self.strays.keys().next() {
+            self.warnings.push(format!("assets that are gone have decisions, such as {gone}; see `rigline status`"));
+        }
+        for asset in self.assets.iter().filter(|asset| asset.is_complete) {
+            let wanted: HashSet<&String> = asset.slots.iter().map(|slot| &slot.clip).collect();
+            let unused = asset.decisions.iter().filter(|d| d.is_approval() && !wanted.contains(&d.clip));
+            let warn = |unused: &Decision| format!("{}: no job wants this approved clip now", unused.file.display());
+            self.warnings.extend(unused.map(warn));
+        }
+    }
+
     pub fn slots(&self) -> impl Iterator<Item = (&Asset, &Slot)> {
         self.assets.iter().flat_map(|asset| asset.slots.iter().map(move |slot| (asset, slot)))
     }
-}
 
-impl Asset {
-    fn of(project: &Project, files: &Files, path: String) -> Self {
-        let (store, id) = (&project.store, Digest::of(&("survey", &path)));
-        let file = project.asset_file(&path);
-        let content = files.digest(&file).map_err(|error| Error::io("read it", &file, &error));
-        let mut input = Input {
-            file,
-            load: project.load_options(),
-            content: content.as_ref().copied().unwrap_or_default(),
-            side_files: Digest::default(),
+    /// How many slots are in each state.
+    pub fn states(&self) -> BTreeMap<State, usize> {
+        let mut counts = BTreeMap::new();
+        self.slots().for_each(|(_, slot)| *counts.entry(slot.state).or_default() += 1);
+        counts
+    }
+
+    /// Differs between two plans if there is something new to do or to report.
+    pub fn fingerprint(&self) -> Digest {
+        let of_asset = |asset: &Asset| {
+            let steps: Vec<_> = asset.actions().map(|action| asset.step(action)).collect();
+            let states: Vec<_> = asset.slots.iter().map(|slot| slot.state).collect();
+            // What an unreadable asset lacks is not known, but it is likely to arrive beside it.
+            let folder = asset.survey.error().and_then(|_| asset.input.file.with_file_name(".").metadata().ok());
+            Digest::of(&(steps, states, asset.errors(), folder.as_ref().map(index::stamp)))
         };
-        let last = store.last::<Survey>(id);
-        if let Some(last) = &last {
-            input.side_files = input.digest_side_files(&last.result.references, |file| files.digest(file).ok());
-        }
-        let survey_step = Step { id, key: Key { settings: Digest::of(&input.load.bvh), ..input.key() } };
-        let survey = content.map_or_else(Progress::Failed, |_| store.progress(&survey_step, last, |_| None));
-        Self {
-            path,
-            input,
-            survey_step,
-            survey,
-            slots: Vec::new(),
-            decisions: Vec::new(),
-            faults: Vec::new(),
-            is_converted: false,
-            is_complete: false,
-            export: None,
-        }
-    }
-
-    fn fill(&mut self, wanted: wants::Wanted) {
-        (self.slots, self.is_converted, self.is_complete) = (wanted.slots, wanted.is_converted, wanted.is_complete);
-        self.faults.extend(wanted.faults);
-    }
-
-    /// Everything that has gone wrong with it, each cause once.
-    pub fn errors(&self) -> Vec<&Error> {
-        let export = self.export.as_ref().and_then(|(_, progress)| progress.error());
-        let slots = self.slots.iter().flat_map(Slot::errors);
-        let mut seen = HashSet::new();
-        let all = self.survey.error().into_iter().chain(&self.faults).chain(slots).chain(export);
-        all.filter(|error| seen.insert((&error.file, &error.cause))).collect()
+        let assets: Vec<Digest> = self.assets.iter().map(of_asset).collect();
+        Digest::of(&(assets, self.due(Goal::All, false).len(), &self.errors))
     }
 }

@@ -2,12 +2,13 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use super::{Asset, Slot};
 use crate::{
     error::{Error, Result},
+    motion::Repair,
     pipeline::{
         Digest, Project,
         config::{Approval, Job},
@@ -28,6 +29,7 @@ pub struct Want<'a> {
     pub seed: u64,
     pub takes: usize,
     pub seconds: Option<f64>,
+    pub repairs: &'a [Repair],
 }
 
 pub struct Wanted {
@@ -44,7 +46,7 @@ pub struct Planner<'a> {
     /// Of each job that retargets.
     sources: HashMap<&'a str, Vec<&'a Asset>>,
     /// Of each job that has a joint map.
-    pub maps: HashMap<&'a str, Digest>,
+    pub maps: HashMap<&'a str, (PathBuf, Digest)>,
 }
 
 /// Whether some job retargets its clips.
@@ -69,7 +71,9 @@ impl<'a> Planner<'a> {
             if let Some(retarget) = &job.retarget {
                 planner.sources.insert(name, assets.iter().filter(|a| retarget.from.matches(&a.path)).collect());
                 if let Some(map) = &retarget.map {
-                    planner.maps.insert(name, Digest::of(&yaml::read(&project.path(map))?.lines().collect::<Vec<_>>()));
+                    // A checkout may change its line ends.
+                    let digest = Digest::of(&yaml::read(&project.path(map))?.lines().collect::<Vec<_>>());
+                    planner.maps.insert(name, (project.path(map), digest));
                 }
             }
         }
@@ -112,7 +116,7 @@ impl<'a> Planner<'a> {
     }
 
     fn wants_of_job(&self, asset: &Asset, (name, job): (&'a String, &'a Job)) -> Vec<Want<'a>> {
-        let want = |clip, source| Want { job: Some((name, job)), ..Want::plain(clip, source) };
+        let want = |clip, source| Want { job: Some((name, job)), repairs: &job.repairs, ..Want::plain(clip, source) };
         let mut wants = Vec::new();
         if let Some(convert) = &job.convert {
             let clips = clip_names(asset).filter(|clip| convert.clips.matches(clip));
@@ -149,15 +153,20 @@ impl<'a> Planner<'a> {
 
 impl Want<'_> {
     fn plain(clip: String, source: Source) -> Self {
-        Self { clip, source, job: None, seed: 0, takes: 1, seconds: None }
+        Self { clip, source, job: None, seed: 0, takes: 1, seconds: None, repairs: &[] }
     }
 }
 
 /// In the order of their names, so that a fresh clone, which has only the approvals, exports the same.
-fn wants_by_hand<'a>(asset: &Asset, requests: Option<&BTreeMap<String, Request>>) -> Vec<Want<'a>> {
+fn wants_by_hand<'a>(asset: &Asset, requests: Option<&'a BTreeMap<String, Request>>) -> Vec<Want<'a>> {
     let asked = requests.into_iter().flatten().filter_map(|(clip, request)| {
         let ask = request.ask.as_ref()?;
-        Some(Want { seed: ask.seed, seconds: ask.seconds, ..Want::plain(clip.clone(), ask.source.clone()) })
+        Some(Want {
+            seed: ask.seed,
+            seconds: ask.seconds,
+            repairs: &ask.repairs,
+            ..Want::plain(clip.clone(), ask.source.clone())
+        })
     });
     let approved = asset.decisions.iter().filter(|decision| decision.is_approval() && decision.job.is_none());
     let mut wants: Vec<_> = asked.chain(approved.map(|d| Want::plain(d.clip.clone(), d.source.clone()))).collect();

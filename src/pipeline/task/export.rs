@@ -69,12 +69,14 @@ impl Export {
             let Loaded { scene, sources, .. } = input.load()?;
             let mut notes = Notes::default();
             let clips = self.picks.iter().map(|pick| pick.clip(store, &scene)).collect::<Result<Vec<_>>>()?;
+            let mut bare = scene.into_raw();
+            let own = mem::take(&mut bare.clips);
             for delivery in &self.deliveries {
                 let chosen = match delivery.pick {
                     Some(pick) => vec![clips[pick].clone()],
-                    None => self.merge(&scene.clips, &clips, &mut notes),
+                    None => self.merge(&own, &clips, &mut notes),
                 };
-                let scene = Scene::new(RawScene { clips: chosen, ..scene.clone().into_raw() }, &mut notes)?;
+                let scene = Scene::new(RawScene { clips: chosen, ..bare.clone() }, &mut notes)?;
                 exported.files.extend(self.deliver(scene, delivery, &sources, &mut notes)?);
             }
             exported.warnings = Warning::list(&notes);

@@ -1,27 +1,35 @@
-//! The second step: makes a take.
+//! The second step: makes a take, repairs it and checks it.
 
-use std::{cell::RefCell, path::PathBuf};
+use std::{
+    cell::RefCell,
+    path::{Path, PathBuf},
+    slice,
+};
 
 use rigline_scene::{Clip, Notes, Scene};
 use serde::{Deserialize, Serialize};
 
 use super::Input;
 use crate::{
-    anatomy::Anatomy,
+    anatomy::{Anatomy, Character, Overrides},
     asset::Warning,
+    check::{Finding, check_clip},
     error::{Error, Result},
+    motion::{Repair, Repaired, repair},
     pipeline::{
         Digest,
         clip_file::ClipFile,
         store::{Progress, Shelf, Step, Store},
     },
-    unimate::{Provenance, Request, starter::Model},
+    retarget::{JointMap, retarget},
+    unimate::{Generated, Provenance, Request, starter::Model},
     worker::any_path,
 };
 
 thread_local! {
-    /// It stays loaded from one task to the next.
+    // Both stay loaded from one task to the next, as an asset with many clips takes many tasks.
     static MODEL: RefCell<Option<Model>> = const { RefCell::new(None) };
+    static BODY: RefCell<Option<Body>> = const { RefCell::new(None) };
 }
 
 /// For one take.
@@ -30,7 +38,8 @@ pub struct Order {
     pub step: Step,
     pub clip: String,
     pub making: Making,
-    /// See [`Decision::attempt`](crate::pipeline::decision::Decision::attempt).
+    pub repairs: Vec<Repair>,
+    /// See [`Decision::attempt`](crate::pipeline::Decision::attempt).
     pub attempt: Digest,
 }
 
@@ -57,7 +66,20 @@ pub struct Take {
     pub id: Digest,
     pub seconds: f64,
     pub provenance: Option<Provenance>,
+    pub repairs: Vec<Repaired>,
+    pub findings: Vec<Finding>,
     pub warnings: Vec<Warning>,
+}
+
+/// The asset that takes are made for.
+struct Body {
+    input: Input,
+    scene: Scene,
+    overrides: Overrides,
+    /// A prop has none, and may still have clips.
+    anatomy: Result<Anatomy>,
+    /// The asset that the last order took its clip from.
+    source: Option<(Digest, Scene)>,
 }
 
 /// An order that fails does so alone.
@@ -67,18 +89,15 @@ pub fn run(store: &Store, input: &Input, orders: &[Order]) -> Result<()> {
     if orders.is_empty() {
         return Ok(());
     }
-    let scene = input.load()?.scene;
+    let warm = BODY.take().filter(|body| Digest::of(&body.input) == Digest::of(input));
+    let mut body = warm.map_or_else(|| Body::load(input), Ok)?;
     for order in orders {
-        let mut notes = Notes::default();
-        match order.make(&scene, &mut notes) {
-            Ok((clip, provenance)) => {
-                let id = store.keep(Shelf::Takes, &ClipFile::of(&scene, &clip))?;
-                let take = Take { id, seconds: clip.duration, provenance, warnings: Warning::list(&notes) };
-                store.finish(&order.step, &take)?;
-            }
+        match body.make(order, store) {
+            Ok(take) => store.finish(&order.step, &take)?,
             Err(error) => store.fail(&order.step, &error.in_file(&input.file))?,
         }
     }
+    BODY.set(Some(body));
     Ok(())
 }
 
@@ -91,23 +110,63 @@ impl Order {
     pub fn seed(&self) -> Option<u64> {
         if let Making::Generate { request, .. } = &self.making { Some(request.seed) } else { None }
     }
+}
 
-    fn make(&self, scene: &Scene, notes: &mut Notes) -> Result<(Clip, Option<Provenance>)> {
-        match &self.making {
+impl Body {
+    fn load(input: &Input) -> Result<Self> {
+        let scene = input.load()?.scene;
+        let overrides = Overrides::beside(&input.file, &scene)?;
+        Ok(Self { input: input.clone(), anatomy: Anatomy::with(&scene, &overrides), scene, overrides, source: None })
+    }
+
+    fn make(&mut self, order: &Order, store: &Store) -> Result<Take> {
+        let mut notes = Notes::default();
+        let (mut clip, provenance) = match &order.making {
             Making::Generate { request, model } => {
-                let anatomy = Anatomy::of(scene, None)?;
-                notes.append(anatomy.notes(scene));
-                let is_wanted = |model: &Model| Digest::of(model.hash()) == self.step.key.model;
-                let model = MODEL.take().filter(is_wanted).map_or_else(|| Model::open(model.as_deref()), Ok)?;
-                if !is_wanted(&model) {
-                    return Err(Error::new("the model changed during the run", "run again"));
-                }
-                let generated = model.generate(scene, &anatomy, request);
-                MODEL.set(Some(model));
-                generated.map(|generated| (generated.clip, Some(generated.provenance)))
+                let generated = self.generate(request, model.as_deref(), order.step.key.model, &mut notes)?;
+                (generated.clip, Some(generated.provenance))
             }
-            Making::Keep(clip) => Ok((scene.clips[*clip].clone(), None)),
-            Making::Retarget { .. } => Err(Error::new("this rigline cannot retarget", "remove the job")),
+            Making::Keep(clip) => (self.scene.clips[*clip].clone(), None),
+            Making::Retarget { source, clip, map } => (self.retarget(source, *clip, map.as_deref(), &mut notes)?, None),
+        };
+        // Checks and repairs go by the name too, as in `walk_loop`.
+        clip.name.clone_from(&order.clip);
+        let repairs = match &self.anatomy {
+            Ok(anatomy) => repair(&self.scene, anatomy, &mut clip, &order.repairs)?,
+            Err(_) => {
+                notes.add_count("repairs are left out, as the asset has no skeleton", order.repairs.len());
+                Vec::new()
+            }
+        };
+        let findings = check_clip(&self.scene, self.anatomy.as_ref().ok(), &clip, &self.input.checks);
+        let id = store.keep(Shelf::Takes, &ClipFile::of(&self.scene, &clip))?;
+        Ok(Take { id, seconds: clip.duration, provenance, repairs, findings, warnings: Warning::list(&notes) })
+    }
+
+    fn generate(&self, request: &Request, folder: Option<&Path>, hash: Digest, notes: &mut Notes) -> Result<Generated> {
+        let anatomy = self.anatomy.as_ref().map_err(Error::clone)?;
+        notes.append(anatomy.notes(&self.scene));
+        let is_wanted = |model: &Model| Digest::of(model.hash()) == hash;
+        let model = MODEL.take().filter(is_wanted).map_or_else(|| Model::open(folder), Ok)?;
+        if !is_wanted(&model) {
+            return Err(Error::new("the model changed during the run", "run again"));
         }
+        let generated = model.generate(&self.scene, anatomy, request);
+        MODEL.set(Some(model));
+        generated
+    }
+
+    fn retarget(&mut self, from: &Input, clip: usize, map: Option<&Path>, notes: &mut Notes) -> Result<Clip> {
+        let loaded = match self.source.take().filter(|(input, _)| *input == Digest::of(from)) {
+            Some(loaded) => loaded,
+            None => (Digest::of(from), from.load()?.scene),
+        };
+        let (_, scene) = &*self.source.insert(loaded);
+        let source = Character::of_asset(scene, &from.file).map_err(|error| error.in_file(&from.file))?;
+        let target = Character::of(&self.scene, &self.overrides)?;
+        let map = map.map(|file| JointMap::read(file, &source, &target)).transpose()?;
+        let mut moved = retarget(&source, &target, slice::from_ref(&scene.clips[clip]), map.as_ref())?;
+        notes.append(moved.notes);
+        Ok(moved.clips.remove(0))
     }
 }

@@ -17,7 +17,9 @@ use super::{
     store::{Key, Step, Store},
 };
 use crate::{
+    anatomy::Overrides,
     asset::{self, LoadOptions},
+    check::Settings,
     error::{Error, Result},
     worker::{Job, any_path},
 };
@@ -43,6 +45,7 @@ pub struct Input {
     #[serde(with = "any_path")]
     pub file: PathBuf,
     pub load: LoadOptions,
+    pub checks: Settings,
     pub content: Digest,
     pub side_files: Digest,
 }
@@ -89,12 +92,12 @@ impl Input {
     }
 
     /// Looks for the side files as a parser would, so that one which appears, goes or moves counts as a change.
+    /// The anatomy file is one of them.
     pub fn digest_side_files(&self, references: &[String], digest: impl Fn(&Path) -> Option<Digest>) -> Digest {
-        if references.is_empty() {
-            return Digest::default();
-        }
-        let found = asset::find_side_files(&self.file, &self.load, references);
-        Digest::of(&found.iter().map(|file| file.as_deref().and_then(&digest)).collect::<Vec<_>>())
+        let found =
+            if references.is_empty() { Vec::new() } else { asset::find_side_files(&self.file, &self.load, references) };
+        let files = found.into_iter().chain([Some(Overrides::path(&self.file))]);
+        Digest::of(&files.map(|file| digest(&file?)).collect::<Vec<_>>())
     }
 
     /// Refuses an asset that was saved since the plan, whose result would be stored under the wrong key.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Input, Loaded};
 use crate::{
     asset::Warning,
+    check::{Finding, check_rig},
     error::Result,
     pipeline::{
         Digest,
@@ -21,6 +22,8 @@ pub struct Survey {
     pub references: Vec<String>,
     pub rig: Digest,
     pub clips: Vec<OwnClip>,
+    /// Of the rig. Those of a clip go with its take.
+    pub findings: Vec<Finding>,
     pub warnings: Vec<Warning>,
 }
 
@@ -31,6 +34,13 @@ pub struct OwnClip {
     pub motion: Digest,
 }
 
+impl Survey {
+    /// Its index and its motion.
+    pub fn find_clip(&self, name: &str) -> Option<(usize, Digest)> {
+        self.clips.iter().enumerate().find(|(_, clip)| clip.name == name).map(|(index, clip)| (index, clip.motion))
+    }
+}
+
 pub fn run(store: &Store, input: &Input, step: &Step) -> Result<()> {
     let Loaded { scene, notes, references, side_files, .. } = input.load_with_any_side_files()?;
     let mut names = UniqueNames::default();
@@ -39,7 +49,8 @@ pub fn run(store: &Store, input: &Input, step: &Step) -> Result<()> {
         motion: ClipFile::of(&scene, clip).motion(),
     });
     let rig = store.keep(Shelf::Rigs, &Rig::of(&scene))?;
-    let survey = Survey { references, rig, clips: clips.collect(), warnings: Warning::list(&notes) };
+    let findings = check_rig(&scene, &notes, &input.checks);
+    let survey = Survey { references, rig, clips: clips.collect(), findings, warnings: Warning::list(&notes) };
     // Only now is it known which side files belong in the key.
     store.finish(&Step { id: step.id, key: Key { side_files, ..step.key } }, &survey)
 }

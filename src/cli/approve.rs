@@ -1,0 +1,94 @@
+//! `rigline approve`, and what `reject` shares with it.
+
+use serde_json::json;
+
+use super::{
+    Outcome, print,
+    project::{ProjectArgs, Slots},
+};
+use crate::{
+    error::{Error, Result},
+    pipeline::{
+        Asset, Digest, Slot, Verdict,
+        review::{self, Review},
+    },
+};
+
+/// Approve the best take of each clip, or a take that you name
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  rigline approve hero.fbx walk --take 3fa9c2\n  rigline approve 'props/**'")]
+pub struct Args {
+    #[command(flatten)]
+    decision: DecisionArgs,
+}
+
+#[derive(clap::Args)]
+pub struct DecisionArgs {
+    #[command(flatten)]
+    slots: Slots,
+    /// The take, by the start of its id in `rigline status`
+    #[arg(long, value_name = "ID", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    take: Option<String>,
+    /// A note to keep with the decision
+    #[arg(long, value_name = "TEXT")]
+    note: Option<String>,
+    /// Who decides [default: Git's user.name]
+    #[arg(long, value_name = "NAME")]
+    by: Option<String>,
+    #[command(flatten)]
+    project: ProjectArgs,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    args.decision.decide(Verdict::Approved)
+}
+
+impl DecisionArgs {
+    pub fn decide(&self, verdict: Verdict) -> Result<Outcome> {
+        let (project, plan) = self.project.survey()?;
+        let (slots, mut chosen) = (self.slots.of(&plan)?, Vec::new());
+        for &(asset, slot) in &slots {
+            chosen.extend(self.choose(asset, slot, verdict)?.map(|take| (asset, slot, take)));
+        }
+        if chosen.is_empty() {
+            match &self.take {
+                Some(id) => return Err(Error::usage(format!("no take matches `{id}`"), "`rigline status` lists them")),
+                None if slots.iter().all(|(_, slot)| slot.is_settled()) => print::message("approved already"),
+                None => return Err(Error::new("there is no take to decide on", "make some with `rigline run`")),
+            }
+        }
+        let by = self.by.clone().unwrap_or_else(review::user_name);
+        let (review, mut decided) = (Review { verdict, by, note: self.note.clone() }, Vec::new());
+        for (asset, slot, take) in chosen {
+            review::decide(&project, asset, slot, take, &review)?;
+            decided.push(json!({ "asset": asset.path, "clip": slot.clip, "take": take, "verdict": verdict }));
+            if !self.project.json {
+                print::line(format_args!("{verdict} take {} of `{}` for {}", take.short(), slot.clip, asset.path));
+            }
+        }
+        if self.project.json {
+            print::json(&json!({ "decisions": decided }))?;
+        }
+        Ok(Outcome::AllWell)
+    }
+
+    /// With no take named, an approval is for the best one of a slot that has none, and a rejection is for the one that
+    /// is or would be exported.
+    fn choose(&self, asset: &Asset, slot: &Slot, verdict: Verdict) -> Result<Option<Digest>> {
+        let choices = review::choices(asset, slot);
+        let Some(start) = self.take.as_ref().map(|id| id.to_lowercase()) else {
+            slot.doubt.clone().map_or(Ok(()), Err)?;
+            return Ok(match verdict {
+                Verdict::Approved => slot.takes().next().map(|(_, take)| take.id).filter(|_| !slot.is_settled()),
+                Verdict::Rejected => choices.first().copied(),
+            });
+        };
+        let mut matches = choices.into_iter().filter(|take| take.to_string().starts_with(&start));
+        match (matches.next(), matches.next()) {
+            (Some(a), Some(b)) if a != b => {
+                Err(Error::usage(format!("several takes match `{start}`"), "give more of it"))
+            }
+            (take, _) => Ok(take),
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! `rigline init`.
+
+use std::path::PathBuf;
+
+use super::{Outcome, print};
+use crate::{
+    error::Result,
+    pipeline::{self, init},
+};
+
+/// Write a pipeline.yaml fitted to the assets in a folder
+#[derive(clap::Args)]
+pub struct Args {
+    /// The project's folder
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    /// Add the seven sample rigs, and a pipeline that animates them
+    #[arg(long)]
+    demo: bool,
+    /// Print the JSON Schema of pipeline.yaml, and write nothing
+    #[arg(long, conflicts_with = "demo")]
+    schema: bool,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    if args.schema {
+        print::json(&pipeline::schema())?;
+    } else {
+        let assets = print::count(if args.demo { init::demo(&args.dir) } else { init::fitted(&args.dir) }?, "asset");
+        let file = args.dir.join("pipeline.yaml");
+        print::line(format_args!("wrote {} for {assets}; `rigline run` in that folder comes next", file.display()));
+    }
+    Ok(Outcome::AllWell)
+}

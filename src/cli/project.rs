@@ -1,0 +1,66 @@
+//! The flags and arguments of every command that works on a project.
+
+use std::{num::NonZeroUsize, path::PathBuf};
+
+use super::print;
+use crate::{
+    error::Result,
+    pipeline::{self, Asset, Due, Event, Goal, Options, Plan, Project, Slot},
+    worker,
+};
+
+#[derive(clap::Args)]
+pub struct ProjectArgs {
+    /// The folder that holds pipeline.yaml
+    #[arg(long, value_name = "DIR", default_value = ".", global = true)]
+    project: PathBuf,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Slots {
+    /// An asset's path, or a pattern
+    asset: String,
+    /// A clip's name, or a pattern [default: all]
+    clip: Option<String>,
+}
+
+impl ProjectArgs {
+    pub fn open(&self) -> Result<Project> {
+        Project::open(&self.project)
+    }
+
+    /// With every asset read, so that the state of each slot is known.
+    pub fn survey(&self) -> Result<(Project, Plan)> {
+        let project = self.open()?;
+        let plan = work(&project, &Options { retries: false, ..options(Goal::Read, None) }, |_| {})?;
+        Ok((project, plan))
+    }
+}
+
+impl Slots {
+    pub fn of<'a>(&self, plan: &'a Plan) -> Result<Vec<(&'a Asset, &'a Slot)>> {
+        plan.select(&self.asset, self.clip.as_deref())
+    }
+}
+
+pub fn options(goal: Goal, jobs: Option<NonZeroUsize>) -> Options {
+    Options { goal, workers: jobs.unwrap_or_else(worker::default_count), shard: None, retries: true }
+}
+
+/// With a progress bar. It prints the plan's warnings.
+pub fn work(project: &Project, options: &Options, mut ended: impl FnMut(Due)) -> Result<Plan> {
+    let bar = print::progress("working", 0);
+    let plan = pipeline::work(project, options, |event| match event {
+        Event::Planned(steps) => bar.set_length(bar.position() + steps as u64),
+        Event::Ended(due) => {
+            bar.set_message(print::clean(&due.asset.path));
+            bar.inc(1);
+            ended(due);
+        }
+    })?;
+    plan.warnings.iter().for_each(print::warning);
+    Ok(plan)
+}

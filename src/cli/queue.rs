@@ -1,0 +1,140 @@
+//! `rigline queue`.
+
+use clap::builder::{NonEmptyStringValueParser, RangedU64ValueParser};
+use serde::Serialize;
+use serde_json::json;
+
+use super::{
+    Outcome, print,
+    project::{ProjectArgs, Slots},
+};
+use crate::{
+    error::Result,
+    pipeline::{
+        Action, Asset, Due, Goal, MOST_TAKES, Plan, Project, Slot, Source, name_for,
+        queue::{self, Ask},
+    },
+};
+
+/// List the steps that wait for `rigline run`, or steer them, even while it runs
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    project: ProjectArgs,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Ask for a clip that pipeline.yaml does not have. A person must approve it
+    Add {
+        /// An asset's path, or a pattern
+        asset: String,
+        /// What it should do, such as "a fox runs"
+        prompt: String,
+        /// The clip's name [default: from the prompt]
+        #[arg(long, value_parser = NonEmptyStringValueParser::new())]
+        name: Option<String>,
+        #[command(flatten)]
+        count: Count,
+    },
+    /// Ask for more takes of a prompt
+    More {
+        #[command(flatten)]
+        slots: Slots,
+        #[command(flatten)]
+        count: Count,
+    },
+    /// Make no more takes of a clip. One from `add` with none to come is dropped
+    Cancel(Slots),
+    /// Queue a cancelled or failed clip again
+    Retry(Slots),
+    /// Put a clip before those of lower priority
+    Priority {
+        #[command(flatten)]
+        slots: Slots,
+        /// The usual priority is 0
+        #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
+        to: i32,
+    },
+}
+
+#[derive(clap::Args)]
+struct Count {
+    /// How many takes
+    #[arg(long, default_value_t = 1, value_parser = RangedU64ValueParser::<usize>::from(1..=MOST_TAKES as u64))]
+    takes: usize,
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    step: &'static str,
+    asset: &'a str,
+    clip: Option<&'a str>,
+    seed: Option<u64>,
+    priority: i32,
+    running: bool,
+    reason: &'static str,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    if let Some(command) = &args.command {
+        let (project, plan) = args.project.survey()?;
+        command.run(&project, &plan)?;
+    }
+    let project = args.project.open()?;
+    print_steps(&project, &Plan::of(&project)?.due(Goal::All, true), args.project.json)?;
+    Ok(Outcome::AllWell)
+}
+
+impl Command {
+    fn run(&self, project: &Project, plan: &Plan) -> Result<()> {
+        let each = |slots: &Slots, change: &dyn Fn(&Asset, &Slot) -> Result<()>| {
+            slots.of(plan)?.into_iter().try_for_each(|(asset, slot)| change(asset, slot))
+        };
+        match self {
+            Self::Add { asset, prompt, name, count } => {
+                let (clip, ask) = (
+                    name.clone().unwrap_or_else(|| name_for(prompt)),
+                    Ask::of(Source::Prompt { prompt: prompt.clone() }),
+                );
+                let add = |asset| queue::enqueue(project, asset, &clip, ask.clone(), count.takes);
+                plan.select_assets(asset)?.into_iter().try_for_each(add)
+            }
+            Self::More { slots, count } => each(slots, &|asset, slot| queue::more(project, asset, slot, count.takes)),
+            Self::Cancel(slots) => each(slots, &|asset, slot| queue::cancel(project, asset, slot)),
+            Self::Retry(slots) => each(slots, &|asset, slot| queue::retry(project, asset, Some(slot))),
+            Self::Priority { slots, to } => each(slots, &|asset, slot| queue::prioritise(project, asset, slot, *to)),
+        }
+    }
+}
+
+/// In the order in which they will be done.
+pub fn print_steps(project: &Project, steps: &[Due], is_json: bool) -> Result<()> {
+    let (running, mut lines) = (queue::running(project), Vec::new());
+    for due in steps {
+        let (step, clip, seed) = match due.action {
+            Action::Read => ("read", None, None),
+            Action::Make(slot, order, _) => ("make", Some(slot.clip.as_str()), order.seed()),
+            Action::Export(..) => ("export", None, None),
+        };
+        let (priority, running) = (due.priority(), running.contains(&due.step().id));
+        lines.push(Line { step, asset: &due.asset.path, clip, seed, priority, running, reason: due.reason });
+    }
+    if is_json {
+        return print::json(&json!({ "steps": lines }));
+    }
+    for Line { step, asset, clip, seed, running, reason, .. } in &lines {
+        let clip = clip.map(|clip| format!(" `{clip}`")).unwrap_or_default();
+        let seed = seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
+        print::line(format_args!("{step} {asset}{clip}{seed}: {}", if *running { "running" } else { *reason }));
+    }
+    match lines.len() {
+        0 => print::line("nothing to do"),
+        count => {
+            print::line(format_args!("{} to do, and the takes and exports that follow", print::count(count, "step")))
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,15 @@
+//! `rigline reject`.
+
+use super::{Outcome, approve::DecisionArgs};
+use crate::{error::Result, pipeline::Verdict};
+
+/// Reject the approved or best take of each clip, or a take that you name. The next run offers another seed
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    decision: DecisionArgs,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    args.decision.decide(Verdict::Rejected)
+}

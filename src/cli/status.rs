@@ -1,0 +1,135 @@
+//! `rigline status`.
+
+use serde::Serialize;
+
+use super::{Outcome, print, project::ProjectArgs, summary::totals};
+use crate::{
+    error::Result,
+    pipeline::{Asset, Decision, Digest, Plan, Project, Slot, Source, State, Take, review},
+};
+
+/// Show each clip that the project wants, its takes and what is approved
+#[derive(clap::Args)]
+pub struct Args {
+    /// An asset's path, or a pattern. Its takes are then listed with their findings
+    asset: Option<String>,
+    /// Move the decisions on an asset that was moved or renamed
+    #[arg(long, num_args = 2, value_names = ["OLD", "NEW"])]
+    reattach: Vec<String>,
+    #[command(flatten)]
+    project: ProjectArgs,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    slots: Vec<SlotJson<'a>>,
+    strays: Vec<Stray<'a>>,
+    errors: Vec<print::Failure>,
+}
+
+#[derive(Serialize)]
+struct SlotJson<'a> {
+    asset: &'a str,
+    clip: &'a str,
+    job: Option<&'a str>,
+    source: &'a Source,
+    state: State,
+    approved: Option<Digest>,
+    decision: Option<&'a Decision>,
+    stale: Option<&'a str>,
+    takes: Vec<&'a Take>,
+}
+
+/// Decisions on an asset that is not in the tree.
+#[derive(Serialize)]
+struct Stray<'a> {
+    asset: &'a str,
+    decisions: usize,
+    moved_to: Option<&'a str>,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let (project, mut plan) = args.project.survey()?;
+    if let [old, new] = args.reattach.as_slice() {
+        review::reattach(&project, &plan, old, plan.select_asset(new)?)?;
+        plan = Plan::of(&project)?;
+    }
+    let assets =
+        args.asset.as_ref().map_or_else(|| Ok(plan.assets.iter().collect()), |name| plan.select_assets(name))?;
+    let slots: Vec<_> = assets.iter().flat_map(|&asset| asset.slots.iter().map(move |slot| (asset, slot))).collect();
+    let errors: Vec<_> = plan.errors.iter().chain(assets.iter().flat_map(|asset| asset.errors())).collect();
+    errors.iter().for_each(|error| print::error(error));
+    let strays = strays(&project, &plan);
+    if args.project.json {
+        let slots = slots.iter().map(|(asset, slot)| slot_json(asset, slot)).collect();
+        print::json(&Json { slots, strays, errors: errors.iter().map(|error| (*error).into()).collect() })?;
+    } else {
+        if args.asset.is_some() {
+            slots.iter().for_each(|(asset, slot)| print_takes(asset, slot));
+        } else if !slots.is_empty() {
+            print::table(["asset", "clip", "state", "takes", ""], slots.iter().map(|(asset, slot)| row(asset, slot)));
+        }
+        strays.iter().for_each(print_stray);
+        print::line(totals(&plan));
+    }
+    Ok(Outcome::failed_if(!errors.is_empty()))
+}
+
+fn slot_json<'a>(asset: &'a Asset, slot: &'a Slot) -> SlotJson<'a> {
+    SlotJson {
+        asset: &asset.path,
+        clip: &slot.clip,
+        job: slot.job.as_deref(),
+        source: &slot.source,
+        state: slot.state,
+        approved: slot.pick.as_ref().map(|pick| pick.take),
+        decision: slot.decision.as_ref(),
+        stale: slot.staleness.as_deref(),
+        takes: slot.takes().map(|(_, take)| take).collect(),
+    }
+}
+
+fn row(asset: &Asset, slot: &Slot) -> [String; 5] {
+    [asset.path.clone(), slot.clip.clone(), slot.state.to_string(), slot.takes().count().to_string(), remark(slot)]
+}
+
+fn remark(slot: &Slot) -> String {
+    match (&slot.staleness, &slot.decision, &slot.pick) {
+        (Some(why), ..) => why.clone(),
+        (_, Some(Decision { take, by, note, .. }), _) => {
+            format!("{} by {by}{}", take.short(), note.as_ref().map(|note| format!(": {note}")).unwrap_or_default())
+        }
+        (.., Some(pick)) => format!("{} by its checks", pick.take.short()),
+        _ => String::new(),
+    }
+}
+
+fn print_takes(asset: &Asset, slot: &Slot) {
+    let remark =
+        Some(remark(slot)).filter(|text| !text.is_empty()).map(|text| format!(" ({text})")).unwrap_or_default();
+    print::line(format_args!("{} `{}` from {}: {}{remark}", asset.path, slot.clip, slot.source, slot.state));
+    for (order, take) in slot.takes() {
+        let seed = order.seed().map(|seed| format!(", seed {seed}")).unwrap_or_default();
+        print::line(format_args!("  take {}{seed}, {:.2} s", take.id.short(), take.seconds));
+        take.repairs.iter().for_each(|repaired| print::line(format_args!("    repair: {repaired}")));
+        take.findings.iter().for_each(|found| print::line(format_args!("    {}: {}", found.severity, found.message)));
+    }
+}
+
+fn strays<'a>(project: &Project, plan: &'a Plan) -> Vec<Stray<'a>> {
+    let stray = |(asset, decisions): (&'a String, &Vec<Decision>)| Stray {
+        asset,
+        decisions: decisions.len(),
+        moved_to: plan.successor(project, asset).map(|asset| asset.path.as_str()),
+    };
+    plan.strays.iter().map(stray).collect()
+}
+
+fn print_stray(Stray { asset, decisions, moved_to }: &Stray) {
+    let quote = |text: &str| format!("'{}'", text.replace('\'', r"'\''"));
+    let (decisions, old, new) =
+        (print::count(*decisions, "decision"), quote(asset), moved_to.map_or("NEW".into(), quote));
+    print::line(format_args!(
+        "{asset} is gone and has {decisions}; if it moved: rigline status --reattach {old} {new}"
+    ));
+}

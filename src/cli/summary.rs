@@ -1,0 +1,132 @@
+//! What `run` and `export` print when they end.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    fmt::Display,
+};
+
+use serde::Serialize;
+
+use super::{check::print_findings, print};
+use crate::{
+    asset::Warning,
+    check::{Located, Report, Severity},
+    error::Result,
+    pipeline::{Action, Digest, Due, Plan, Project, State},
+};
+
+/// Of each kind. The JSON has them all.
+const MOST_LINES: usize = 20;
+
+#[derive(Default)]
+pub struct Summary {
+    /// Those that this run did.
+    steps: HashSet<Digest>,
+}
+
+#[derive(Default, Serialize)]
+struct Done<'a> {
+    assets_read: usize,
+    takes_made: usize,
+    exported: Vec<&'a String>,
+    warnings: Vec<Noted<'a>>,
+}
+
+#[derive(Serialize)]
+struct Noted<'a> {
+    file: String,
+    #[serde(flatten)]
+    warning: &'a Warning,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    assets: usize,
+    clips: BTreeMap<State, usize>,
+    #[serde(flatten)]
+    done: Done<'a>,
+    findings: Vec<Located<'a>>,
+    errors: Vec<print::Failure>,
+    /// Left out by the baseline.
+    known: usize,
+}
+
+impl Summary {
+    pub fn count(&mut self, due: Due) {
+        self.steps.insert(due.step().id);
+    }
+
+    pub fn print(&self, project: &Project, plan: &Plan, report: &Report, is_json: bool) -> Result<()> {
+        let (done, clips) = (self.done(project, plan), plan.states());
+        some_of(&done.warnings, |noted| print::warning(format_args!("{}: {}", noted.file, noted.warning)), "warnings");
+        some_of(&report.failures().collect::<Vec<_>>(), |error| print::error(error), "errors");
+        if is_json {
+            let (findings, errors) = (report.findings().collect(), report.failures().map(Into::into).collect());
+            return print::json(&Json {
+                assets: plan.assets.len(),
+                clips,
+                done,
+                findings,
+                errors,
+                known: report.known,
+            });
+        }
+        print_findings(report);
+        some_of(&done.exported, |file| print::line(format_args!("wrote {}", project.path(file).display())), "files");
+        let [read, made, written] =
+            [(done.assets_read, "asset"), (done.takes_made, "take"), (done.exported.len(), "file")]
+                .map(|(number, noun)| print::count(number, noun));
+        print::line(format_args!("read {read}, made {made}, wrote {written}"));
+        let faults = [
+            (report.failures().count(), "failure"),
+            (report.count(Severity::Error), "check error"),
+            (report.count(Severity::Warning), "check warning"),
+            (report.known, "known fault"),
+        ];
+        let faults = faults.into_iter().filter(|(number, _)| *number > 0).map(|(n, noun)| print::count(n, noun));
+        print::line([totals(plan)].into_iter().chain(faults).collect::<Vec<_>>().join("; "));
+        Ok(())
+    }
+
+    fn done<'a>(&self, project: &Project, plan: &'a Plan) -> Done<'a> {
+        let mut done = Done::default();
+        for asset in &plan.assets {
+            let mut warnings: Vec<&Warning> = Vec::new();
+            for action in asset.actions().filter(|action| self.steps.contains(&asset.step(*action).id)) {
+                match action {
+                    Action::Read => asset.survey.done().into_iter().for_each(|survey| {
+                        done.assets_read += 1;
+                        warnings.extend(&survey.warnings);
+                    }),
+                    Action::Make(_, _, take) => take.done().into_iter().for_each(|take| {
+                        done.takes_made += 1;
+                        warnings.extend(&take.warnings);
+                    }),
+                    Action::Export(_, exported) => exported.done().into_iter().for_each(|exported| {
+                        done.exported.extend(exported.files.keys());
+                        warnings.extend(&exported.warnings);
+                    }),
+                }
+            }
+            let mut seen = HashSet::new();
+            let distinct = warnings.into_iter().filter(|warning| seen.insert(warning.to_string()));
+            done.warnings.extend(distinct.map(|warning| Noted { file: project.shown_asset(&asset.path), warning }));
+        }
+        done
+    }
+}
+
+/// "7 assets, 18 clips: 17 approved, 1 stale".
+pub fn totals(plan: &Plan) -> String {
+    let states: Vec<String> = plan.states().iter().map(|(state, count)| format!("{count} {state}")).collect();
+    let [assets, clips] =
+        [(plan.assets.len(), "asset"), (plan.slots().count(), "clip")].map(|(n, noun)| print::count(n, noun));
+    format!("{assets}, {clips}{}{}", if states.is_empty() { "" } else { ": " }, states.join(", "))
+}
+
+fn some_of<T>(all: &[T], show: impl FnMut(&T), kind: impl Display) {
+    all.iter().take(MOST_LINES).for_each(show);
+    if all.len() > MOST_LINES {
+        print::message(format_args!("and {} more {kind}; --json lists them all", all.len() - MOST_LINES));
+    }
+}

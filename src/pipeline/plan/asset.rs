@@ -1,0 +1,80 @@
+//! One asset's part of a plan.
+
+use std::collections::HashSet;
+
+use super::{Slot, wants::Wanted};
+use crate::{
+    error::Error,
+    pipeline::{
+        Decision, Digest, Project,
+        index::Files,
+        store::{Key, Progress, Step},
+        task::{Export, Exported, Input, Survey},
+    },
+};
+
+#[derive(Debug)]
+pub struct Asset {
+    /// From the asset root.
+    pub path: String,
+    pub input: Input,
+    pub(super) survey_step: Step,
+    pub survey: Progress<Survey>,
+    pub slots: Vec<Slot>,
+    pub decisions: Vec<Decision>,
+    /// What keeps the whole asset from being worked on: unreadable decisions, or names that collide.
+    pub(super) faults: Vec<Error>,
+    /// A job puts its own clips up for approval.
+    pub(super) is_converted: bool,
+    /// All its slots are known, as it and the sources of its clips have been read.
+    pub(super) is_complete: bool,
+    /// `None` while there is nothing to export, or it must wait.
+    pub export: Option<(Export, Progress<Exported>)>,
+}
+
+impl Asset {
+    pub(super) fn of(project: &Project, files: &Files, path: String) -> Self {
+        let (store, id) = (&project.store, Digest::of(&("survey", &path)));
+        let file = project.asset_file(&path);
+        let content = files.digest(&file).map_err(|error| Error::io("read it", &file, &error));
+        let mut input = Input {
+            file,
+            load: project.load_options(),
+            checks: project.config.checks_of(&path),
+            content: content.as_ref().copied().unwrap_or_default(),
+            side_files: Digest::default(),
+        };
+        let last = store.last::<Survey>(id);
+        let references = last.as_ref().map_or(&[][..], |last| &last.result.references);
+        input.side_files = input.digest_side_files(references, |file| files.digest(file).ok());
+        let survey_step =
+            Step { id, key: Key { settings: Digest::of(&(input.load.bvh, &input.checks)), ..input.key() } };
+        let survey = content.map_or_else(Progress::Failed, |_| store.progress(&survey_step, last, |_| None));
+        Self {
+            path,
+            input,
+            survey_step,
+            survey,
+            slots: Vec::new(),
+            decisions: Vec::new(),
+            faults: Vec::new(),
+            is_converted: false,
+            is_complete: false,
+            export: None,
+        }
+    }
+
+    pub(super) fn fill(&mut self, wanted: Wanted) {
+        (self.slots, self.is_converted, self.is_complete) = (wanted.slots, wanted.is_converted, wanted.is_complete);
+        self.faults.extend(wanted.faults);
+    }
+
+    /// Everything that has gone wrong with it, each cause once.
+    pub fn errors(&self) -> Vec<&Error> {
+        let export = self.export.as_ref().and_then(|(_, progress)| progress.error());
+        let slots = self.slots.iter().flat_map(Slot::errors);
+        let mut seen = HashSet::new();
+        let all = self.survey.error().into_iter().chain(&self.faults).chain(slots).chain(export);
+        all.filter(|error| seen.insert((&error.file, &error.cause))).collect()
+    }
+}

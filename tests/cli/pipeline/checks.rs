@@ -1,0 +1,48 @@
+use glam::DVec3;
+use rigline_scene::Channel;
+
+use super::*;
+
+/// Every rule but one is lenient, and `hop` breaks that one: it plays 5 cm under the floor.
+fn with_sunken_clip(more: &[&str]) -> Scratch {
+    let checks = LENIENT.replace("}]", "}, { assets: '*.glb', rules: { ground_penetration: { severity: error } } }]");
+    let mut raw = animated("lamp");
+    raw.clips.remove(0);
+    if let Channel::Translation(curve) = &mut raw.clips[0].tracks[0].channel {
+        curve.values.iter_mut().for_each(|value| *value = *value * DVec3::new(1.0, 0.01, 1.0) - DVec3::Y * 0.05);
+    }
+    let scratch = Scratch::new();
+    scratch.write("art/<a&b>.glb", glb(raw)).configure(&[&[AUTOMATIC, &checks, TO_GLB], more].concat());
+    scratch
+}
+
+#[test]
+fn an_error_holds_its_clip_back_and_is_in_every_report() {
+    let scratch = with_sunken_clip(&[CONVERT]);
+    let report = scratch.run("run --json --junit junit.xml").exits(1).json();
+    let findings = report["findings"].as_array().unwrap();
+    let error = findings.iter().find(|finding| finding["severity"] == "error").unwrap();
+    assert_eq!([&error["file"], &error["clip"], &error["rule"]], ["art/<a&b>.glb", "hop", "ground_penetration"]);
+    assert!(String::from_utf8(scratch.read("junit.xml")).unwrap().contains(r#"name="art/&lt;a&amp;b&gt;.glb""#));
+    scratch.run("run --github").exits(1).prints(&["::error file=art/<a&b>.glb"]);
+    assert!(scratch.exports().is_empty());
+
+    scratch.run("approve * hop").exits(0);
+    scratch.run("run").exits(0).prints(&["wrote 1 file"]);
+}
+
+#[test]
+fn a_baseline_lets_known_faults_through_but_not_new_ones() {
+    let scratch = with_sunken_clip(&[CONVERT, "baseline: known.json"]);
+    scratch.run("run --write-baseline").exits(0).prints(&["wrote 1 file", "known fault"]);
+    scratch.forget().write("art/new.glb", scratch.read("art/<a&b>.glb")).run("run").exits(1).prints(&["art/new.glb"]);
+    assert_eq!(scratch.files("out"), ["<a&b>.glb"]);
+}
+
+#[test]
+fn a_repair_comes_before_the_checks() {
+    let scratch = with_sunken_clip(&["jobs: { all: { convert: {}, repairs: [ground] } }"]);
+    scratch.run("run").exits(0).prints(&["1 approved"]);
+    let repair = &scratch.slot("hop")["takes"][0]["repairs"][0];
+    assert!(repair["before"].as_f64().unwrap() > 0.04 && repair["after"].as_f64().unwrap() < 0.01, "{repair}");
+}
