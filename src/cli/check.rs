@@ -12,9 +12,10 @@ use serde::Serialize;
 
 use super::{Outcome, print, reading::Reading};
 use crate::{
-    asset,
+    asset::{self, LoadOptions, SpaceChoice},
     check::{Baseline, Check, Checked, Located, Report, Settings, Severity},
     error::{Error, Result},
+    pipeline::Project,
     worker,
 };
 
@@ -27,6 +28,9 @@ pub struct Args {
     /// Assets, or folders of them
     #[arg(required = true)]
     paths: Vec<PathBuf>,
+    /// Take severities, limits and the BVH unit from this pipeline.yaml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     /// Leave out the findings that this file lists, so that only new ones fail
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -97,6 +101,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 fn jobs(args: &Args, here: &Path, report: &mut Report) -> Result<Vec<Check>> {
+    let project = args.config.as_deref().map(Project::open).transpose()?;
     let (mut jobs, mut seen) = (Vec::new(), HashSet::new());
     for path in &args.paths {
         let mut files = vec![path.clone()];
@@ -111,12 +116,22 @@ fn jobs(args: &Args, here: &Path, report: &mut Report) -> Result<Vec<Check>> {
                 report.fail(&name(error.file.as_ref().unwrap_or(path), here), error);
             }
         }
-        let load = args.reading.options(path);
+        // Under a configuration, side files may lie anywhere in its tree, not just in the folder that was named.
+        let load = args.reading.options(if project.is_some() { Path::new("") } else { path });
         for file in files.into_iter().filter(|file| seen.insert(here.join(file))) {
-            jobs.push(Check { settings: Settings::default(), load: load.clone(), file });
+            jobs.push(match &project {
+                Some(project) => with_flags(project.check_of(&file), &load),
+                None => Check { settings: Settings::default(), load: load.clone(), file },
+            });
         }
     }
     Ok(jobs)
+}
+
+/// A flag wins over the configuration.
+fn with_flags(job: Check, flags: &LoadOptions) -> Check {
+    let bvh = SpaceChoice { unit: flags.bvh.unit.or(job.load.bvh.unit), up: flags.bvh.up.or(job.load.bvh.up) };
+    Check { load: LoadOptions { root: flags.root.clone().or(job.load.root), bvh }, ..job }
 }
 
 /// One spelling for a file, however it was typed and on whatever system, so that a baseline can be shared.

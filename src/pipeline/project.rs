@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     asset::{LoadOptions, Up},
-    check::{Baseline, Finding, Report},
+    check::{Baseline, Check, Finding, Report},
     error::{Error, Result},
     unimate::starter::Model,
     yaml,
@@ -93,6 +93,22 @@ impl Project {
 
     pub fn shown_asset(&self, asset: &str) -> String {
         self.shown_file(&self.path(&self.config.assets.root).join(asset))
+    }
+
+    /// The job that checks `file` as a run would, however its path is spelt. Patterns see a file outside the asset root
+    /// by its name alone.
+    pub fn check_of(&self, file: &Path) -> Check {
+        let below_root = |resolve: fn(PathBuf) -> std::io::Result<PathBuf>| {
+            let (file, root) = (resolve(file.to_owned()).ok()?, resolve(self.asset_root()).ok()?);
+            let asset = file.strip_prefix(root).ok()?;
+            asset.components().all(|part| part != Component::ParentDir).then(|| asset.to_owned())
+        };
+        // An asset that is a link is known by the link's path, so links are followed only as a last resort.
+        let asset = below_root(std::path::absolute).or_else(|| below_root(fs::canonicalize));
+        let load = LoadOptions { root: asset.as_ref().map(|_| self.asset_root()), ..self.load_options() };
+        let asset = asset.unwrap_or_else(|| file.file_name().unwrap_or_default().into());
+        let settings = self.config.checks_of(&asset.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+        Check { file: file.to_owned(), load, settings }
     }
 
     pub(super) fn baseline(&self) -> Option<&Baseline> {

@@ -89,3 +89,17 @@ fn names_stay_text_in_junit_and_github_reports() {
         assert!(xml.contains(part), "{part} is not in {xml}");
     }
 }
+
+#[test]
+fn a_configuration_sets_severities_and_limits_by_glob() {
+    let scratch = Scratch::new();
+    let config = "version: 1\nassets: {root: art}\nchecks:\n- rules: {pop: {severity: warning}}\n\
+                  - {assets: ['raw/**'], rules: {pop: {limit: 60}}}\n";
+    scratch.write("game/pipeline.yaml", config);
+    scratch.write("game/art/hero.glb", popping_lamp(40.0).0).write("game/art/raw/take.glb", popping_lamp(40.0).0);
+    for tree in ["game", "./game/art/", "game/art/raw/.."] {
+        scratch.run(&format!("check {tree} --config game/pipeline.yaml")).exits(0).prints(&["hero.glb", "1 warning"]);
+    }
+    scratch.write("game/pipeline.yaml", config.replace("pop: {limit", "pops: {limit"));
+    scratch.run("check game --config game/pipeline.yaml").exits(2).says(&["line 5", "did you mean `pop`"]);
+}
