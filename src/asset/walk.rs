@@ -13,6 +13,8 @@ pub struct Tree {
     pub assets: Vec<PathBuf>,
     /// Folders that could not be listed and assets that are broken links.
     pub errors: Vec<Error>,
+    /// Links back to a folder above, relative to the root. They hold nothing new, and are not followed.
+    pub loops: Vec<PathBuf>,
 }
 
 /// Every file under the folder `root` with an asset's extension. Links are followed; hidden entries are left out.
@@ -28,7 +30,7 @@ pub fn walk(root: &Path) -> Tree {
             Err(error) => {
                 let path = error.path().unwrap_or(root);
                 let could_hide_assets = error.depth() == 0 || !path.is_symlink() || FileType::of_path(path).is_some();
-                // A link back to a folder above has no I/O error, and holds nothing new.
+                tree.loops.extend(error.loop_ancestor().and(path.strip_prefix(root).ok()).map(Path::to_owned));
                 let error = error.io_error().filter(|_| could_hide_assets);
                 tree.errors.extend(error.map(|error| Error::io("read it", path, error)));
             }

@@ -4,7 +4,7 @@ use std::{collections::HashSet, fs};
 
 use serde::Serialize;
 
-use super::{Digest, Plan, Project, local::Local, store::Shelf, work::is_left_over};
+use super::{Digest, Plan, Project, Source, local::Local, store::Shelf, work::is_left_over};
 use crate::error::{Error, Result};
 
 #[derive(Debug, Default, Serialize)]
@@ -20,7 +20,7 @@ pub fn gc(project: &Project, is_dry_run: bool) -> Result<Collected> {
     let _alone = Local::of(project).alone().ok_or_else(busy)?;
     let plan = Plan::of(project)?;
     // Without the model, no generated take would seem to be needed.
-    if plan.slots().any(|(_, slot)| matches!(slot.source, super::Source::Prompt { .. })) {
+    if plan.slots().any(|(_, slot)| matches!(slot.source, Source::Prompt { .. }) && !slot.is_settled()) {
         project.model()?;
     }
     let mut needed = HashSet::<Digest>::new();

@@ -23,6 +23,7 @@ pub struct Scan {
     pub assets: Vec<String>,
     /// Folders and files that could not be listed.
     pub errors: Vec<Error>,
+    pub warnings: Vec<String>,
 }
 
 pub fn scan(project: &Project) -> Result<Scan> {
@@ -34,6 +35,12 @@ pub fn scan(project: &Project) -> Result<Scan> {
         let relative = error.file.as_ref().and_then(|file| file.strip_prefix(&root).ok());
         if !relative.map_or(Ok(false), |path| filter.ignores(path, root.join(path).is_dir()))? {
             scan.errors.push(error);
+        }
+    }
+    for link in tree.loops {
+        if !filter.ignores(&link, true)? {
+            let link = project.shown_file(&root.join(link));
+            scan.warnings.push(format!("{link} links to a folder above it, and is not followed; remove or ignore it"));
         }
     }
     for path in tree.assets {

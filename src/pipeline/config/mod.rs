@@ -148,7 +148,8 @@ pub struct Retarget {
     /// The clips to move, by name. Without it, all of them.
     #[serde(default)]
     pub clips: Globs,
-    /// The new clips' names, from {clip} and {asset}, the source's file name. The default is {clip}.
+    /// The new clips' names, from {clip} and {asset}, the source's file name. By default they keep their own, or
+    /// take the file's if they have none.
     pub name: Option<Template>,
     /// A joint map, as for `rigline retarget --map`.
     pub map: Option<PathBuf>,

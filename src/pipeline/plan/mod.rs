@@ -55,7 +55,7 @@ impl Plan {
 
     pub(super) fn with_index(project: &Project, index: &mut Index, shard: Option<Shard>) -> Result<Self> {
         let scan = scan(project)?;
-        let mut plan = Self { errors: scan.errors, ..Self::default() };
+        let mut plan = Self { errors: scan.errors, warnings: scan.warnings, ..Self::default() };
         let mut reviews = decision::read_all(project)?;
         let requests = queue::read_all(project, &mut plan.errors);
         let labels = exports::labels(&scan.assets);

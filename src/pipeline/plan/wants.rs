@@ -11,11 +11,12 @@ use crate::{
     motion::Repair,
     pipeline::{
         Digest, Project,
-        config::{Approval, Job},
+        config::{Approval, Globs, Job},
         project::CONFIG_FILE,
         queue::Request,
         source::Source,
         store::Progress,
+        task::OwnClip,
     },
     yaml,
 };
@@ -119,7 +120,7 @@ impl<'a> Planner<'a> {
         let want = |clip, source| Want { job: Some((name, job)), repairs: &job.repairs, ..Want::plain(clip, source) };
         let mut wants = Vec::new();
         if let Some(convert) = &job.convert {
-            let clips = clip_names(asset).filter(|clip| convert.clips.matches(clip));
+            let clips = own_clips(asset, &convert.clips).map(|clip| &clip.name);
             wants.extend(clips.map(|clip| want(clip.clone(), Source::Clip { asset: None, clip: clip.clone() })));
         }
         if let Some(generate) = &job.generate {
@@ -132,9 +133,9 @@ impl<'a> Planner<'a> {
             for from in self.sources[name.as_str()].iter().filter(|from| from.path != asset.path) {
                 let (folder, file) = from.path.rsplit_once('/').unwrap_or(("", &from.path));
                 let stem = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
-                for clip in clip_names(from).filter(|clip| retarget.clips.matches(clip)) {
-                    let new =
-                        retarget.name.as_ref().map_or_else(|| clip.clone(), |name| name.fill(folder, &stem, clip));
+                for OwnClip { name: clip, is_unnamed, .. } in own_clips(from, &retarget.clips) {
+                    let usual = || if *is_unnamed { stem.to_string() } else { clip.clone() };
+                    let new = retarget.name.as_ref().map_or_else(usual, |name| name.fill(folder, &stem, clip));
                     wants.push(want(new, Source::Clip { asset: Some(from.path.clone()), clip: clip.clone() }));
                 }
             }
@@ -174,6 +175,6 @@ fn wants_by_hand<'a>(asset: &Asset, requests: Option<&'a BTreeMap<String, Reques
     wants
 }
 
-fn clip_names(asset: &Asset) -> impl Iterator<Item = &String> {
-    asset.survey.done().into_iter().flat_map(|survey| &survey.clips).map(|clip| &clip.name)
+fn own_clips<'a>(asset: &'a Asset, chosen: &Globs) -> impl Iterator<Item = &'a OwnClip> {
+    asset.survey.done().into_iter().flat_map(|survey| &survey.clips).filter(|clip| chosen.matches(&clip.name))
 }

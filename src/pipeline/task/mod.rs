@@ -10,7 +10,7 @@ pub use export::{Delivery, Export, Exported, Pick};
 pub use make::{Making, Order, Take};
 use rigline_scene::{Imported, Notes, Scene};
 use serde::{Deserialize, Serialize};
-pub use survey::Survey;
+pub use survey::{OwnClip, Survey};
 
 use super::{
     Digest,

@@ -31,6 +31,8 @@ pub struct Survey {
 pub struct OwnClip {
     /// Made unique, and never empty.
     pub name: String,
+    /// The file gives it no name, as BVH cannot.
+    pub is_unnamed: bool,
     pub motion: Digest,
 }
 
@@ -46,6 +48,7 @@ pub fn run(store: &Store, input: &Input, step: &Step) -> Result<()> {
     let mut names = UniqueNames::default();
     let clips = scene.clips.iter().map(|clip| OwnClip {
         name: names.claim(if clip.name.is_empty() { "clip" } else { &clip.name }),
+        is_unnamed: clip.name.is_empty(),
         motion: ClipFile::of(&scene, clip).motion(),
     });
     let rig = store.keep(Shelf::Rigs, &Rig::of(&scene))?;

@@ -29,6 +29,7 @@ fn nothing_ships_until_it_is_approved_and_then_a_fresh_clone_needs_no_model() {
     scratch.write(&decision, String::from_utf8(scratch.read(&decision)).unwrap().replace('\n', "\r\n"));
     scratch.run("run --require-approved").exits(0).prints(&["made 0 takes"]);
     scratch.run("run").exits(0).prints(&["made 0 takes"]);
+    scratch.run("gc").exits(0);
     scratch.run("status").exits(0).prints(&["by Ann: good"]);
     assert!(scratch.exports() == exports);
 }

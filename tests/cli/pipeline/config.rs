@@ -76,11 +76,27 @@ fn ignored_files_and_earlier_exports_are_not_assets() {
     for name in ["wip/x", "a/x_old", "a/keep_old", "x_old"] {
         scratch.write(format!("{name}.bvh"), arm(0));
     }
-    #[cfg(unix)]
-    std::os::unix::fs::symlink("..", scratch.path("a/loop")).unwrap();
     scratch.run("run").exits(0);
     scratch.run("run").exits(0).prints(&["2 assets"]);
     assert_eq!(scratch.files("out"), ["a/keep_old.glb", "x_old.glb"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_loop_of_links_is_named_and_passed_over() {
+    let scratch = with_clips(&[]);
+    std::os::unix::fs::symlink(".", scratch.path("art/again")).unwrap();
+    scratch.run("run").exits(0).says(&["art/again links to a folder above"]).prints(&["1 asset,"]);
+}
+
+#[test]
+fn a_project_with_no_assets_does_not_pass() {
+    Scratch::new()
+        .write("art/notes.txt", "")
+        .configure(&[])
+        .run("run --require-approved")
+        .exits(1)
+        .says(&["no assets"]);
 }
 
 #[test]
@@ -93,6 +109,15 @@ fn no_export_replaces_another_or_a_stranger_s_file() {
     scratch.run("run").exits(1).says(&["`out/arm.glb` collides", "did not write this file"]);
     assert_eq!(scratch.files("out"), ["lamp_bvh.glb", "lamp_glb.glb", "mine.glb"]);
     assert_eq!(scratch.read("out/mine.glb"), b"by hand");
+}
+
+#[test]
+fn retargeted_clips_with_no_name_take_their_files() {
+    let scratch = Scratch::new();
+    scratch.write("art/mocap/bow.bvh", arm(0)).write("art/mocap/nod.bvh", arm(1)).write("art/arm.bvh", arm(2));
+    scratch.configure(&["jobs: { a: { assets: arm.bvh, retarget: { from: mocap } } }", LENIENT]);
+    scratch.run("run").exits(0);
+    assert_eq!(["bow", "nod"].map(|clip| scratch.slot(clip)["state"].clone()), ["to_review"; 2]);
 }
 
 #[test]
