@@ -1,7 +1,7 @@
 //! Does what is due, and plans again, until nothing is.
 
 use std::{
-    collections::{BTreeSet, HashSet},
+    collections::{BTreeSet, HashMap},
     ffi::OsStr,
     fs,
     num::NonZeroUsize,
@@ -20,10 +20,15 @@ use super::{
     store::{Progress, Step},
     task::{Task, Work},
 };
-use crate::{error::Result, worker::Worker};
+use crate::{
+    error::{Error, Result},
+    worker::Worker,
+};
 
 /// Takes of one asset in one task. More would make a cancelled slot wait, and leave cores idle.
 const BATCH: usize = 8;
+/// Of a step that succeeds and is then due again, as when its export is removed or an approval is undone meanwhile.
+const MOST_TRIES: usize = 5;
 /// Between looks at steps that another process has claimed.
 const PAUSE: Duration = Duration::from_millis(100);
 
@@ -67,12 +72,12 @@ pub fn work(project: &Project, options: &Options, mut tell: impl FnMut(Event)) -
     let mut warnings = Vec::new();
     let mut index = Index::open(local.database(), &mut warnings);
     let mut workers: Vec<Worker> = (0..options.workers.get()).map(|_| Worker::default()).collect();
-    let mut tried = HashSet::<Step>::new();
+    let mut tries = HashMap::<Step, usize>::new();
     let mut plan = loop {
         let queue_stamp = queue::stamp(project);
         let plan = Plan::with_index(project, &mut index, options.shard)?;
         let mut due = plan.due(options.goal, options.retries);
-        due.retain(|due| !tried.contains(&due.step()));
+        due.retain(|due| tries.get(&due.step()).is_none_or(|tries| *tries < MOST_TRIES && !due.has_failed()));
         let batches = batch(project, &due);
         if batches.is_empty() {
             break plan;
@@ -82,13 +87,14 @@ pub fn work(project: &Project, options: &Options, mut tell: impl FnMut(Event)) -
         }
         project.store.prepare()?;
         tell(Event::Planned(due.len()));
-        let tried_before = tried.len();
+        let mut is_all_claimed = true;
         let is_current = || queue::stamp(project) == queue_stamp;
         dispatch(batches, &mut workers, &local, &is_current, |due| {
-            tried.insert(due.step());
+            *tries.entry(due.step()).or_default() += 1;
+            is_all_claimed = false;
             tell(Event::Ended(due));
         })?;
-        if tried.len() == tried_before {
+        if is_all_claimed {
             thread::sleep(PAUSE);
         }
     };
@@ -99,6 +105,9 @@ pub fn work(project: &Project, options: &Options, mut tell: impl FnMut(Event)) -
     {
         export_folders(project, &plan).iter().for_each(|folder| sweep(folder));
     }
+    let left = plan.due(options.goal, false).into_iter().filter(|due| tries.contains_key(&due.step()));
+    let undone: Vec<Error> = left.map(keeps_being_undone).collect();
+    plan.errors.extend(undone);
     plan.warnings.extend(warnings);
     Ok(plan)
 }
@@ -150,6 +159,11 @@ fn dispatch<'a>(
 fn attempt(worker: &mut Worker, task: &Task) -> Result<()> {
     let Err(error) = worker.run(task) else { return Ok(()) };
     task.steps().iter().try_for_each(|step| task.store.fail(step, &error))
+}
+
+fn keeps_being_undone(due: Due) -> Error {
+    let cause = format!("a step on it is still due after {MOST_TRIES} tries: {}", due.reason);
+    Error::new(cause, "stop whatever else changes the project's files, and run again").in_file(&due.asset.input.file)
 }
 
 fn export_folders(project: &Project, plan: &Plan) -> BTreeSet<PathBuf> {

@@ -80,6 +80,14 @@ impl Due<'_> {
         self.asset.step(self.action)
     }
 
+    pub fn has_failed(&self) -> bool {
+        match self.action {
+            Action::Read => self.asset.survey.error().is_some(),
+            Action::Make(_, _, take) => take.error().is_some(),
+            Action::Export(_, exported) => exported.error().is_some(),
+        }
+    }
+
     /// A take waits until its asset has been read, as its key has the side files in it.
     pub(in crate::pipeline) fn work(&self) -> Option<Work> {
         match self.action {
