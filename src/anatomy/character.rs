@@ -9,7 +9,7 @@ use super::{
     Anatomy, Convention, Overrides, Role,
     label::{Evidence, Shape, label},
     lexicon::Name,
-    reference::bind_pose,
+    reference::{bind_pose, stood_up},
 };
 use crate::error::{Error, Result};
 
@@ -28,6 +28,8 @@ pub struct Character<'a> {
     /// Parents first, as the flesh hangs.
     pub joints: Vec<Part>,
     pub convention: Option<&'static Convention>,
+    /// It lies flat in the file, and its reference pose has it standing.
+    pub is_stood_up: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -52,11 +54,28 @@ impl<'a> Character<'a> {
             let cause = format!("its skeleton has {largest} joints, and the limit is {MOST_JOINTS}");
             return Err(Error::new(cause, "export it with only the joints that deform it"));
         }
-        let bound = bind_pose(scene).map(|locals| posed(scene, locals)).transpose()?;
-        let reference = bound.as_ref().unwrap_or(scene);
+        let character = Self::in_pose(scene, bind_pose(scene), overrides)?;
+        match stood_up(&character) {
+            Some(upright) => Ok(Self { is_stood_up: true, ..Self::in_pose(scene, Some(upright), overrides)? }),
+            None => Ok(character),
+        }
+    }
+
+    /// `None` is the rest pose.
+    fn in_pose(scene: &'a Scene, locals: Option<Vec<Transform>>, overrides: &Overrides) -> Result<Self> {
+        let posed = locals.map(|locals| posed(scene, locals)).transpose()?;
+        let reference = posed.as_ref().unwrap_or(scene);
         let (anatomy, pose) = (Anatomy::with(reference, overrides)?, reference.rest_pose());
         let world = reference.world(&pose);
-        let mut character = Self { scene, anatomy, locals: pose.locals, world, joints: Vec::new(), convention: None };
+        let mut character = Self {
+            scene,
+            anatomy,
+            locals: pose.locals,
+            world,
+            joints: Vec::new(),
+            convention: None,
+            is_stood_up: false,
+        };
         character.label(overrides);
         Ok(character)
     }
@@ -96,21 +115,31 @@ impl<'a> Character<'a> {
         self.joints = nodes.iter().zip(roles).zip(&evidence).map(part).collect();
         if let Some((convention, known)) = Convention::recognise(&evidence, Convention::all()) {
             self.convention = Some(convention);
-            // The sides stay as the geometry has them.
-            let is_swapped =
-                known.iter().filter(|(joint, role)| self.joints[*joint].role != *role).count() * 2 > known.len();
-            for (joint, role) in known {
-                (self.joints[joint].role, self.joints[joint].is_sure) =
-                    (if is_swapped { role.mirrored() } else { role }, true);
-            }
+            self.adopt(known);
         }
+        self.correct(overrides);
+    }
+
+    /// Takes a convention's roles, but keeps the sides as the geometry has them.
+    fn adopt(&mut self, known: Vec<(usize, Role)>) {
+        let agreeing =
+            |side: fn(Role) -> Role| known.iter().filter(|&&(j, role)| self.joints[j].role == side(role)).count();
+        let is_swapped = agreeing(Role::mirrored) > agreeing(|role| role);
+        for (joint, role) in known {
+            let joint = &mut self.joints[joint];
+            (joint.role, joint.is_sure) = (if is_swapped { role.mirrored() } else { role }, true);
+        }
+    }
+
+    /// A role that the user gives is taken from the joint that was guessed to have it, unless it is a chain's.
+    fn correct(&mut self, overrides: &Overrides) {
+        let is_chain = |role| matches!(role, Role::Root | Role::Spine | Role::Neck | Role::Tail | Role::Ear(_));
+        let is_single = |role: Role| role.is_part() && !is_chain(role) && !role.is_twist();
         for joint in &mut self.joints {
             if let Some(&role) = overrides.roles.get(&joint.node) {
                 (joint.role, joint.is_sure) = (role, true);
-            } else if joint.role.is_part() && overrides.roles.values().any(|&role| role == joint.role) {
-                // The user's choice replaces the guess, except in a chain, which it adds to.
-                let is_chain = matches!(joint.role, Role::Root | Role::Spine | Role::Neck | Role::Tail | Role::Ear(_));
-                joint.role = if is_chain || joint.role.is_twist() { joint.role } else { Role::Other };
+            } else if is_single(joint.role) && overrides.roles.values().any(|&role| role == joint.role) {
+                joint.role = Role::Other;
             }
         }
     }

@@ -6,7 +6,7 @@ use glam::{DQuat, DVec3};
 use rigline_scene::Scene;
 use serde::{Deserialize, Serialize};
 
-use super::{Side, Tree, bounds, centre, limbs, names, size, sketch::Sketch, symmetry};
+use super::{Side, Tree, bounds, centre, lexicon::Name, limbs, names, size, sketch::Sketch, symmetry};
 
 /// An unusual axis must mirror the rig several times better than a usual one, and by at least this many body sizes.
 const AXIS_MARGIN: f64 = 0.006;
@@ -55,10 +55,18 @@ pub fn find(scene: &Scene, sketch: &Sketch) -> DVec3 {
     let direction = DQuat::from_rotation_y(yaw) * DVec3::Z;
     // Each cue is from −1 to 1. Most rigs face +Z, so that stands unless the body says otherwise.
     let vote = 1.4 * direction.z
-        + 1.2 * sides_by_name(&points, &names)
-        + 3.0 * head_by_name(&points, &names)
+        + 1.6 * sides_by_name(&points, &names)
+        + 3.0
+            * ahead_by_name(
+                &points,
+                &names,
+                &["head", "jaw", "nose", "snout", "mouth", "beak", "eye", "eyebrow"],
+                &["tail"],
+            )
+        + 1.5 * ahead_by_name(&points, &names, &["front"], &["hind", "rear"])
         + 1.8 * toes(&points, &sketch.tree)
-        + 0.6 * carriage(&points);
+        + 0.6 * carriage(&points)
+        + 0.4 * summit(&points);
     if vote < 0.0 { -direction } else { direction }
 }
 
@@ -76,17 +84,20 @@ fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
 
 /// Joints named for the left are on the left.
 fn sides_by_name(points: &[DVec3], names: &[&str]) -> f64 {
-    let agreements = points.iter().zip(names).map(|(&point, name)| Side::of(point).sign() * names::side(name).sign());
+    let agreements = points
+        .iter()
+        .zip(Name::read_all(names.iter().copied()))
+        .map(|(&point, name)| Side::of(point).sign() * name.side.sign());
     mean(agreements.filter(|&agreement| agreement != 0.0)).unwrap_or(0.0)
 }
 
-/// The head is ahead and the tail behind. An upright body says little here, as it should.
-fn head_by_name(points: &[DVec3], names: &[&str]) -> f64 {
+/// Joints named for the `front` are ahead of those named for the `rear`. An upright body says little here.
+fn ahead_by_name(points: &[DVec3], names: &[&str], front: &[&str], rear: &[&str]) -> f64 {
     let place = |words: &[&str]| {
         let named = points.iter().zip(names).filter(|(_, name)| names::mentions(name, words));
         mean(named.map(|(point, _)| point.z)).unwrap_or(centre(points).z)
     };
-    ((place(&["head", "jaw", "nose", "snout", "beak", "eye"]) - place(&["tail"])) / 0.25).clamp(-1.0, 1.0)
+    ((place(front) - place(rear)) / 0.25).clamp(-1.0, 1.0)
 }
 
 /// Feet point forward.
@@ -105,4 +116,11 @@ fn carriage(points: &[DVec3]) -> f64 {
     let length = high.z - low.z;
     let end = |z: f64| mean(points.iter().filter(|p| (p.z - z).abs() <= 0.2 * length).map(|p| p.y)).unwrap_or(0.0);
     if length < 0.5 { 0.0 } else { ((end(high.z) - end(low.z)) / 0.15).clamp(-1.0, 1.0) }
+}
+
+/// The highest point of a long body that stands is its head more often than its tail.
+fn summit(points: &[DVec3]) -> f64 {
+    let (low, high) = bounds(points.iter().copied());
+    let top = mean(points.iter().filter(|point| point.y > high.y - 1e-3).map(|point| point.z)).unwrap_or(0.0);
+    if high.z - low.z < 0.4 || high.y < 0.25 { 0.0 } else { ((top - low.z.midpoint(high.z)) / 0.2).clamp(-1.0, 1.0) }
 }

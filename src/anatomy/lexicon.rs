@@ -58,7 +58,7 @@ const LEXICON: &[(&[Word], &str)] = {
     use Word::*;
     &[
         (&[Hips], "hip hips pelvis cog 下半身"),
-        (&[Spine], "spine chest torso abdomen waist thorax ribcage trunk lumbar 上半身"),
+        (&[Spine], "spine chest torso abdomen waist thorax ribcage trunk lumbar shoulders 上半身"),
         (&[Neck], "neck cervical 首"),
         (&[Head], "head skull cranium 頭"),
         (&[Jaw], "jaw mandible"),
@@ -88,7 +88,7 @@ const LEXICON: &[(&[Word], &str)] = {
         (&[Wing], "wing 翼"),
         (&[Fin], "fin flipper"),
         (&[Twist], "twist roll twst 捩"),
-        (&[End], "end tip nub leaf site top 先"),
+        (&[End], "end tip nub leaf site 先"),
         (&[Control], "ik ｉｋ pole ctrl ctl control target effector mch footsteps interaction mass camera"),
         (&[Extra], "share helper corrective socket slot weapon prop attach breast pectoral hair skirt cloth cape"),
         (&[Extra], "forehead horn antenna heel lid brow"),
@@ -131,7 +131,10 @@ pub struct Name {
 impl Name {
     /// The names of one rig are read together, as only then do their prefix and their way of marking sides show.
     pub fn read_all<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<Self> {
-        let mut names: Vec<Vec<String>> = names.into_iter().map(words).collect();
+        // MakeHuman's BVH files reach each `Bone` through a `__Bone`.
+        let marked =
+            |name: &str| words(name).into_iter().chain(name.starts_with("__").then(|| "ctrl".into())).collect();
+        let mut names: Vec<Vec<String>> = names.into_iter().map(marked).collect();
         strip_prefix(&mut names);
         let all: HashSet<&str> = names.iter().flatten().map(String::as_str).collect();
         names.iter().map(|words| Self::of(words.iter().flat_map(|word| split(word, &all)))).collect()
@@ -160,6 +163,7 @@ impl Name {
             name.meanings |= u64::from(name.has(Word::Upper)) << Word::UpperBone as u64;
             name.meanings |= u64::from(name.has(Word::Lower) || is_forearm) << Word::LowerBone as u64;
         }
+        name.meanings |= u64::from(name.stem.ends_with("headtop")) << Word::End as u64;
         name
     }
 

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use rigline_scene::Scene;
 
-use super::Side;
 use crate::error::{Error, Result};
 
 /// The words of a name in lower case, without its namespace: `rig:LeftUpLeg2` gives `left`, `up`, `leg`, `2`.
@@ -30,14 +29,6 @@ pub fn words(name: &str) -> Vec<String> {
 
 pub fn mentions(name: &str, any_of: &[&str]) -> bool {
     words(name).iter().any(|word| any_of.contains(&word.as_str()))
-}
-
-pub fn side(name: &str) -> Side {
-    match (mentions(name, &["l", "left"]), mentions(name, &["r", "right"])) {
-        (true, false) => Side::Left,
-        (false, true) => Side::Right,
-        _ => Side::Middle,
-    }
 }
 
 /// The one of `choices` that is most like `written`.

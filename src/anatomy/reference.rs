@@ -2,10 +2,10 @@
 //!
 //! Many files rest in whatever frame was on screen, and only their bind pose stands straight.
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 use rigline_scene::{Joint, Scene, Transform};
 
-use super::size;
+use super::{Character, LimbKind, Role, Segment, size};
 
 /// Each node's transform in the bind pose. `None` if that is the rest pose, or makes no sense as a pose.
 pub fn bind_pose(scene: &Scene) -> Option<Vec<Transform>> {
@@ -51,7 +51,6 @@ pub fn bind_pose(scene: &Scene) -> Option<Vec<Transform>> {
 
 /// From the space that the skin was bound in to the world: `to_rest` without the top joint's own pose.
 fn bind_space(to_rest: DAffine3, top_at_rest: DVec3, top_bound: DVec3, size: f64) -> DAffine3 {
-    let nearest_axis = |v: DVec3| DVec3::AXES[v.abs().max_position()] * v[v.abs().max_position()].signum();
     let DMat3 { x_axis, y_axis, z_axis } = to_rest.matrix3;
     let y = nearest_axis(y_axis);
     let x = nearest_axis(x_axis.reject_from_normalized(y));
@@ -59,4 +58,36 @@ fn bind_space(to_rest: DAffine3, top_at_rest: DVec3, top_bound: DVec3, size: f64
     let linear = DMat3::from_cols(x, y, z) * to_rest.matrix3.determinant().abs().cbrt();
     let offset = top_at_rest - linear * top_bound;
     DAffine3::from_mat3_translation(linear, if offset.length() < 0.5 * size { DVec3::ZERO } else { offset })
+}
+
+/// For a humanoid that lies flat, each node's transform with it standing. Exports from Z-up programs often rest so, and
+/// stand up only in their clips.
+pub fn stood_up(character: &Character) -> Option<Vec<Transform>> {
+    let place = |is_wanted: &dyn Fn(Role) -> bool| {
+        character
+            .joints
+            .iter()
+            .find(|joint| joint.is_sure && is_wanted(joint.role))
+            .map(|joint| character.position(joint.node))
+    };
+    let limb = |kind, segment| place(&|role| matches!(role, Role::Limb(limb, s) if limb.kind == kind && s == segment));
+    limb(LimbKind::Arm, Segment::Lower)?;
+    let [hip, foot] = [Segment::Upper, Segment::Extremity].map(|segment| limb(LimbKind::Leg, segment));
+    let [leg, trunk] = [hip? - foot?, place(&|role| role == Role::Head)? - hip?].map(DVec3::normalize_or_zero);
+    if leg.dot(trunk) < 0.7 || leg.y.max(trunk.y) > 0.4 {
+        return None;
+    }
+    let raise = DAffine3::from_quat(DQuat::from_rotation_arc(nearest_axis(leg + trunk), DVec3::Y));
+    let (scene, mut locals) = (character.scene, character.locals.clone());
+    let is_top = |&node: &usize| !scene.ancestors(node).any(|above| scene.nodes[above].is_joint);
+    for top in character.joints.iter().map(|joint| joint.node).filter(is_top) {
+        let above = scene.nodes[top].parent.map_or(DAffine3::IDENTITY, |parent| character.world[parent]);
+        locals[top] = Transform::from_matrix(above.inverse() * raise * character.world[top]);
+    }
+    locals.iter().all(Transform::is_finite).then_some(locals)
+}
+
+fn nearest_axis(direction: DVec3) -> DVec3 {
+    let axis = direction.abs().max_position();
+    DVec3::AXES[axis] * direction[axis].signum()
 }

@@ -124,5 +124,8 @@ fn the_spectrum_of_a_chain_runs_from_end_to_end() {
 fn names_split_into_words_in_every_convention() {
     assert_eq!(names::words("mixamorig:LeftUpLeg2"), ["left", "up", "leg", "2"]);
     assert_eq!(names::words("LHipJoint"), ["l", "hip", "joint"]);
-    assert_eq!(["DEF-thigh.R", "lShldr", "Collar"].map(names::side), [Side::Right, Side::Left, Side::Middle]);
+    let sides =
+        |names: &[&str]| lexicon::Name::read_all(names.iter().copied()).iter().map(|n| n.side).collect::<Vec<_>>();
+    assert_eq!(sides(&["DEF-thigh.R", "lShldr", "Collar"]), [Side::Right, Side::Left, Side::Middle]);
+    assert_eq!(sides(&["lfemur", "rfemur", "lowerback", "左腕"]), [Side::Left, Side::Right, Side::Middle, Side::Left]);
 }

@@ -14,7 +14,7 @@ use crate::{
     convert::plan_tree,
     error::{Error, Result},
     retarget::{Method, Moved, Retargeting, RetargetingReport, Source},
-    worker,
+    worker::{self, Worker},
 };
 
 /// Move clips to another rig, in any convention and format
@@ -90,19 +90,18 @@ pub fn run(args: Args) -> Result<Outcome> {
         write_map: args.write_map.clone(),
     };
     let jobs: Vec<Retargeting> = targets.into_iter().map(job).collect();
-    let (bar, is_single) = (print::progress("retargeting", jobs.len()), jobs.len() * sources.len() == 1);
-    let mut bad_usage = None;
-    let finish = |job: &Retargeting, result: Result<RetargetingReport>| {
-        let first = result.as_ref().map_or_else(Some, |done| done.sources[0].as_ref().err());
-        match first.filter(|error| is_single && error.is_usage) {
-            Some(error) => bad_usage = Some(error.clone()),
-            None => report.add(job, result, args.json),
+    if let [job] = &jobs[..]
+        && job.sources.len() == 1
+    {
+        let result = Worker::default().run(job);
+        match result.as_ref().map_or_else(Some, |done| done.sources[0].as_ref().err()) {
+            Some(error) if error.is_usage => return Err(error.clone()),
+            _ => report.add(job, result, args.json),
         }
-    };
-    worker::run_all(&jobs, args.jobs.unwrap_or_else(worker::default_count), || bar.inc(1), finish);
-    drop(bar);
-    if let Some(error) = bad_usage {
-        return Err(error);
+    } else {
+        let bar = print::progress("retargeting", jobs.len());
+        let finish = |job: &Retargeting, result| report.add_or_retry(job.clone(), result, args.json);
+        worker::run_all(&jobs, args.jobs.unwrap_or_else(worker::default_count), || bar.inc(1), finish);
     }
     if args.json {
         print::json(&report)?;
@@ -165,6 +164,19 @@ fn no_assets(folder: &Path) -> Error {
 }
 
 impl Report {
+    /// A source that takes its worker down is left out, and the others are tried again.
+    fn add_or_retry(&mut self, mut job: Retargeting, mut result: Result<RetargetingReport>, is_json: bool) {
+        while let Err(error) = &result
+            && job.sources.len() > 1
+            && let Some(culprit) = job.sources.iter().position(|source| error.file.as_ref() == Some(&source.file))
+        {
+            self.fail(error);
+            job.sources.remove(culprit);
+            result = Worker::default().run(&job);
+        }
+        self.add(&job, result, is_json);
+    }
+
     fn add(&mut self, job: &Retargeting, result: Result<RetargetingReport>, is_json: bool) {
         let done = match result {
             Ok(done) => done,
@@ -194,7 +206,7 @@ impl Report {
             sources.iter().for_each(print_source);
             job.write_map
                 .iter()
-                .filter(|map| map.exists())
+                .filter(|_| !sources.is_empty())
                 .for_each(|map| print::line(format_args!("wrote {}", map.display())));
             output.iter().for_each(|output| print::line(format_args!("wrote {output}")));
         }

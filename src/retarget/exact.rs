@@ -45,25 +45,29 @@ impl<'a> Transfer<'a> {
         if target.joints.iter().any(|joint| is_essential(joint.role) && paired[joint.node].is_none()) {
             return None;
         }
-        // Exporters put controls, ends and roots where they like.
-        let bones = target.joints.iter().filter(|joint| !matches!(joint.role, Role::Control | Role::End | Role::Root));
+        // Riggers put these where they like, and the formula holds wherever they are.
+        let is_loose = |role: Role| matches!(role, Role::Control | Role::End | Role::Root | Role::Hips);
+        let bones = target.joints.iter().filter(|joint| !is_loose(joint.role));
         let bones: Vec<[usize; 2]> = bones.filter_map(|joint| Some([paired[joint.node]?, joint.node])).collect();
         let near = SAME_PLACE * target.size();
         let coincide = |[from, to]: &[Vec<DAffine3>; 2], [a, b]: [usize; 2]| {
-            from[a].translation.distance(to[b].translation) < near && from[a].inverse().is_finite()
+            from[a].translation.distance(to[b].translation) < near
         };
         let scenes = [source.scene, target.scene];
         let rests = scenes.map(|scene| scene.world(&scene.rest_pose()));
-        let poses = [scenes.map(binds), [source.world.clone(), target.world.clone()], rests.clone()];
-        let shared = poses.into_iter().find(|pose| bones.iter().all(|&pair| coincide(pose, pair)));
-        let has_same_bones = || !is_bound(source.scene) && have_same_offsets(scenes, &rests, &bones, &paired, near);
+        let [bound, reference] = [scenes.map(binds), [source.world.clone(), target.world.clone()]];
+        let is_shared = |pose: &[Vec<DAffine3>; 2]| bones.iter().all(|&pair| coincide(pose, pair));
+        // A rig that was scaled after it was bound is another body, though its bind matrices are the same.
+        let poses = if is_shared(&reference) { vec![bound, reference] } else { vec![rests.clone()] };
+        let shared = poses.into_iter().find(is_shared);
+        let has_same_bones = || !is_bound(source.scene) && have_same_offsets(scenes, &rests, &bones, near);
         if bones.len() < 2 || shared.is_none() && !has_same_bones() {
             return None;
         }
         let leader = |(to, from): (usize, &Option<usize>)| {
             let from = (*from)?;
             let correction = match &shared {
-                Some(pose) => coincide(pose, [from, to]).then(|| pose[0][from].inverse() * pose[1][to])?,
+                Some([bind, own_bind]) => bind[from].inverse() * own_bind[to],
                 None => DAffine3::from_scale(DVec3::splat(unit(rests[1][to]) / unit(rests[0][from]))),
             };
             correction.is_finite().then_some((from, correction))
@@ -140,27 +144,18 @@ fn is_bound(scene: &Scene) -> bool {
 }
 
 /// Whether the rigs are one skeleton in two poses: each bone starts at the same place in its parent's own axes.
-fn have_same_offsets(
-    scenes: [&Scene; 2],
-    rests: &[Vec<DAffine3>; 2],
-    bones: &[[usize; 2]],
-    paired: &[Option<usize>],
-    near: f64,
-) -> bool {
+fn have_same_offsets(scenes: [&Scene; 2], rests: &[Vec<DAffine3>; 2], bones: &[[usize; 2]], near: f64) -> bool {
     let offset = |side: usize, node: usize, parent: usize| {
         let above = rests[side][parent];
         above.inverse().transform_point3(rests[side][node].translation) * unit(above)
     };
+    // A loose foot is placed by the pose itself, so only bones that hang from bones count.
     let is_same = |&[from, to]: &[usize; 2]| {
-        let parent = scenes[1].nodes[to].parent?;
-        Some(offset(0, from, paired[parent]?).distance(offset(1, to, parent)) < near)
+        let [above, own_above] = *bones.iter().find(|bone| Some(bone[1]) == scenes[1].nodes[to].parent)?;
+        Some(offset(0, from, above).distance(offset(1, to, own_above)) < near)
     };
-    // The hips and loose feet are moved by the pose itself.
-    let same = bones.iter().filter_map(is_same).filter(|&is_same| is_same).count();
-    let has_children_of_bones =
-        |[_, to]: &&[usize; 2]| bones.iter().any(|bone| Some(bone[1]) == scenes[1].nodes[*to].parent);
-    let inner: Vec<&[usize; 2]> = bones.iter().filter(has_children_of_bones).collect();
-    same >= 3 && inner.into_iter().all(|bone| is_same(bone) == Some(true))
+    let verdicts: Vec<bool> = bones.iter().filter_map(is_same).collect();
+    verdicts.len() >= 3 && !verdicts.contains(&false)
 }
 
 /// The length in the world of a node's unit.

@@ -91,7 +91,7 @@ impl JointMap {
         let has_others = unmatched.iter().all(|limbs| limbs.iter().any(|limb| limb.kind != LimbKind::Fin));
         let linked = self.links.iter().filter(|link| !link.source.is_empty()).map(|link| link.target.len());
         let bones = target.joints.iter().filter(|joint| joint.role.is_part() && joint.role != Role::Root).count();
-        let shares_little = from.is_disjoint(&to) && linked.sum::<usize>() * 2 < bones;
+        let shares_little = from.is_disjoint(&to) && linked.sum::<usize>() * 2 <= bones;
         if !(lacks_legs || has_others || shares_little) {
             return Ok(());
         }

@@ -13,6 +13,7 @@ mod rename;
 mod shapes;
 #[cfg(test)]
 mod tests;
+mod warn;
 
 use std::collections::HashSet;
 
@@ -23,7 +24,7 @@ use rigline_scene::{Clip, Notes};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    anatomy::{Character, Role},
+    anatomy::{Character, JointNames, Role},
     error::Result,
 };
 
@@ -75,10 +76,12 @@ pub fn retarget(source: &Character, target: &Character, clips: &[Clip], map: Opt
             guess.check(target)?;
         }
         let map = map.unwrap_or(&guess);
+        warn::crooked_rest(source, "source", &mut notes);
+        warn::crooked_rest(target, "target", &mut notes);
         let across = across::Transfer::new(source, target, map);
         let doubtful: Vec<Role> = map.links.iter().filter(|link| link.doubt.is_some()).map(|link| link.role).collect();
         let report = Report { stride: across.stride(), doubtful, ..Report::new(Method::AcrossBodies) };
-        (clips.iter().map(|clip| across.clip(clip, &mut notes)).collect(), across.pairs(), report)
+        (clips.iter().map(|clip| across.clip(clip)).collect(), across.pairs(), report)
     };
     for role in &report.doubtful {
         notes.add("joints were paired by their place alone; --write-map shows how", &role.to_string());
@@ -87,10 +90,15 @@ pub fn retarget(source: &Character, target: &Character, clips: &[Clip], map: Opt
     let followed: HashSet<usize> = pairs.iter().map(|pair| pair[0]).collect();
     let bones = source.joints.iter().filter(|joint| !matches!(joint.role, Role::Control | Role::End | Role::Root));
     let lacking = bones.filter(|joint| !followed.contains(&joint.node));
-    report.target_lacks = lacking.map(|joint| source.scene.nodes[joint.node].name.clone()).collect();
+    let names = JointNames::of(source.scene);
+    report.target_lacks = lacking.map(|joint| names.label(joint.node).into()).collect();
     report.matched_joints = pairs.iter().map(|pair| pair[1]).collect::<HashSet<_>>().len();
     for (before, after) in clips.iter().zip(&mut moved) {
-        note_lost_motion(source, before, &followed, &mut notes);
+        warn::lost_motion(source, before, &followed, &mut notes);
+        if report.method == Method::AcrossBodies {
+            warn::lost_stretch(source, before, &followed, &mut notes);
+            warn::wrong_axis(source, before, &mut notes);
+        }
         shapes::carry_over([source.scene, target.scene], &pairs, before, after, &mut notes);
     }
     Ok(Retargeted { clips: moved, report, notes })
@@ -100,22 +108,5 @@ impl Report {
     fn new(method: Method) -> Self {
         let (target_lacks, doubtful) = Default::default();
         Self { method, matched_joints: 0, target_lacks, doubtful, stride: 1.0, vertex_distance_metres: None }
-    }
-}
-
-/// A node's motion lives on if it, or anything below it, is followed.
-fn note_lost_motion(source: &Character, clip: &Clip, followed: &HashSet<usize>, notes: &mut Notes) {
-    let scene = source.scene;
-    let mut is_kept: Vec<bool> = (0..scene.nodes.len()).map(|node| followed.contains(&node)).collect();
-    for &node in scene.order().iter().rev() {
-        scene.nodes[node].parent.into_iter().for_each(|parent| is_kept[parent] |= is_kept[node]);
-    }
-    let moves_no_flesh = |role: Role| matches!(role, Role::Control | Role::End) || role.is_twist();
-    source.joints.iter().filter(|joint| moves_no_flesh(joint.role)).for_each(|joint| is_kept[joint.node] = true);
-    for track in &clip.tracks {
-        if !is_kept[track.node] && keys::moves(&track.channel, &scene.nodes[track.node].rest) {
-            is_kept[track.node] = true;
-            notes.add("motion is dropped where the target has no counterpart", &scene.nodes[track.node].name);
-        }
     }
 }

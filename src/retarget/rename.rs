@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rigline_scene::{Imported, Notes, Scene, UniqueNames};
+use rigline_scene::{Imported, Node, Notes, Scene, UniqueNames};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -95,17 +95,17 @@ fn new_names(character: &Character, convention: &Convention, notes: &mut Notes) 
             notes.add("joints were named by their place alone", given[&joint.node]);
         }
     }
-    // Engines bind by name, so another node that has one of the new names gives it up.
+    let aside = moved_aside(nodes, &given);
+    Ok([names, aside].concat())
+}
+
+/// Engines bind by name, so another node that has one of the `given` names gives it up.
+fn moved_aside(nodes: &[Node], given: &HashMap<usize, &str>) -> Vec<(usize, String)> {
+    let taken: HashSet<&str> = given.values().copied().collect();
     let mut unique = UniqueNames::default();
-    taken
-        .iter()
-        .copied()
-        .chain(nodes.iter().map(|node| node.name.as_str()))
-        .collect::<HashSet<_>>()
-        .into_iter()
-        .for_each(|name| drop(unique.claim(name)));
-    let in_the_way =
-        (0..nodes.len()).filter(|node| !given.contains_key(node) && taken.contains(nodes[*node].name.as_str()));
-    let moved_aside: Vec<(usize, String)> = in_the_way.map(|node| (node, unique.claim(&nodes[node].name))).collect();
-    Ok([names, moved_aside].concat())
+    for name in nodes.iter().map(|node| node.name.as_str()).chain(taken.iter().copied()).collect::<HashSet<_>>() {
+        unique.claim(name);
+    }
+    let is_in_the_way = |node: &usize| !given.contains_key(node) && taken.contains(nodes[*node].name.as_str());
+    (0..nodes.len()).filter(is_in_the_way).map(|node| (node, unique.claim(&nodes[node].name))).collect()
 }

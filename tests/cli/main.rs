@@ -13,6 +13,7 @@ mod generate;
 mod inspect;
 mod outputs;
 mod pipeline;
+mod retarget;
 mod rigs;
 mod scratch;
 mod side_files;

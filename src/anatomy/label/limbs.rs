@@ -17,7 +17,8 @@ pub struct Branch {
     reach: f64,
     /// Larger towards the head.
     station: f64,
-    is_named_front: bool,
+    /// It is named as a front limb, or hangs from high on the body.
+    is_raised: bool,
 }
 
 impl Branch {
@@ -55,9 +56,12 @@ impl Labeller<'_> {
             (&[Word::Foot, Word::Ankle], LimbKind::Leg),
         ];
         let named = kinds.into_iter().find(|(words, _)| says(words)).map(|(_, kind)| kind);
-        let stands = bones.iter().any(|&joint| self.shape(joint).stands);
         let ends = self.below(top).into_iter().map(|joint| self.far_end(joint).distance(self.at(top)));
         let reach = ends.fold(0.0, f64::max);
+        // A short fin may be the lowest part of a fish, but it slopes where a leg comes down.
+        let fall = bones.iter().map(|&joint| self.at(top).y - self.far_end(joint).y).fold(0.0, f64::max);
+        let slopes = named.is_none() && reach < 2.0 * LEAST_REACH && fall < 0.6 * reach && bones.len() < 3;
+        let stands = !slopes && bones.iter().any(|&joint| self.shape(joint).stands);
         let is_long = if self.has_geometry() { reach > LEAST_REACH } else { self.heights[top] >= 3 };
         let is_facial = says(&[Word::Ear, Word::Eye, Word::Jaw]) || self.says(top, &[Word::Extra]);
         let is_named_front = says(&[Word::Front]);
@@ -65,8 +69,9 @@ impl Labeller<'_> {
             true => self.at(*bones.last()?).z + self.at(top).z,
             false => f64::from(i8::from(is_named_front) - i8::from(says(&[Word::Hind]))),
         };
+        let is_raised = is_named_front || self.at(top).y - fall > 0.25;
         let is_limb = named.is_some() || (stands || is_long) && !is_facial;
-        is_limb.then_some(Branch { top, side: self.sides[top], named, stands, reach, station, is_named_front })
+        is_limb.then_some(Branch { top, side: self.sides[top], named, stands, reach, station, is_raised })
     }
 
     /// The tops of the rearmost leg of each side.
@@ -79,7 +84,7 @@ impl Labeller<'_> {
         let any_stands = branches.iter().any(|branch| branch.stands);
         let is_leg = |branch: &&Branch| match branch.named {
             // A raptor's "front legs" are arms, and a fox's "arms" are legs.
-            Some(LimbKind::Leg) => branch.stands || !(any_stands && branch.is_named_front),
+            Some(LimbKind::Leg) => branch.stands || !(any_stands && branch.is_raised),
             Some(LimbKind::Arm) => branch.stands && !is_upright,
             Some(_) => false,
             None => branch.stands,

@@ -6,6 +6,8 @@
 mod fingers;
 mod limbs;
 mod segments;
+#[cfg(test)]
+mod tests;
 mod trunk;
 
 use glam::DVec3;
@@ -89,24 +91,21 @@ impl<'a> Labeller<'a> {
         rig
     }
 
+    /// The role of a joint that is no bone.
     fn marker_role(&self, joint: usize) -> Option<Role> {
-        let (name, shape) = (self.name(joint), self.shape(joint));
-        let is_last = self.tree.is_leaf(joint) && shape.tip.is_none_or(|_| shape.has_flesh != Some(true));
-        if shape.has_flesh == Some(true) && !name.has(Word::End) {
-            None
-        } else if is_last && name.has(Word::End) && !name.has(Word::Leg) || self.is_named_end(joint) {
+        let (name, shape, is_leaf) = (self.name(joint), self.shape(joint), self.tree.is_leaf(joint));
+        // A loose foot may have been hung from `shin_end`.
+        let ends_parent =
+            self.tree.parent(joint).is_some_and(|parent| name.stem == self.name(parent).stem.clone() + "end");
+        if ends_parent || is_leaf && name.has(Word::End) {
             Some(Role::End)
+        } else if shape.has_flesh == Some(true) {
+            None
         } else if name.has(Word::Control) || shape.is_spare && !name.is_telling() {
             Some(Role::Control)
         } else {
-            (is_last && shape.has_flesh == Some(false) && !name.is_telling()).then_some(Role::End)
+            (is_leaf && shape.has_flesh == Some(false) && !name.is_telling()).then_some(Role::End)
         }
-    }
-
-    /// A leaf called `…_end` or `…_tip` is one whatever it moves.
-    fn is_named_end(&self, joint: usize) -> bool {
-        let name = self.name(joint);
-        self.tree.is_leaf(joint) && name.has(Word::End) && !name.stem.starts_with("top")
     }
 
     fn find_sides(&self) -> Vec<Side> {
@@ -114,7 +113,8 @@ impl<'a> Labeller<'a> {
         // Some riggers name the sides as they see them.
         let agreement: f64 = self.all().map(|joint| self.name(joint).side.sign() * placed(joint).sign()).sum();
         let own = |joint: usize| match self.name(joint).side {
-            Side::Middle if self.shape(joint).has_twin || self.shape(joint).stands => placed(joint),
+            _ if self.shape(joint).has_twin => placed(joint),
+            Side::Middle if self.shape(joint).stands => placed(joint),
             side if agreement < 0.0 => side.opposite(),
             side => side,
         };
@@ -178,9 +178,10 @@ impl<'a> Labeller<'a> {
         self.shape(joint).at
     }
 
-    /// The end of the joint's bone if it is a leaf, or else the joint.
+    /// The end of the joint's bone if it is the last of its chain, or else the joint.
     fn far_end(&self, joint: usize) -> DVec3 {
-        self.shape(joint).tip.unwrap_or(self.at(joint))
+        let end = self.tree.children(joint).iter().find(|&&child| self.roles[child] == Role::End);
+        self.shape(joint).tip.unwrap_or(self.at(*end.unwrap_or(&joint)))
     }
 
     fn is_bone(&self, joint: usize) -> bool {

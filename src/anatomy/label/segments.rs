@@ -5,14 +5,30 @@ use crate::anatomy::{Limb, LimbKind, Role, Segment, lexicon::Word};
 
 pub const DIGITS: [Word; 5] = [Word::Finger, Word::Thumb, Word::Index, Word::Ring, Word::Pinky];
 
+/// As shares of the hip's height, an ankle is lower than the first and a hock higher than the second.
+const ANKLE: f64 = 0.22;
+const HOCK: f64 = 0.27;
+
 impl Labeller<'_> {
     pub fn label_limb(&mut self, top: usize, limb: Limb, trunk: &Trunk) {
         let line = self.main_line(top);
-        let is_digit = |joint: usize| self.says(joint, &DIGITS) && limb.kind == LimbKind::Arm;
+        // Several palm bones side by side belong to the fingers, and none of them is the hand.
+        let is_palm = |joint: usize| self.says(joint, &[Word::Palm]);
+        let siblings = |joint: usize| self.tree.parent(joint).map_or(&[][..], |parent| self.tree.children(parent));
+        let is_one_of_palms =
+            |joint: usize| is_palm(joint) && siblings(joint).iter().any(|&s| s != joint && is_palm(s));
+        let is_digit =
+            |joint: usize| limb.kind == LimbKind::Arm && (self.says(joint, &DIGITS) || is_one_of_palms(joint));
         let bones = line.iter().copied().filter(|&joint| self.is_bone(joint) && !self.is_twist(joint));
         let bones: Vec<usize> = bones.take_while(|&joint| !is_digit(joint)).collect();
         let girdle = self.girdle_length(&bones);
-        let end = self.find_extremity(&bones, girdle, limb);
+        // Many an animal's "foot" starts at its hock, high off the floor.
+        let is_hock = |end: usize| {
+            let is_high = self.shape(bones[end]).stands && self.at(bones[end]).y > HOCK * self.at(bones[girdle]).y;
+            is_high && limb.kind > LimbKind::Leg && end == girdle + 2
+        };
+        let end = self.find_extremity(&bones, girdle, limb).map(|end| end + usize::from(is_hock(end)));
+        let end = end.filter(|&end| end < bones.len());
         let long = self.long_bones(&bones[..end.unwrap_or(bones.len())], end.map(|end| bones[end]), limb, trunk);
         let Some(&upper) = long.first() else { return };
 
@@ -89,14 +105,14 @@ impl Labeller<'_> {
         let places = || lower.unwrap_or(girdle) + 1..bones.len();
         let says = |place: usize, words: &[Word]| bones.get(place).is_some_and(|&joint| self.says(joint, words));
         if let Some(named) = places().find(|&place| says(place, &[Word::Hand, Word::Palm, Word::Ankle, Word::Foot])) {
-            let has_more = limb.kind != LimbKind::Leg || says(named + 2, &[Word::Toe]);
+            let has_more = limb.kind != LimbKind::Leg || named + 2 < bones.len();
             let is_hock = says(named, &[Word::Ankle]) && says(named + 1, &[Word::Foot]) && has_more;
             return Some(named + usize::from(is_hock && limb.kind.is_leg()));
         }
         let places = places().filter(|&place| place >= girdle + 2);
         let forks = |&place: &usize| self.tree.children(bones[place]).iter().filter(|&&c| self.heights[c] > 1).count();
         let hip_height = self.at(*bones.get(girdle)?).y;
-        let is_low = |&place: &usize| self.at(bones[place]).y < 0.22 * hip_height;
+        let is_low = |&place: &usize| self.at(bones[place]).y < ANKLE * hip_height;
         match limb.kind.is_leg() {
             true if self.shape(bones[girdle]).stands => places.clone().find(is_low).or(places.take(2).last()),
             true => places.take(2).last(),

@@ -105,7 +105,7 @@ impl Labeller<'_> {
         let is_free = |&joint: &usize| self.roles[joint] == Role::Other && head.is_none_or(|h| !self.holds(h, joint));
         let free: Vec<usize> = self.middle_bones().filter(is_free).collect();
         let named = free.iter().filter(|&&joint| self.says(joint, &[Word::Tail]));
-        let behind = |&&joint: &&usize| self.far_end(joint).z < self.at(hips).z - 0.12;
+        let behind = |&&joint: &&usize| self.heights[joint] == 1 && self.far_end(joint).z < self.at(hips).z - 0.12;
         let end = named.max_by_key(|&&joint| self.tree.depth(joint));
         let end = end.or_else(|| free.iter().filter(behind).max_by_key(|&&joint| self.tree.depth(joint)));
         if let Some(&end) = end {

@@ -157,6 +157,11 @@ impl Plan<'_> {
             last.filter(|_| end != top && !(bone == 1 && has_twists)).unwrap_or(top)
         };
         self.spread(&(0..from.bones.len()).map(leader).collect::<Vec<_>>(), &to.bones, None);
+        let twists =
+            [Segment::UpperTwist, Segment::LowerTwist].map(|twist| self.rigs.points(pair.role(twist))[0].clone());
+        self.drives[to.bones[0]]
+            .iter_mut()
+            .for_each(|drive| drive.chain.extend(from.bones.iter().chain(twists.iter().flatten())));
         if !pair.is_aligned {
             return;
         }

@@ -11,13 +11,10 @@ mod travel;
 mod twists;
 
 use glam::DQuat;
-use rigline_scene::{Channel, Clip, Notes};
+use rigline_scene::Clip;
 
 use self::{drives::Drive, limbs::LimbPair, puppet::Puppet, travel::Travel, twists::Twist};
-use super::{
-    JointMap,
-    keys::{self, Keys},
-};
+use super::{JointMap, keys::Keys};
 use crate::{anatomy::Character, motion::BodyPose};
 
 pub struct Transfer<'a> {
@@ -54,7 +51,7 @@ impl<'a> Transfer<'a> {
         pairs.map(|[from, to]| [self.source.node(from), self.target.node(to)]).collect()
     }
 
-    pub fn clip(&self, clip: &Clip, notes: &mut Notes) -> Clip {
+    pub fn clip(&self, clip: &Clip) -> Clip {
         let mut keys = Keys::like(clip);
         let played: Vec<BodyPose> = keys.times.iter().map(|&time| self.source.pose(clip, time)).collect();
         let ground = feet::ground(&self.source, &self.legs, &played);
@@ -62,13 +59,6 @@ impl<'a> Transfer<'a> {
         let floors = feet::Floors { ground, raised: self.travel.raised, scale: self.travel.scale };
         feet::hold([&self.source, &self.target], &self.legs, floors, &played, &mut poses);
         self.target.key(&poses, &mut keys);
-
-        for track in clip.tracks.iter().filter(|track| matches!(track.channel, Channel::Scale(_))) {
-            let node = &self.source.character.scene.nodes[track.node];
-            if self.source.point(track.node).is_some() && keys::moves(&track.channel, &node.rest) {
-                notes.add("scale tracks are dropped, as the target's bones keep their size", &node.name);
-            }
-        }
         keys.clip
     }
 
