@@ -6,9 +6,9 @@ use glam::{DAffine3, DVec3};
 use rigline_scene::{Notes, RawScene, Scene, Transform};
 
 use super::{
-    Anatomy, Convention, Overrides, Role,
+    Anatomy, Convention, Overrides, Role, Segment,
     label::{Evidence, Shape, label},
-    lexicon::Name,
+    lexicon::{Name, Word},
     reference::{bind_pose, stood_up},
 };
 use crate::error::{Error, Result};
@@ -55,10 +55,32 @@ impl<'a> Character<'a> {
             return Err(Error::new(cause, "export it with only the joints that deform it"));
         }
         let character = Self::in_pose(scene, bind_pose(scene), overrides)?;
-        match stood_up(&character) {
-            Some(upright) => Ok(Self { is_stood_up: true, ..Self::in_pose(scene, Some(upright), overrides)? }),
-            None => Ok(character),
+        let (upright, stray_feet) = (stood_up(&character), character.stray_feet());
+        if upright.is_none() && stray_feet.is_empty() {
+            return Ok(character);
         }
+        // Both show only once the joints have roles, and both change the body.
+        let follows = if overrides.follows.is_empty() { stray_feet } else { overrides.follows.clone() };
+        let (is_stood_up, locals) = (upright.is_some(), upright.unwrap_or(character.locals));
+        Ok(Self { is_stood_up, ..Self::in_pose(scene, Some(locals), &Overrides { follows, ..overrides.clone() })? })
+    }
+
+    /// Joints called feet that hang too far from a leg for geometry to join them, each with the nearest leg's end.
+    fn stray_feet(&self) -> BTreeMap<usize, usize> {
+        let leg = |joint: &Part| joint.role.limb().filter(|limb| limb.kind.is_leg());
+        let is_top = |joint: &&Part| matches!(joint.role, Role::Limb(_, Segment::Upper));
+        let (feet, legs): (Vec<&Part>, Vec<&Part>) =
+            self.joints.iter().filter(is_top).partition(|top| top.name.has(Word::Foot) && !top.name.has(Word::Leg));
+        let leader = |foot: &Part| {
+            let side = leg(foot)?.side;
+            let limbs = legs.iter().filter_map(|top| leg(top)).filter(|limb| limb.side == side);
+            let is_bone = |joint: &&Part| !joint.role.is_twist() && !matches!(joint.role, Role::Limb(_, Segment::Toe));
+            let ends =
+                limbs.filter_map(|limb| self.joints.iter().filter(is_bone).rfind(|joint| leg(joint) == Some(limb)));
+            let gap = |end: &&Part| self.position(end.node).distance(self.position(foot.node));
+            Some((foot.node, ends.min_by(|a, b| gap(a).total_cmp(&gap(b)))?.node))
+        };
+        feet.into_iter().filter_map(leader).collect()
     }
 
     /// `None` is the rest pose.

@@ -1,7 +1,7 @@
 //! The joints of one limb.
 
 use super::{Labeller, trunk::Trunk};
-use crate::anatomy::{Limb, LimbKind, Role, Segment, lexicon::Word};
+use crate::anatomy::{Limb, LimbKind, Role, Segment, Side, lexicon::Word};
 
 pub const DIGITS: [Word; 5] = [Word::Finger, Word::Thumb, Word::Index, Word::Ring, Word::Pinky];
 
@@ -94,7 +94,8 @@ impl Labeller<'_> {
             let bone = self.at(next) - self.at(joint);
             let longest = bones[place + 1..].windows(2).map(|pair| self.at(pair[0]).distance(self.at(pair[1])));
             let longest = longest.fold(self.far_end(next).distance(self.at(next)), f64::max);
-            place == 0 && bones.len() > 2 && bone.length() < 0.75 * longest && bone.x.abs() > 0.6 * bone.length()
+            let is_inner = bone.length() < 0.75 * longest || Side::of(self.at(joint)) == Side::Middle;
+            place == 0 && bones.len() > 2 && is_inner && bone.x.abs() > 0.6 * bone.length()
         };
         (0..bones.len().saturating_sub(1)).take_while(|&place| is_girdle(place)).count()
     }
@@ -126,13 +127,20 @@ impl Labeller<'_> {
         let rest = &bones[girdle..];
         let most = if limb.kind.is_leg() { 3 } else { 2 };
         let is_nameless = rest.iter().all(|&joint| !self.name(joint).is_telling());
+        // A leg with a cannon bone is bent like a Z, so a straight one has a twist joint instead.
+        let has_spare = |end: usize| rest.len() > most || rest.len() == 3 && self.is_straight(&[rest, &[end]].concat());
         match end {
-            Some(end) if rest.len() > most && is_nameless && trunk.is_upright && self.has_geometry() => {
+            Some(end) if is_nameless && trunk.is_upright && self.has_geometry() && has_spare(end) => {
                 self.halves(rest, end)
             }
             Some(_) => rest[rest.len().saturating_sub(most)..].to_vec(),
             None => rest.iter().copied().take(most).collect(),
         }
+    }
+
+    fn is_straight(&self, joints: &[usize]) -> bool {
+        let length: f64 = joints.windows(2).map(|bone| self.at(bone[0]).distance(self.at(bone[1]))).sum();
+        self.at(joints[0]).distance(self.at(joints[joints.len() - 1])) > 0.97 * length
     }
 
     /// The shoulder and elbow among unnamed joints: they start two bones that are long and about equal.

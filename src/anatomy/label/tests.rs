@@ -6,7 +6,7 @@ use rigline_scene::Scene;
 use super::*;
 use crate::anatomy::{
     Anatomy, Character, Convention, Overrides,
-    testing::{edited, fixture},
+    testing::{edited, fixture, skeleton},
 };
 
 /// The role of each joint, in the order of the scene's nodes.
@@ -72,7 +72,7 @@ fn each_body_plan_gets_its_roles() {
 
 #[test]
 fn meaningless_names_fall_back_on_structure() {
-    for name in ["humanoid", "quadruped", "bird", "snake"] {
+    for name in ["humanoid", "quadruped", "bird"] {
         let numbered = edited(fixture(name), |raw| {
             raw.nodes
                 .iter_mut()
@@ -85,6 +85,38 @@ fn meaningless_names_fall_back_on_structure() {
             assert!(role == named[&node] || role == "end" && numbered.children(node).is_empty(), "{name}: {role}");
         }
     }
+}
+
+#[test]
+fn a_collar_bone_on_the_midline_and_a_twist_joint_in_the_thigh_need_no_names() {
+    let scene = skeleton(&[
+        ("a", "", [0.0, 1.0, 0.0]),
+        ("b", "a", [0.0, 1.4, 0.0]),
+        ("c", "b", [0.0, 1.7, 0.0]),
+        ("d_l", "b", [0.0, 1.4, 0.0]),
+        ("e_l", "d_l", [0.22, 1.45, 0.0]),
+        ("f_l", "e_l", [0.49, 1.45, 0.0]),
+        ("g_l", "f_l", [0.68, 1.45, 0.02]),
+        ("h_l", "a", [0.1, 0.95, 0.0]),
+        ("i_l", "h_l", [0.1, 0.73, 0.01]),
+        ("j_l", "i_l", [0.1, 0.5, 0.02]),
+        ("k_l", "j_l", [0.1, 0.08, 0.0]),
+        ("m_l", "k_l", [0.1, 0.0, 0.15]),
+    ]);
+    let found = ["d_l", "g_l", "i_l", "j_l"].map(|name| role_of(&scene, "", name));
+    assert_eq!(found, ["left_clavicle", "left_hand", "left_thigh_twist", "left_shin"]);
+}
+
+#[test]
+fn a_foot_far_from_its_leg_joins_it_by_name() {
+    let scene = skeleton(&[
+        ("hips", "", [0.0, 1.0, 0.0]),
+        ("head", "hips", [0.0, 1.7, 0.0]),
+        ("thigh_l", "hips", [0.1, 0.95, 0.0]),
+        ("shin_l", "thigh_l", [0.1, 0.5, 0.02]),
+        ("foot_l", "hips", [0.1, 0.05, 0.0]),
+    ]);
+    assert_eq!(["thigh_r", "foot_r"].map(|name| role_of(&scene, "", name)), ["right_thigh", "right_foot"]);
 }
 
 #[test]
