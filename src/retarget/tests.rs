@@ -202,6 +202,16 @@ fn motion_that_the_target_cannot_take_is_reported() {
 }
 
 #[test]
+fn a_bvh_clip_with_its_hips_at_the_origin_stands_on_the_targets_floor() {
+    let source = edited(motion::biped(), |raw| raw.source.format = Some(rigline_scene::Format::Bvh));
+    let (target, lowered) = (skeleton(&DWARF), Curve::linear([0.0].into(), vec![DVec3::ZERO]));
+    let mut clip = turning(&source, &[]);
+    clip.tracks.push(Track::new(node(&source, "hips"), Channel::Translation(lowered)));
+    let toe = path(&target, &moved(&source, &clip, &target).clips[0], "toe_l")[0];
+    assert!(toe.translation.y.abs() < 1e-3, "{toe}");
+}
+
+#[test]
 fn a_written_map_reads_back_whatever_the_names() {
     let names = ["", "a: b, [c]", "no", "左 \"#\"\n", "007"];
     let target = edited(skeleton(&DWARF), |raw| {

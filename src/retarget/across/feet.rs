@@ -5,12 +5,16 @@
 //! as it travels, so that a swinging leg has the source's pose.
 
 use glam::DVec3;
+use rigline_scene::Format;
 
 use super::{
     limbs::{Chain, LimbPair},
     puppet::Puppet,
 };
 use crate::motion::{BodyPose, Foot, hold_foot, leg_reach, quantile};
+
+/// Feet this far under the floor, in body sizes, stand on another one.
+const BURIED: f64 = 0.25;
 
 // Lengths are in legs.
 /// A foot's correction fades over so much of its travel.
@@ -34,7 +38,10 @@ pub struct Floors {
 /// How far above its rest pose the source stands. Only the clip can tell that of a rig that rests off the floor.
 pub fn ground(source: &Puppet, legs: &[LimbPair], played: &[BodyPose]) -> f64 {
     let lowest = |pose| legs.iter().flat_map(|leg| lifts(source, &leg.chains[0], pose)).reduce(f64::min);
-    source.sunken_depth().map_or(0.0, |_| quantile(played.iter().filter_map(lowest), 0.15))
+    let level = quantile(played.iter().filter_map(lowest), 0.15);
+    // A BVH clip may keep the hips at the origin, wherever the root's offset has them at rest.
+    let is_buried = level < -BURIED && source.character.scene.source.format == Some(Format::Bvh);
+    if is_buried || source.sunken_depth().is_some() { level } else { 0.0 }
 }
 
 /// How far the ankle and the toe are above where they rest.
