@@ -6,6 +6,7 @@ mod clips;
 mod damage;
 mod encodings;
 mod file;
+mod independent;
 mod keeping;
 mod materials;
 mod meshes;
