@@ -24,6 +24,7 @@ mod save;
 mod side_files;
 mod sniff;
 mod summary;
+mod textures;
 mod units;
 mod walk;
 mod warning;

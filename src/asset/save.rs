@@ -11,6 +11,7 @@ use super::{
     output::write_together,
     ownership::{Neighbours, holds, is_same_file, is_written_by_rigline},
     proof::prove,
+    textures,
 };
 use crate::error::{Error, Result};
 
@@ -58,6 +59,8 @@ fn export(scene: &Scene, path: &Path, options: &SaveOptions) -> Result<Saved> {
     let held = (format == Format::Bvh).then(|| rigline_bvh::holdable(scene)).transpose()?;
     notes.append(held.as_ref().map(|held| held.notes.clone()).unwrap_or_default());
     let scene = held.as_ref().map_or(scene, |held| &held.scene);
+    let fitted = textures::fit(scene, file_type, &mut notes)?;
+    let scene = fitted.as_ref().unwrap_or(scene);
 
     let exported = encode_beside_others(scene, file_type, space, path, &options.sources)?;
     if !options.overwrite && path.exists() && !holds(path, &exported.bytes) && !is_written_by_rigline(path) {

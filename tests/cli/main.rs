@@ -17,5 +17,6 @@ mod retarget;
 mod rigs;
 mod scratch;
 mod side_files;
+mod textures;
 mod train;
 mod tree;
