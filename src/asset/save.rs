@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rigline_gltf::Container;
-use rigline_scene::{Exported, Format, Notes, Scene, SideFile, Space};
+use rigline_scene::{Exported, Format, Imported, Notes, Scene, SideFile, Space};
 use rigline_usd::Encoding;
 
 use super::{
@@ -25,11 +25,19 @@ pub struct SaveOptions {
     pub sources: Vec<PathBuf>,
     /// Whether to replace a file that rigline did not write. That is right for a path that the user named.
     pub overwrite: bool,
+    /// The clip to keep in a format that holds only one, if not the first.
+    pub main_clip: Option<String>,
 }
 
 impl Default for SaveOptions {
     fn default() -> Self {
-        Self { space: SpaceChoice::default(), tolerance: Some(DEFAULT_TOLERANCE), sources: Vec::new(), overwrite: true }
+        Self {
+            space: SpaceChoice::default(),
+            tolerance: Some(DEFAULT_TOLERANCE),
+            sources: Vec::new(),
+            overwrite: true,
+            main_clip: None,
+        }
     }
 }
 
@@ -56,7 +64,7 @@ fn export(scene: &Scene, path: &Path, options: &SaveOptions) -> Result<Saved> {
     let space = options.space.over(default_space(scene, format));
     let mut notes =
         if scene.source.format == Some(format) { Notes::default() } else { scene.source.remainder_losses.clone() };
-    let held = (format == Format::Bvh).then(|| rigline_bvh::holdable(scene)).transpose()?;
+    let held = (format == Format::Bvh).then(|| held_by_bvh(scene, options.main_clip.as_deref())).transpose()?;
     notes.append(held.as_ref().map(|held| held.notes.clone()).unwrap_or_default());
     let scene = held.as_ref().map_or(scene, |held| &held.scene);
     let fitted = textures::fit(scene, file_type, &mut notes)?;
@@ -76,6 +84,15 @@ fn export(scene: &Scene, path: &Path, options: &SaveOptions) -> Result<Saved> {
     write_together(&changed.chain([(path.to_owned(), exported.bytes.as_slice())]).collect::<Vec<_>>())?;
     notes.append(exported.notes);
     Ok(Saved { side_files: exported.side_files.iter().map(beside).collect(), notes, proof })
+}
+
+fn held_by_bvh(scene: &Scene, main_clip: Option<&str>) -> rigline_scene::Result<Imported> {
+    let Some(index @ 1..) = scene.clips.iter().position(|clip| Some(clip.name.as_str()) == main_clip) else {
+        return rigline_bvh::holdable(scene);
+    };
+    let mut raw = scene.clone().into_raw();
+    raw.clips[..=index].rotate_right(1);
+    rigline_bvh::holdable(&Scene::new(raw, &mut Notes::default())?)
 }
 
 fn default_space(scene: &Scene, format: Format) -> Space {

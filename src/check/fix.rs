@@ -65,7 +65,7 @@ impl Job for Fix {
 
 impl Fix {
     fn mend(&self) -> Result<FixReport> {
-        let Imported { scene, mut notes } = asset::load(&self.input, &self.load)?;
+        let (Imported { scene, mut notes }, sources) = asset::load_with_sources(&self.input, &self.load)?;
         let (chosen, anatomy) = (self.choose(&scene.clips)?, Anatomy::of(&scene, None)?);
         let check = |clip: &Clip| check_clip(&scene, Some(&anatomy), clip, &Settings::default());
         let (mut clips, mut fixed, mut findings) = (scene.clips.clone(), Vec::new(), Vec::new());
@@ -81,7 +81,7 @@ impl Fix {
             findings.extend(check(clip));
         }
         let scene = Scene::new(rigline_scene::RawScene { clips, ..scene.into_raw() }, &mut notes)?;
-        let options = SaveOptions { sources: vec![self.input.clone()], ..SaveOptions::default() };
+        let options = SaveOptions { sources, ..SaveOptions::default() };
         notes.append(asset::save(&scene, &self.output, &options)?.notes);
         Ok(FixReport { clips: fixed, findings, warnings: Warning::list(&notes) })
     }

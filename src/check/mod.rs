@@ -20,7 +20,7 @@ mod stillness;
 #[cfg(test)]
 mod tests;
 
-use std::ops::RangeInclusive;
+use std::{collections::BTreeSet, ops::RangeInclusive};
 
 pub use baseline::Baseline;
 use finding::Fault;
@@ -41,6 +41,17 @@ pub fn check_scene(scene: &Scene, notes: &Notes, settings: &Settings) -> Vec<Fin
     let anatomy = scene.clips.first().and_then(|_| Anatomy::of(scene, None).ok());
     let clips = scene.clips.iter().flat_map(|clip| check_clip(scene, anatomy.as_ref(), clip, settings));
     check_rig(scene, notes, settings).into_iter().chain(clips).collect()
+}
+
+/// Notes the gross faults of clips that a command is about to write, one line for each rule.
+pub fn note_errors(scene: &Scene, clips: &[Clip], notes: &mut Notes) {
+    let (anatomy, settings) = (clips.first().and_then(|_| Anatomy::of(scene, None).ok()), Settings::default());
+    for clip in clips {
+        let findings = check_clip(scene, anatomy.as_ref(), clip, &settings);
+        for rule in findings.iter().filter(|f| f.is_error()).map(|f| f.rule.to_string()).collect::<BTreeSet<_>>() {
+            notes.add(format!("clips fail the check `{rule}`; `rigline check` says where"), &clip.name);
+        }
+    }
 }
 
 /// `notes` are those of loading the scene, which mends some faults.

@@ -31,7 +31,7 @@ pub struct Args {
     /// How far an export may be off, as a share of the asset's size
     #[arg(long, value_name = "SHARE", default_value_t = DEFAULT_TOLERANCE, value_parser = numbers::not_negative)]
     tolerance: f64,
-    /// Skip the proof
+    /// Skip the proof, and the search for gross faults in the clips
     #[arg(long, conflicts_with = "tolerance")]
     no_verify: bool,
     /// In a tree or with --split-clips, also replace files that rigline did not write

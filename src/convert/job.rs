@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Cost, Edits};
 use crate::{
     asset::{self, Comparison, FileType, LoadOptions, SaveOptions, SpaceChoice, Warning},
+    check,
     error::Result,
     worker::{Job, any_path},
 };
@@ -37,7 +38,7 @@ pub struct Settings {
     /// Each clip goes to a file of its own, `hero@walk.glb`.
     pub split_clips: bool,
     pub space: SpaceChoice,
-    /// `None` skips the proof.
+    /// `None` skips the proof and the checks.
     pub tolerance: Option<f64>,
     /// Whether files that rigline did not write and the user did not name may be replaced.
     pub overwrite: bool,
@@ -68,6 +69,9 @@ impl Job for Conversion {
     fn run(self, _: &dyn Fn(usize, usize)) -> Result<Converted> {
         let (Imported { scene, mut notes }, sources) = asset::load_with_sources(&self.input, &self.settings.load)?;
         let (scene, costs) = self.settings.edits.apply(scene, self.is_in_tree, &mut notes)?;
+        if self.settings.tolerance.is_some() {
+            check::note_errors(&scene, &scene.clips, &mut notes);
+        }
         let (mut converted, mut said) =
             (Converted { costs, warnings: Warning::list(&notes), outputs: Vec::new() }, HashSet::new());
         let mut write = |scene: &Scene, path: &Path| {
@@ -95,6 +99,7 @@ impl Conversion {
             tolerance: *tolerance,
             sources: sources.to_vec(),
             overwrite: *overwrite || (!self.is_in_tree && path == self.output),
+            main_clip: None,
         }
     }
 }

@@ -9,6 +9,7 @@ use super::{JointMap, Report, retarget};
 use crate::{
     anatomy::Character,
     asset::{self, LoadOptions, SaveOptions, Warning},
+    check,
     error::{Error, Result},
     worker::{Job, any_path},
 };
@@ -65,7 +66,8 @@ impl Job for Retargeting {
     }
 
     fn run(self, progress: &dyn Fn(usize, usize)) -> Result<RetargetingReport> {
-        let Imported { mut scene, mut notes } = asset::load(&self.target, &self.load_target)?;
+        let (Imported { mut scene, mut notes }, mut inputs) =
+            asset::load_with_sources(&self.target, &self.load_target)?;
         let target = Character::of_asset(&scene, &self.target)?;
         let (mut sources, mut clips, mut names) = (Vec::new(), Vec::new(), UniqueNames::default());
         for (index, source) in self.sources.iter().enumerate() {
@@ -75,15 +77,17 @@ impl Job for Retargeting {
         }
         let output = self.output.as_ref().filter(|_| !clips.is_empty());
         if let Some(output) = output {
+            check::note_errors(&scene, &clips, &mut notes);
+            let main_clip = clips.first().map(|clip| clip.name.clone());
             for clip in clips {
                 let name = clip.name.clone();
                 if scene.set_clip(clip).map_err(|error| Error::from(error).in_file(&self.target))? {
                     notes.add("a clip of the target is replaced by the source's of the same name", &name);
                 }
             }
-            let inputs = [&self.target].into_iter().chain(self.sources.iter().map(|source| &source.file));
+            inputs.extend(self.sources.iter().map(|source| source.file.clone()));
             let options =
-                SaveOptions { sources: inputs.cloned().collect(), overwrite: self.overwrite, ..SaveOptions::default() };
+                SaveOptions { sources: inputs, overwrite: self.overwrite, main_clip, ..SaveOptions::default() };
             notes.append(asset::save(&scene, output, &options)?.notes);
         }
         Ok(RetargetingReport { sources, is_written: output.is_some(), warnings: Warning::list(&notes) })

@@ -48,7 +48,7 @@ impl Job for Renaming {
     fn run(self, _: &dyn Fn(usize, usize)) -> Result<RenamingReport> {
         let unknown = || Error::usage(format!("unknown convention `{}`", self.convention), "see --help");
         let convention = Convention::all().iter().find(|known| known.name == self.convention).ok_or_else(unknown)?;
-        let Imported { scene, mut notes } = asset::load(&self.input, &self.load)?;
+        let (Imported { scene, mut notes }, sources) = asset::load_with_sources(&self.input, &self.load)?;
         let character = Character::of_asset(&scene, &self.input)?;
         let names = new_names(&character, convention, &mut notes).map_err(|error| error.in_file(&self.input))?;
 
@@ -57,7 +57,7 @@ impl Job for Renaming {
             let old = std::mem::replace(&mut raw.nodes[node].name, new.clone());
             renamed.extend((old != new).then_some(Renamed { old, new }));
         }
-        let options = SaveOptions { sources: vec![self.input.clone()], ..SaveOptions::default() };
+        let options = SaveOptions { sources, ..SaveOptions::default() };
         let saved = asset::save(&Scene::new(raw, &mut notes)?, &self.output, &options)?;
         notes.append(saved.notes);
         Ok(RenamingReport { renamed, warnings: Warning::list(&notes) })

@@ -56,7 +56,8 @@ impl Generation {
         let model = Model::open(self.model.as_deref())?;
         // A bad prompt is refused before a large rig is read.
         model.understand(&self.request.prompt)?;
-        let rigline_scene::Imported { mut scene, mut notes } = asset::load(&self.input, &self.load)?;
+        let (rigline_scene::Imported { mut scene, mut notes }, sources) =
+            asset::load_with_sources(&self.input, &self.load)?;
         let anatomy = Anatomy::of_asset(&scene, &self.input, self.forward)?;
         notes.append(anatomy.notes(&scene));
 
@@ -68,7 +69,7 @@ impl Generation {
         if scene.set_clip(generated.clip)? {
             notes.add("the new clip replaces one of the same name; --name keeps both", &self.name);
         }
-        let options = SaveOptions { sources: vec![self.input.clone()], ..SaveOptions::default() };
+        let options = SaveOptions { sources, main_clip: Some(self.name.clone()), ..SaveOptions::default() };
         notes.append(asset::save(&scene, &self.output, &options)?.notes);
         Ok(GenerationReport {
             clip: self.name.clone(),

@@ -124,3 +124,13 @@ fn bad_usage_exits_with_2_and_writes_nothing() {
     }
     assert_eq!(scratch.files(""), ["lamp.glb"]);
 }
+
+#[test]
+fn a_gross_fault_in_a_clip_is_a_warning() {
+    let mut raw = animated("humanoid");
+    let Channel::Translation(curve) = &mut raw.clips[1].tracks[0].channel else { panic!("no hop") };
+    curve.values[15].y += 1.0;
+    let scratch = Scratch::new();
+    scratch.write("popped.glb", glb(raw));
+    scratch.run("convert popped.glb out.fbx").exits(0).says(&["`pop`", "`hop`"]);
+}

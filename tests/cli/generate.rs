@@ -143,3 +143,11 @@ fn a_missing_model_and_an_absurd_length_are_refused() {
     generate(fixture("lamp"), "jump", "--model nowhere").1.exits(1).says(&["nowhere", "config.json"]);
     generate(fixture("lamp"), "jump", "--seconds nan").1.exits(2).says(&["length"]);
 }
+
+#[test]
+fn a_format_that_holds_one_clip_gets_the_new_one() {
+    let scratch = Scratch::new();
+    scratch.write("lamp.glb", glb(animated("lamp")));
+    scratch.run("generate lamp.glb jumps --seconds 3 -o lamp.bvh").exits(0).says(&["BVH holds one", "`sway`"]);
+    scratch.run("inspect lamp.bvh").exits(0).prints(&["3.000 s"]);
+}

@@ -109,8 +109,14 @@ impl Export {
     ) -> Result<Vec<(String, Digest)>> {
         let path = self.project.join(&to.path);
         let (scene, _) = to.edits.apply(scene, true, notes)?;
-        let options =
-            SaveOptions { space: to.space, sources: sources.into(), overwrite: false, ..SaveOptions::default() };
+        let main_clip = self.picks.first().map(|pick| pick.clip.clone());
+        let options = SaveOptions {
+            space: to.space,
+            sources: sources.into(),
+            overwrite: false,
+            main_clip,
+            ..SaveOptions::default()
+        };
         // The remedies of `convert` name its flags.
         let saved = asset::save(&scene, &path, &options).map_err(|error| match error.remedy.split_once(", or ") {
             Some((remedy, other)) if other.contains("--") => Error { remedy: remedy.into(), ..error },
