@@ -66,7 +66,7 @@ impl Job for Fix {
 impl Fix {
     fn mend(&self) -> Result<FixReport> {
         let (Imported { scene, mut notes }, sources) = asset::load_with_sources(&self.input, &self.load)?;
-        let (chosen, anatomy) = (self.choose(&scene.clips)?, Anatomy::of(&scene, None)?);
+        let (chosen, anatomy) = (self.choose(&scene.clips)?, Anatomy::of_asset(&scene, &self.input, None)?);
         let check = |clip: &Clip| check_clip(&scene, Some(&anatomy), clip, &Settings::default());
         let (mut clips, mut fixed, mut findings) = (scene.clips.clone(), Vec::new(), Vec::new());
         for (clip, _) in clips.iter_mut().zip(chosen).filter(|(_, is_chosen)| *is_chosen) {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Finding, Settings, check_scene};
 use crate::{
+    anatomy::Overrides,
     asset::{self, LoadOptions},
     error::Result,
     worker::{Job, any_path},
@@ -35,6 +36,7 @@ impl Job for Check {
 
     fn run(self, _: &dyn Fn(usize, usize)) -> Result<Checked> {
         let rigline_scene::Imported { scene, notes } = asset::load(&self.file, &self.load)?;
-        Ok(Checked { clips: scene.clips.len(), findings: check_scene(&scene, &notes, &self.settings) })
+        let findings = check_scene(&scene, &Overrides::beside(&self.file, &scene)?, &notes, &self.settings);
+        Ok(Checked { clips: scene.clips.len(), findings })
     }
 }

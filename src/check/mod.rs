@@ -20,7 +20,7 @@ mod stillness;
 #[cfg(test)]
 mod tests;
 
-use std::{collections::BTreeSet, ops::RangeInclusive};
+use std::{collections::BTreeSet, ops::RangeInclusive, path::Path};
 
 pub use baseline::Baseline;
 use finding::Fault;
@@ -32,22 +32,22 @@ use rigline_scene::{Clip, Notes, Scene};
 pub use settings::Settings;
 
 use crate::{
-    anatomy::Anatomy,
+    anatomy::{Anatomy, Overrides},
     motion::{Playback, Signal},
 };
 
 /// The findings of the rig, and then of each clip. `notes` are those of loading the scene.
-pub fn check_scene(scene: &Scene, notes: &Notes, settings: &Settings) -> Vec<Finding> {
-    let anatomy = scene.clips.first().and_then(|_| Anatomy::of(scene, None).ok());
+pub fn check_scene(scene: &Scene, overrides: &Overrides, notes: &Notes, settings: &Settings) -> Vec<Finding> {
+    let anatomy = scene.clips.first().and_then(|_| Anatomy::with(scene, overrides).ok());
     let clips = scene.clips.iter().flat_map(|clip| check_clip(scene, anatomy.as_ref(), clip, settings));
     check_rig(scene, notes, settings).into_iter().chain(clips).collect()
 }
 
 /// Notes the gross faults of clips that a command is about to write, one line for each rule.
-pub fn note_errors(scene: &Scene, clips: &[Clip], notes: &mut Notes) {
-    let (anatomy, settings) = (clips.first().and_then(|_| Anatomy::of(scene, None).ok()), Settings::default());
+pub fn note_errors(scene: &Scene, asset: &Path, clips: &[Clip], notes: &mut Notes) {
+    let anatomy = clips.first().and_then(|_| Anatomy::of_asset(scene, asset, None).ok());
     for clip in clips {
-        let findings = check_clip(scene, anatomy.as_ref(), clip, &settings);
+        let findings = check_clip(scene, anatomy.as_ref(), clip, &Settings::default());
         for rule in findings.iter().filter(|f| f.is_error()).map(|f| f.rule.to_string()).collect::<BTreeSet<_>>() {
             notes.add(format!("clips fail the check `{rule}`; `rigline check` says where"), &clip.name);
         }

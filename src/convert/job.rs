@@ -70,7 +70,7 @@ impl Job for Conversion {
         let (Imported { scene, mut notes }, sources) = asset::load_with_sources(&self.input, &self.settings.load)?;
         let (scene, costs) = self.settings.edits.apply(scene, self.is_in_tree, &mut notes)?;
         if self.settings.tolerance.is_some() {
-            check::note_errors(&scene, &scene.clips, &mut notes);
+            check::note_errors(&scene, &self.input, &scene.clips, &mut notes);
         }
         let (mut converted, mut said) =
             (Converted { costs, warnings: Warning::list(&notes), outputs: Vec::new() }, HashSet::new());

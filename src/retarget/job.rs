@@ -77,7 +77,7 @@ impl Job for Retargeting {
         }
         let output = self.output.as_ref().filter(|_| !clips.is_empty());
         if let Some(output) = output {
-            check::note_errors(&scene, &clips, &mut notes);
+            check::note_errors(&scene, &self.target, &clips, &mut notes);
             let main_clip = clips.first().map(|clip| clip.name.clone());
             for clip in clips {
                 let name = clip.name.clone();

@@ -103,3 +103,15 @@ fn a_configuration_sets_severities_and_limits_by_glob() {
     scratch.write("game/pipeline.yaml", config.replace("pop: {limit", "pops: {limit"));
     scratch.run("check game --config game/pipeline.yaml").exits(2).says(&["line 5", "did you mean `pop`"]);
 }
+
+#[test]
+fn check_and_fix_read_the_anatomy_file() {
+    let scratch = Scratch::new();
+    scratch
+        .write("lamp.glb", glb(animated("lamp")))
+        .write("lamp.glb.anatomy.yaml", "version: 1\nroles: { tial: tail }");
+    for command in ["check lamp.glb", "fix lamp.glb -o fixed.glb"] {
+        let run = scratch.run(command).says(&["lamp.glb.anatomy.yaml", "tial"]);
+        assert_ne!(run.code, Some(0));
+    }
+}
