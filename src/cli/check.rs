@@ -73,7 +73,11 @@ pub fn run(args: Args) -> Result<Outcome> {
             clips += checked.clips;
             report.add(&name(&job.file, &here), checked.findings);
         }
-        Err(error) => report.fail(&name(&job.file, &here), error),
+        Err(error) => {
+            let other = error.file.as_ref().filter(|file| **file != job.file);
+            let place = other.map(|file| format!("{}: ", name(file, &here))).unwrap_or_default();
+            report.fail(&name(&job.file, &here), Error { cause: place + &error.cause, ..error });
+        }
     };
     worker::run_all(&jobs, args.jobs.unwrap_or_else(worker::default_count), || bar.inc(1), finish);
     drop(bar);
