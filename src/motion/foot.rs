@@ -14,6 +14,8 @@ pub struct Foot {
     pub hip: usize,
     /// `None` for a leg of one bone.
     pub knee: Option<usize>,
+    /// The only side that the knee may bend to, as the hip sees it at rest. Without one, it keeps each pose's side.
+    pub knee_side: Option<DVec3>,
     pub ankle: usize,
     /// The ankle and all below it. Any of them may bear the weight.
     pub sole: Vec<usize>,
@@ -53,6 +55,7 @@ impl Foot {
             knee: knee.map(|index| limb[index]),
             ankle,
             sole: (ankle..anatomy.points.len()).filter(|&point| anatomy.tree.is_under(point, ankle)).collect(),
+            knee_side: None,
             leg_length: along(&chain).max(1e-3),
         }
     }

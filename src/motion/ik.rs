@@ -35,19 +35,35 @@ pub fn leg_reach(foot: &Foot, positions: &[DVec3]) -> f64 {
     hip.distance(ankle).max(MOST_REACH * straight)
 }
 
+/// The side to which the knee mostly bends in `poses`, for [`Foot::knee_side`].
+pub fn usual_knee_side(anatomy: &Anatomy, foot: &Foot, poses: &[BodyPose]) -> Option<DVec3> {
+    let knee = foot.knee?;
+    let bulge = |pose: &BodyPose| {
+        let [hip, knee, ankle] = [foot.hip, knee, foot.ankle].map(|point| pose.positions[point]);
+        pose.turns[foot.hip].inverse() * (knee - hip).reject_from_normalized((ankle - hip).normalize_or_zero())
+    };
+    let habit = resting_side(anatomy, foot, knee) * KNEE_HABIT * foot.leg_length;
+    poses.iter().map(|pose| bulge(pose) + habit).sum::<DVec3>().try_normalize()
+}
+
 /// Slides the ankle along the line from the hip, until it is `distance` away.
 fn bend(anatomy: &Anatomy, foot: &Foot, knee: usize, pose: &mut BodyPose, distance: f64) {
     let [hip, middle, ankle] = [foot.hip, knee, foot.ankle].map(|point| pose.positions[point]);
     let (thigh, shin) = (hip.distance(middle), middle.distance(ankle));
     let Some(line) = (ankle - hip).try_normalize().filter(|_| thigh.min(shin) > 1e-9) else { return };
-    let bulge = (middle - hip).reject_from_normalized(line);
-    let habit = (pose.turns[foot.hip] * resting_side(anatomy, foot, knee)).reject_from_normalized(line);
-    let doubt = (KNEE_HABIT * thigh - bulge.length()).max(0.0);
-    let side = (bulge + habit * 2.0 * doubt).try_normalize().unwrap_or_else(|| line.any_orthonormal_vector());
-
     let distance = distance.max((thigh - shin).abs()).max(1e-9);
     let along = (distance * distance + thigh * thigh - shin * shin) / (2.0 * distance);
     let out = (thigh * thigh - along * along).max(0.0).sqrt();
+
+    let bulge = (middle - hip).reject_from_normalized(line);
+    let habit = foot.knee_side.unwrap_or_else(|| resting_side(anatomy, foot, knee));
+    let habit = (pose.turns[foot.hip] * habit).reject_from_normalized(line);
+    let pull = match foot.knee_side {
+        // A knee on the wrong side is mirrored, and any further bend goes to the right one, so it never snaps across.
+        Some(_) => (-2.0 * bulge.dot(habit)).max(0.0) + (out - bulge.length()).max(0.0),
+        None => 2.0 * (KNEE_HABIT * thigh - bulge.length()).max(0.0),
+    };
+    let side = (bulge + habit * pull).try_normalize().unwrap_or_else(|| line.any_orthonormal_vector());
     aim(anatomy, pose, foot.hip, knee, hip + line * along + side * out);
     aim(anatomy, pose, knee, foot.ankle, hip + line * distance);
 }
@@ -98,6 +114,20 @@ mod tests {
             let [hip, knee] = [foot.hip, foot.knee.unwrap()].map(|point| pose.positions[point]);
             prop_assert!((knee - hip).reject_from(goal - hip).z > 0.0);
             prop_assert!(pose.turns[foot.ankle].angle_between(DQuat::IDENTITY) < 1e-6);
+        }
+    }
+
+    #[test]
+    fn a_knee_with_a_side_does_not_snap_across_as_the_leg_passes_through_straight() {
+        let anatomy = Anatomy::of(&biped(), None).unwrap();
+        let foot = Foot { knee_side: Some(DVec3::Z), ..Foot::all(&anatomy).remove(0) };
+        let knee = foot.knee.unwrap();
+        for step in -8..=8 {
+            let mut pose = standing(&anatomy);
+            let goal = pose.positions[foot.ankle] + DVec3::Y * 0.08;
+            turn(&anatomy, &mut pose, knee, DQuat::from_rotation_x(f64::from(step) * 0.05));
+            assert!(hold_foot(&anatomy, &foot, &mut pose, goal) < 1e-6);
+            assert!(pose.positions[knee].z > goal.z + 0.05, "at step {step}");
         }
     }
 

@@ -19,7 +19,7 @@ pub use body_pose::{BodyPose, clip_of_poses};
 pub use contacts::{Contacts, Footfalls, Stance, quantile};
 pub use drift::drift;
 pub use foot::Foot;
-pub use ik::{hold_foot, leg_reach};
+pub use ik::{hold_foot, leg_reach, usual_knee_side};
 pub use intent::{is_loop, is_named_a_pose, is_named_off_the_ground};
 pub use playback::Playback;
 pub use reduce_keys::reduce_keys;

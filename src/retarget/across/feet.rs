@@ -11,7 +11,7 @@ use super::{
     limbs::{Chain, LimbPair},
     puppet::Puppet,
 };
-use crate::motion::{BodyPose, Foot, hold_foot, leg_reach, quantile};
+use crate::motion::{BodyPose, Foot, hold_foot, leg_reach, quantile, usual_knee_side};
 
 /// Feet this far under the floor, in body sizes, stand on another one.
 const BURIED: f64 = 0.25;
@@ -94,8 +94,10 @@ fn plan(puppets: [&Puppet; 2], leg: &LimbPair, floors: Floors, played: &[BodyPos
         let nearness = (2.0 - 2.0 * lowest.abs() / (ALOFT * leg_length)).clamp(0.0, 1.0);
         (pose.positions[to.end] + slip + DVec3::Y * rise * nearness, nearness)
     };
+    let (hip, knee, sole) = (to.bones[0], Some(to.bones[1]), vec![to.end, to.toe]);
+    let foot = Foot { hip, knee, knee_side: None, ankle: to.end, sole, leg_length };
     Held {
-        foot: Foot { hip: to.bones[0], knee: Some(to.bones[1]), ankle: to.end, sole: vec![to.end, to.toe], leg_length },
+        foot: Foot { knee_side: usual_knee_side(&target.anatomy, &foot, poses), ..foot },
         goals: played.iter().zip(poses).zip(corrections(&steps, loops)).map(goal).collect(),
     }
 }
