@@ -128,11 +128,12 @@ pub(super) fn of_faults(
     let finding = |cluster: Cluster| {
         let Fault { node, frames, value, severity, .. } = cluster.worst;
         let joint = node.map(|node| scene.nodes[node].name.clone());
+        let unnamed = node.filter(|&node| scene.nodes[node].name.is_empty()).map(|node| format!("node {node}"));
         Some(Finding {
             clip: clip.map(|clip| clip.name.clone()),
             rule,
             severity: settings.severity(rule, severity)?,
-            message: cluster.message(joint.as_deref()),
+            message: cluster.message(unnamed.as_deref().or(joint.as_deref())),
             joint,
             frames,
             value: (value * 1e4).round() / 1e4,

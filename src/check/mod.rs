@@ -49,7 +49,10 @@ pub fn note_errors(scene: &Scene, asset: &Path, clips: &[Clip], notes: &mut Note
     for clip in clips {
         let findings = check_clip(scene, anatomy.as_ref(), clip, &Settings::default());
         for rule in findings.iter().filter(|f| f.is_error()).map(|f| f.rule.to_string()).collect::<BTreeSet<_>>() {
-            notes.add(format!("clips fail the check `{rule}`; `rigline check` says where"), &clip.name);
+            notes.add(
+                format!("clips fail the check `{rule}`; run `rigline check` on the output to see where"),
+                &clip.name,
+            );
         }
     }
 }
