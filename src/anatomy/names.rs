@@ -68,15 +68,20 @@ impl JointNames {
         &self.labels[node]
     }
 
-    /// The node that `line` of a file names. Namespaces may differ, so that one file serves many exports.
+    /// The node that `line` of a file names.
     pub fn find(&self, label: &str, rig: &str, line: u64) -> Result<usize> {
+        self.node(label, rig).map_err(|error| Error { cause: format!("line {line}: {}", error.cause), ..error })
+    }
+
+    /// Namespaces may differ, so that one name serves many exports.
+    pub fn node(&self, label: &str, rig: &str) -> Result<usize> {
         let in_any_namespace = || {
             let mut found = (0..self.labels.len()).filter(|&node| bare(&self.labels[node]) == bare(label));
             found.next().filter(|_| found.next().is_none())
         };
         self.nodes.get(label).copied().or_else(in_any_namespace).ok_or_else(|| {
             let nearest = nearest(label, self.labels.iter().map(String::as_str)).unwrap_or_default();
-            Error::usage(format!("line {line}: {rig} has no joint `{label}`"), format!("did you mean `{nearest}`?"))
+            Error::usage(format!("{rig} has no joint `{label}`"), format!("did you mean `{nearest}`?"))
         })
     }
 }

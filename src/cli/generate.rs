@@ -9,7 +9,7 @@ use crate::{
     anatomy::Facing,
     asset::FileType,
     error::Result,
-    unimate::{Generation, GenerationReport, Request},
+    unimate::{Generation, GenerationReport, Keep, Request},
     worker::Worker,
 };
 
@@ -32,20 +32,58 @@ pub struct Args {
     /// The clip's length [default: about 2]
     #[arg(long)]
     seconds: Option<f64>,
+    /// How many takes to add, from this seed on. The best has the name, and the others get _2, _3 and so on
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=100))]
+    takes: u8,
+    /// Make the clip end as it starts, even if its action is no cycle
+    #[arg(long = "loop")]
+    is_loop: bool,
+    /// Make locomotion travel, at the speed that its feet imply
+    #[arg(long)]
+    root_motion: bool,
+    /// Write the network's first draw, with no repair and no choice among draws
+    #[arg(long)]
+    raw: bool,
+    #[command(flatten)]
+    edit: Edit,
     /// The way that the rig faces, with Y up, if it is misjudged
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true, ignore_case = true)]
     forward: Option<Facing>,
     /// A folder that `rigline train` wrote, or `starter` for the embedded model
     #[arg(long, default_value = "starter")]
     model: PathBuf,
-    /// Steps of the sampler [default: 8]
+    /// Steps of the sampler [default: the model's]
     #[arg(long)]
     steps: Option<usize>,
+    /// How hard to steer towards the prompt, from 1 [default: the model's]
+    #[arg(long)]
+    guidance: Option<f64>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     reading: Reading,
+}
+
+#[derive(clap::Args)]
+pub struct Edit {
+    /// Keep parts of this clip of the rig, and make the rest [default: its first and last frames]
+    #[arg(long, value_name = "CLIP")]
+    edit: Option<String>,
+    /// The frames to keep, counted from 0; the last is -1
+    #[arg(long, value_name = "N,..", requires = "edit", value_delimiter = ',', allow_hyphen_values = true)]
+    keep_frames: Vec<i64>,
+    /// The joints to keep, each with all below it
+    #[arg(long, value_name = "JOINT,..", requires = "edit", value_delimiter = ',')]
+    keep_joints: Vec<String>,
+}
+
+impl Edit {
+    pub fn keep(&self) -> Option<Keep> {
+        let is_plain = self.keep_frames.is_empty() && self.keep_joints.is_empty();
+        let frames = if is_plain { vec![0, -1] } else { self.keep_frames.clone() };
+        Some(Keep { clip: self.edit.clone()?, frames, joints: self.keep_joints.clone() })
+    }
 }
 
 #[derive(Serialize)]
@@ -58,26 +96,33 @@ struct Report<'a> {
 
 pub fn run(args: Args) -> Result<Outcome> {
     FileType::of_output(&args.output)?;
-    let request = Request { prompt: args.prompt, seed: args.seed, seconds: args.seconds, steps: args.steps };
+    let request = Request {
+        prompt: args.prompt,
+        seed: args.seed,
+        seconds: args.seconds,
+        steps: args.steps,
+        guidance: args.guidance,
+        keep: args.edit.keep(),
+        is_loop: args.is_loop,
+        root_motion: args.root_motion,
+        raw: args.raw,
+    };
     request.check()?;
     let job = Generation {
         load: args.reading.options(&args.rig),
         model: (args.model.as_os_str() != "starter").then_some(args.model),
         input: args.rig,
         output: args.output,
+        takes: args.takes.into(),
         name: args.name,
         forward: args.forward,
         request,
     };
     let generation = Worker::default().run(&job)?;
     print::warnings(&job.input, &generation.warnings);
-    print::warnings(&job.output, &generation.findings);
-    let action = generation.provenance.action.replace('_', " ");
+    generation.takes.iter().for_each(|take| print::warnings(&job.output, &take.findings));
     if !generation.ignored_words.is_empty() {
-        print::warning(format!(
-            "the model makes a plain \"{action}\" and ignores: {}",
-            generation.ignored_words.join(", ")
-        ));
+        print::warning(format!("the model ignores: {}", generation.ignored_words.join(", ")));
     }
     if args.json {
         print::json(&Report {
@@ -86,12 +131,10 @@ pub fn run(args: Args) -> Result<Outcome> {
             generation,
         })?;
     } else {
-        print::line(format!(
-            "{}: {action}, {:.2} s, as clip `{}`",
-            job.output.display(),
-            generation.seconds,
-            generation.clip
-        ));
+        for take in &generation.takes {
+            let action = take.provenance.action.as_ref().map(|action| format!("{action}, ")).unwrap_or_default();
+            print::line(format!("{}: {action}{:.2} s, as clip `{}`", job.output.display(), take.seconds, take.clip));
+        }
     }
     Ok(Outcome::AllWell)
 }

@@ -5,7 +5,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{
-    Outcome, print,
+    Outcome,
+    generate::Edit,
+    print,
     project::{ProjectArgs, Slots},
 };
 use crate::{
@@ -36,6 +38,8 @@ enum Command {
         /// The clip's name [default: from the prompt]
         #[arg(long, value_parser = NonEmptyStringValueParser::new())]
         name: Option<String>,
+        #[command(flatten)]
+        edit: Edit,
         #[command(flatten)]
         count: Count,
     },
@@ -94,10 +98,10 @@ impl Command {
             slots.of(plan)?.into_iter().try_for_each(|(asset, slot)| change(asset, slot))
         };
         match self {
-            Self::Add { asset, prompt, name, count } => {
+            Self::Add { asset, prompt, name, edit, count } => {
                 let (clip, ask) = (
                     name.clone().unwrap_or_else(|| name_for(prompt)),
-                    Ask::of(Source::Prompt { prompt: prompt.clone() }),
+                    Ask::of(Source::Prompt { prompt: prompt.clone(), keep: edit.keep() }),
                 );
                 let add = |asset| queue::enqueue(project, asset, &clip, ask.clone(), count.takes);
                 plan.select_assets(asset)?.into_iter().try_for_each(add)

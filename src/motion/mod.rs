@@ -23,6 +23,6 @@ pub use ik::{hold_foot, leg_reach, usual_knee_side};
 pub use intent::{is_loop, is_named_a_pose, is_named_off_the_ground};
 pub use playback::Playback;
 pub use reduce_keys::reduce_keys;
-pub use repair::{Repair, Repaired, repair};
+pub use repair::{Repair, Repaired, ease, one_hemisphere, repair};
 pub use resample::resample;
 pub use signal::{Signal, turn_between};

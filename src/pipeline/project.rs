@@ -17,7 +17,7 @@ use crate::{
     asset::{LoadOptions, Up},
     check::{Baseline, Check, Finding, Report},
     error::{Error, Result},
-    unimate::starter::Model,
+    unimate::Model,
     yaml,
 };
 
@@ -51,6 +51,8 @@ impl Project {
         for (name, job) in &config.jobs {
             check_job(name, job).map_err(|error| error.in_file(&file))?;
             if let Some(generate) = &job.generate {
+                let in_job = |error: Error| Error { cause: format!("job `{name}`: {}", error.cause), ..error };
+                generate.request().check().map_err(|error| in_job(error).in_file(&file))?;
                 prompts.insert(name.clone(), generate.read_prompts(&file)?);
             }
         }
@@ -156,8 +158,7 @@ impl Project {
         let mut warnings = Vec::new();
         for Prompt { text, place, .. } in self.prompts.values().flatten() {
             let Ok(model) = self.model() else { break };
-            let (_, ignored) =
-                model.understand(text).map_err(|e| Error { cause: format!("{place}: {}", e.cause), ..e })?;
+            let ignored = model.understand(text).map_err(|e| Error { cause: format!("{place}: {}", e.cause), ..e })?;
             if !ignored.is_empty() {
                 warnings.push(format!("{place}: the model ignores: {}", ignored.join(", ")));
             }

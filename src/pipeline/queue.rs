@@ -74,7 +74,7 @@ pub fn running(project: &Project) -> HashSet<Digest> {
 
 /// Adds a slot that no job has. It replaces an earlier one of that name, unless that is approved.
 pub fn enqueue(project: &Project, asset: &Asset, clip: &str, ask: Ask, takes: usize) -> Result<()> {
-    if let Source::Prompt { prompt } = &ask.source {
+    if let Source::Prompt { prompt, .. } = &ask.source {
         project.model()?.understand(prompt)?;
     }
     if asset.slots.iter().any(|slot| slot.clip == clip && (slot.job.is_some() || slot.is_settled())) {

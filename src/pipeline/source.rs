@@ -4,11 +4,16 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::unimate::Keep;
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Source {
     Prompt {
         prompt: String,
+        /// Makes it an edit of one of the asset's clips.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        keep: Option<Keep>,
     },
     Clip {
         /// `None` is the slot's own asset.
@@ -26,7 +31,8 @@ impl Source {
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Prompt { prompt } => write!(f, "\"{prompt}\""),
+            Self::Prompt { prompt, keep: None } => write!(f, "\"{prompt}\""),
+            Self::Prompt { prompt, keep: Some(keep) } => write!(f, "\"{prompt}\" over parts of `{}`", keep.clip),
             Self::Clip { asset: None, clip } => write!(f, "its own `{clip}`"),
             Self::Clip { asset: Some(asset), clip } => write!(f, "`{clip}` of {asset}"),
         }

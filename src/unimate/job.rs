@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Provenance, Request, starter::Model};
+use super::{Model, Provenance, Request, Stage, Take, choose};
 use crate::{
     anatomy::{Anatomy, Facing},
     asset::{self, LoadOptions, SaveOptions, Warning},
-    check::{Finding, Settings, check_clip},
+    check::{Finding, Settings},
     error::Result,
     worker::{Job, any_path},
 };
@@ -23,19 +23,27 @@ pub struct Generation {
     /// A model's folder, if not the embedded one.
     pub model: Option<PathBuf>,
     pub request: Request,
+    /// How many, each with the next seed.
+    pub takes: usize,
     pub name: String,
     pub forward: Option<Facing>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct GenerationReport {
+    /// Best first.
+    pub takes: Vec<TakeReport>,
+    pub ignored_words: Vec<String>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct TakeReport {
     pub clip: String,
     pub seconds: f64,
     pub provenance: Provenance,
-    pub ignored_words: Vec<String>,
-    /// The errors that `rigline check` finds in the new clip.
+    /// The errors that `rigline check` finds in it.
     pub findings: Vec<Finding>,
-    pub warnings: Vec<Warning>,
 }
 
 impl Job for Generation {
@@ -46,38 +54,43 @@ impl Job for Generation {
         &self.input
     }
 
-    fn run(self, _: &dyn Fn(usize, usize)) -> Result<GenerationReport> {
-        self.animate().map_err(|error| error.in_file(&self.input))
+    fn run(self, progress: &dyn Fn(usize, usize)) -> Result<GenerationReport> {
+        self.animate(progress).map_err(|error| error.in_file(&self.input))
     }
 }
 
 impl Generation {
-    fn animate(&self) -> Result<GenerationReport> {
+    fn animate(&self, progress: &dyn Fn(usize, usize)) -> Result<GenerationReport> {
         let model = Model::open(self.model.as_deref())?;
         // A bad prompt is refused before a large rig is read.
-        model.understand(&self.request.prompt)?;
+        let ignored_words = model.understand(&self.request.prompt)?;
         let (rigline_scene::Imported { mut scene, mut notes }, sources) =
             asset::load_with_sources(&self.input, &self.load)?;
         let anatomy = Anatomy::of_asset(&scene, &self.input, self.forward)?;
         notes.append(anatomy.notes(&scene));
 
-        let mut generated = model.generate(&scene, &anatomy, &self.request)?;
-        generated.clip.name.clone_from(&self.name);
-        let seconds = generated.clip.duration;
-        let mut findings = check_clip(&scene, Some(&anatomy), &generated.clip, &Settings::default());
-        findings.retain(Finding::is_error);
-        if scene.set_clip(generated.clip)? {
-            notes.add("the new clip replaces one of the same name; --name keeps both", &self.name);
+        let stage = Stage { scene: &scene, anatomy: &anatomy, checks: &Settings::default() };
+        let take = |number: usize| {
+            progress(number, self.takes);
+            let request = Request { seed: self.request.seed.wrapping_add(number as u64), ..self.request.clone() };
+            model.generate(&stage, &request, &self.name)
+        };
+        let mut takes = Vec::new();
+        for take in choose::rank((0..self.takes).map(take).collect::<Result<_>>()?) {
+            let Take { mut clip, provenance, mut findings, notes: its_notes, .. } = take;
+            let name = if takes.is_empty() { self.name.clone() } else { format!("{}_{}", self.name, takes.len() + 1) };
+            findings.retain(Finding::is_error);
+            findings.iter_mut().for_each(|finding| finding.clip = Some(name.clone()));
+            notes.append(its_notes);
+            clip.name.clone_from(&name);
+            let seconds = clip.duration;
+            if scene.set_clip(clip)? {
+                notes.add("the new clip replaces one of the same name; --name keeps both", &name);
+            }
+            takes.push(TakeReport { clip: name, seconds, provenance, findings });
         }
         let options = SaveOptions { sources, main_clip: Some(self.name.clone()), ..SaveOptions::default() };
         notes.append(asset::save(&scene, &self.output, &options)?.notes);
-        Ok(GenerationReport {
-            clip: self.name.clone(),
-            seconds,
-            provenance: generated.provenance,
-            ignored_words: generated.ignored,
-            findings,
-            warnings: Warning::list(&notes),
-        })
+        Ok(GenerationReport { takes, ignored_words, warnings: Warning::list(&notes) })
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! | module | holds |
 //! |---|---|
+//! | [`Model`], `choose`, `keep` | the way in: a request, the choice among draws, and edits of a clip |
 //! | `ops`, `blocks`, `flow` | what every model shares: kernels, transformer blocks and the sampler |
 //! | [`released`] | the paper's network |
 //! | [`starter`] | the small embedded model, from a rig to a clip |
@@ -9,8 +10,11 @@
 //! | `prompt` | its text side |
 
 mod blocks;
+mod choose;
 mod flow;
 mod job;
+mod keep;
+mod model;
 mod ops;
 mod prompt;
 pub mod released;
@@ -18,7 +22,10 @@ mod request;
 pub mod starter;
 pub mod train;
 
+pub use choose::{Stage, Take};
 pub use job::{Generation, GenerationReport};
+pub use keep::{Keep, Kept};
+pub use model::Model;
 pub use request::{Generated, Provenance, Request};
 
 use crate::error::Error;

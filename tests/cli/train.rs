@@ -44,7 +44,7 @@ fn a_resumed_run_learns_and_ends_as_an_unbroken_one() {
     assert!(scratch.read("parts/motion.safetensors") == scratch.read("whole/motion.safetensors"));
 
     let report = scratch.run("generate corpus/lamp.glb nods --model whole -o out.glb --json").exits(0).json();
-    assert_eq!([&report["provenance"]["model"], &report["provenance"]["licence"]], ["tiny", "CC0-1.0"]);
+    assert_eq!(["model", "licence"].map(|field| &report["takes"][0]["provenance"][field]), ["tiny", "CC0-1.0"]);
     scratch.run("generate corpus/lamp.glb walks --model whole -o out.glb").exits(2).says(&["knows: nod"]);
 }
 

@@ -10,6 +10,7 @@ mod tests;
 
 use std::fmt;
 
+pub use rekey::one_hemisphere;
 use rigline_scene::{Clip, Scene};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -96,7 +97,7 @@ impl fmt::Display for Repaired {
 }
 
 /// From 0 to 1, starting and ending gently.
-fn ease(share: f64) -> f64 {
+pub fn ease(share: f64) -> f64 {
     share * share * (3.0 - 2.0 * share)
 }
 

@@ -18,6 +18,7 @@ use crate::{
     check::Settings,
     convert::Edits,
     motion::Repair,
+    unimate::{Keep, Request},
 };
 
 pub const VERSION: u32 = 1;
@@ -137,6 +138,17 @@ pub struct Generate {
     #[serde(default, deserialize_with = "seconds")]
     #[schemars(range(min = 0.1, max = 600))]
     seconds: Option<f64>,
+    /// Makes each clip end as it starts, even if its action is no cycle.
+    #[serde(default, rename = "loop")]
+    is_loop: bool,
+    /// Makes locomotion travel, at the speed that its feet imply.
+    #[serde(default)]
+    root_motion: bool,
+    /// Takes the network's first draw, with no repair and no choice among draws.
+    #[serde(default)]
+    raw: bool,
+    /// Makes each clip an edit of one that the asset has.
+    pub keep: Option<Keep>,
 }
 
 /// Moves the clips of other assets to each asset.
@@ -211,6 +223,14 @@ impl Config {
         let mut settings = Settings::default();
         self.checks.iter().filter(|entry| entry.assets.matches(asset)).for_each(|entry| settings.overlay(&entry.rules));
         settings
+    }
+}
+
+impl Generate {
+    /// What all its prompts ask for.
+    pub fn request(&self) -> Request {
+        let Self { seconds, is_loop, root_motion, raw, .. } = *self;
+        Request { seconds, is_loop, root_motion, raw, keep: self.keep.clone(), ..Request::default() }
     }
 }
 

@@ -37,11 +37,17 @@ impl<'a> Recipe<'a> {
         let settings = Digest::of(&(asset.survey_step.key.settings, want.seconds, want.repairs, map.map(|map| map.1)));
         let mut key = Key { settings, ..asset.input.key() };
         let (origin, making) = match &want.source {
-            Source::Prompt { prompt } => {
+            Source::Prompt { prompt, keep } => {
+                let usual = want.job.and_then(|(_, job)| Some(job.generate.as_ref()?.request())).unwrap_or_default();
+                key.settings = Digest::of(&(settings, usual.is_loop, usual.root_motion, usual.raw));
                 key.clips = Digest::of(prompt);
+                if let Some(keep) = keep {
+                    let Some(survey) = asset.survey.done() else { return Ok(None) };
+                    key.clips = Digest::of(&(prompt, keep, survey.find_clip(&keep.clip).map(|(_, motion)| motion)));
+                }
                 // With no model the takes stay due, and `work` says why it cannot make them.
                 key.model = planner.project.model().map(|model| Digest::of(model.hash())).unwrap_or_default();
-                let request = Request { prompt: prompt.clone(), seed: want.seed, seconds: want.seconds, steps: None };
+                let request = Request { prompt: prompt.clone(), seconds: want.seconds, keep: keep.clone(), ..usual };
                 (key.clips, Making::Generate { request, model: planner.project.model_folder() })
             }
             Source::Clip { asset: other, clip } => {

@@ -10,7 +10,7 @@ use super::{
     wants::{Planner, Want},
 };
 use crate::{
-    check::{Finding, Severity},
+    check::Finding,
     error::{Error, Result},
     pipeline::{
         Digest,
@@ -105,7 +105,9 @@ impl Slot {
         }
         let passes = |take: &Take| planner.project.passes(&asset.path, &take.findings);
         slot.candidates.sort_by_cached_key(|(_, progress)| {
-            progress.done().map_or((2, [0; 2]), |take| (u8::from(!passes(take)), count_faults(&take.findings)))
+            // The bits of a number that is not negative are in its order.
+            let rank = |take: &Take| (u8::from(!passes(take)), count_errors(&take.findings), take.fault.to_bits());
+            progress.done().map_or((2, 0, 0), rank)
         });
 
         let best = slot.takes().next().map(|(_, take)| take);
@@ -176,8 +178,8 @@ impl Slot {
     }
 }
 
-fn count_faults(findings: &[Finding]) -> [usize; 2] {
-    [Severity::Error, Severity::Warning].map(|severity| findings.iter().filter(|f| f.severity == severity).count())
+fn count_errors(findings: &[Finding]) -> usize {
+    findings.iter().filter(|finding| finding.is_error()).count()
 }
 
 impl fmt::Display for State {

@@ -125,7 +125,8 @@ impl<'a> Planner<'a> {
         }
         if let Some(generate) = &job.generate {
             wants.extend(self.project.prompts[name].iter().filter(|p| p.assets.matches(&asset.path)).map(|prompt| {
-                let plain = want(prompt.clip.clone(), Source::Prompt { prompt: prompt.text.clone() });
+                let source = Source::Prompt { prompt: prompt.text.clone(), keep: generate.keep.clone() };
+                let plain = want(prompt.clip.clone(), source);
                 Want { seed: generate.seed, takes: generate.takes.unwrap_or(1), seconds: prompt.seconds, ..plain }
             }));
         }

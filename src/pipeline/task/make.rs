@@ -22,7 +22,7 @@ use crate::{
         store::{Progress, Shelf, Step, Store},
     },
     retarget::{JointMap, retarget},
-    unimate::{Generated, Provenance, Request, starter::Model},
+    unimate::{self, Model, Provenance, Request, Stage},
     worker::any_path,
 };
 
@@ -66,6 +66,8 @@ pub struct Take {
     pub id: Digest,
     pub seconds: f64,
     pub provenance: Option<Provenance>,
+    /// How a generated take compares with others of its prompt. Lower is better.
+    pub fault: f64,
     pub repairs: Vec<Repaired>,
     pub findings: Vec<Finding>,
     pub warnings: Vec<Warning>,
@@ -121,13 +123,16 @@ impl Body {
 
     fn make(&mut self, order: &Order, store: &Store) -> Result<Take> {
         let mut notes = Notes::default();
-        let (mut clip, provenance) = match &order.making {
+        let (mut clip, provenance, fault) = match &order.making {
             Making::Generate { request, model } => {
-                let generated = self.generate(request, model.as_deref(), order.step.key.model, &mut notes)?;
-                (generated.clip, Some(generated.provenance))
+                let take = self.generate(order, request, model.as_deref())?;
+                notes = take.notes;
+                (take.clip, Some(take.provenance), take.fault)
             }
-            Making::Keep(clip) => (self.scene.clips[*clip].clone(), None),
-            Making::Retarget { source, clip, map } => (self.retarget(source, *clip, map.as_deref(), &mut notes)?, None),
+            Making::Keep(clip) => (self.scene.clips[*clip].clone(), None, 0.0),
+            Making::Retarget { source, clip, map } => {
+                (self.retarget(source, *clip, map.as_deref(), &mut notes)?, None, 0.0)
+            }
         };
         // Checks and repairs go by the name too, as in `walk_loop`.
         clip.name.clone_from(&order.clip);
@@ -140,20 +145,22 @@ impl Body {
         };
         let findings = check_clip(&self.scene, self.anatomy.as_ref().ok(), &clip, &self.input.checks);
         let id = store.keep(Shelf::Takes, &ClipFile::of(&self.scene, &clip))?;
-        Ok(Take { id, seconds: clip.duration, provenance, repairs, findings, warnings: Warning::list(&notes) })
+        Ok(Take { id, seconds: clip.duration, provenance, fault, repairs, findings, warnings: Warning::list(&notes) })
     }
 
-    fn generate(&self, request: &Request, folder: Option<&Path>, hash: Digest, notes: &mut Notes) -> Result<Generated> {
+    fn generate(&self, order: &Order, request: &Request, folder: Option<&Path>) -> Result<unimate::Take> {
         let anatomy = self.anatomy.as_ref().map_err(Error::clone)?;
-        notes.append(anatomy.notes(&self.scene));
-        let is_wanted = |model: &Model| Digest::of(model.hash()) == hash;
+        let is_wanted = |model: &Model| Digest::of(model.hash()) == order.step.key.model;
         let model = MODEL.take().filter(is_wanted).map_or_else(|| Model::open(folder), Ok)?;
         if !is_wanted(&model) {
             return Err(Error::new("the model changed during the run", "run again"));
         }
-        let generated = model.generate(&self.scene, anatomy, request);
+        let stage = Stage { scene: &self.scene, anatomy, checks: &self.input.checks };
+        let take = model.generate(&stage, request, &order.clip);
         MODEL.set(Some(model));
-        generated
+        let mut take = take?;
+        take.notes.append(anatomy.notes(&self.scene));
+        Ok(take)
     }
 
     fn retarget(&mut self, from: &Input, clip: usize, map: Option<&Path>, notes: &mut Notes) -> Result<Clip> {

@@ -15,7 +15,7 @@ use crate::{
     anatomy::Anatomy,
     error::{Error, Result},
     motion::{self, BodyPose},
-    unimate::{Generated, Provenance, Request, flow, prompt::PromptReader},
+    unimate::{Generated, Request, flow, prompt::PromptReader},
 };
 
 const STEPS: usize = 8;
@@ -24,7 +24,7 @@ const GUIDANCE: f64 = 1.5;
 const LAST_TIME: f64 = 0.72;
 
 pub struct Model {
-    config: Config,
+    pub config: Config,
     network: Network,
     reader: PromptReader,
     hash: String,
@@ -46,6 +46,10 @@ impl Model {
         &self.hash
     }
 
+    pub fn actions(&self) -> Vec<String> {
+        self.config.actions.iter().map(|action| action.name.replace('_', " ")).collect()
+    }
+
     /// The index of the action that a prompt asks for, and the words that ask for more.
     pub fn understand(&self, prompt: &str) -> Result<(usize, Vec<String>)> {
         let reading = self.reader.read(prompt);
@@ -58,34 +62,24 @@ impl Model {
             _ if prompt.trim().is_empty() => "the prompt is empty".to_owned(),
             _ => format!("the model knows no action in \"{prompt}\""),
         };
-        let known = names().collect::<Vec<_>>().join(", ").replace('_', " ");
+        let known = self.actions().join(", ");
         Err(Error::usage(cause, format!("describe one that it knows: {known}")))
     }
 
-    pub fn generate(&self, scene: &Scene, anatomy: &Anatomy, request: &Request) -> Result<Generated> {
-        request.check()?;
-        let (index, ignored) = self.understand(&request.prompt)?;
+    pub fn draw(&self, scene: &Scene, anatomy: &Anatomy, request: &Request, seeds: &[u64]) -> Result<Vec<Generated>> {
+        let (index, _) = self.understand(&request.prompt)?;
         let (action, steps) = (&self.config.actions[index], request.steps.unwrap_or(STEPS));
         let figure = Figure::reduce(anatomy, BUDGET, |_| 1.0);
-        let phrase = self.sample(&figure, Config::label(index, false), request.seed, steps)?;
-
         let fit = Fit::new(anatomy, &figure);
-        let mut poses: Vec<BodyPose> =
-            play::frames(&phrase, action, request.seconds).map(|goals| fit.pose(&goals)).collect();
-        play::keep_above_floor(&mut poses, action);
-        let mut clip = motion::clip_of_poses(scene, anatomy, &poses, FRAME_RATE);
-        let provenance = Provenance {
-            version: Provenance::VERSION,
-            prompt: request.prompt.clone(),
-            action: action.name.clone(),
-            seed: request.seed,
-            steps,
-            model: self.config.name.clone(),
-            model_hash: self.hash.clone(),
-            licence: self.config.licence.clone(),
+        let draw = |&seed: &u64| {
+            let phrase = self.sample(&figure, Config::label(index, false), seed, steps)?;
+            let mut poses: Vec<BodyPose> =
+                play::frames(&phrase, action, request.seconds).map(|goals| fit.pose(&goals)).collect();
+            play::keep_above_floor(&mut poses, action);
+            let clip = motion::clip_of_poses(scene, anatomy, &poses, FRAME_RATE);
+            Ok(Generated { clip, action: Some(action.name.clone()), is_loop: action.is_cycle, ..Generated::default() })
         };
-        provenance.record_in(&mut clip);
-        Ok(Generated { clip, provenance, ignored })
+        seeds.iter().map(draw).collect()
     }
 
     fn sample(&self, figure: &Figure, label: u32, seed: u64, steps: usize) -> Result<Phrase> {

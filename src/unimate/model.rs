@@ -1,0 +1,93 @@
+//! A model of either kind, behind one door.
+
+use std::path::Path;
+
+use rigline_scene::Scene;
+
+use super::{Generated, Request, starter};
+use crate::{anatomy::Anatomy, error::Result, motion::Repair};
+
+pub enum Model {
+    Starter(starter::Model),
+}
+
+impl Model {
+    /// The model in `folder`, or else the embedded one.
+    pub fn open(folder: Option<&Path>) -> Result<Self> {
+        starter::Model::open(folder).map(Self::Starter)
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Starter(model) => &model.config.name,
+        }
+    }
+
+    /// The terms on which it, and so what it makes, may be used.
+    pub fn licence(&self) -> &str {
+        match self {
+            Self::Starter(model) => &model.config.licence,
+        }
+    }
+
+    /// Tells one model from another.
+    pub fn hash(&self) -> &str {
+        match self {
+            Self::Starter(model) => model.hash(),
+        }
+    }
+
+    /// What it runs on, in words.
+    #[allow(dead_code)]
+    pub fn device(&self) -> String {
+        "CPU".into()
+    }
+
+    /// What it can be asked for, in words. A model that takes any sentence lists nothing.
+    #[allow(dead_code)]
+    pub fn actions(&self) -> Vec<String> {
+        match self {
+            Self::Starter(model) => model.actions(),
+        }
+    }
+
+    /// Refuses a prompt that it cannot follow, and returns the words that it would ignore.
+    pub fn understand(&self, prompt: &str) -> Result<Vec<String>> {
+        match self {
+            Self::Starter(model) => Ok(model.understand(prompt)?.1),
+        }
+    }
+
+    /// One clip for each of `seeds`, which stand in for the request's.
+    pub(super) fn draw(
+        &self,
+        scene: &Scene,
+        anatomy: &Anatomy,
+        request: &Request,
+        seeds: &[u64],
+    ) -> Result<Vec<Generated>> {
+        match self {
+            Self::Starter(model) => model.draw(scene, anatomy, request, seeds),
+        }
+    }
+
+    /// How many draws compete for one take.
+    pub(super) fn candidates(&self) -> usize {
+        match self {
+            Self::Starter(_) => 4,
+        }
+    }
+
+    /// What its draws need before a game can use them. The starter plants its own feet and closes its own loops.
+    pub(super) fn repairs(&self, request: &Request) -> Vec<Repair> {
+        let is_unfinished = !matches!(self, Self::Starter(_));
+        let all = [
+            (Repair::Smooth, is_unfinished),
+            (Repair::CloseLoop, is_unfinished && request.is_loop),
+            (Repair::Ground, is_unfinished),
+            (Repair::LockFeet, is_unfinished),
+            (Repair::RemoveRootMotion, is_unfinished && !request.root_motion && request.keep.is_none()),
+        ];
+        all.into_iter().filter_map(|(repair, is_needed)| is_needed.then_some(repair)).collect()
+    }
+}
