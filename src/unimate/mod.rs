@@ -24,6 +24,7 @@ pub mod train;
 
 pub use choose::{Stage, Take};
 pub use job::{Generation, GenerationReport};
+#[allow(unused_imports)]
 pub use keep::{Keep, Kept};
 pub use model::Model;
 pub use request::{Generated, Provenance, Request};
