@@ -80,9 +80,21 @@ pub fn error(error: &Error) {
 
 /// A bar of `steps` steps, which goes when it is dropped. Pass users' text through [`clean`] for its message.
 pub fn progress(label: &'static str, steps: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{prefix} [{bar:30}] {pos}/{len}, {eta} left {wide_msg}");
+    bar(label, steps as u64, "{prefix} [{bar:30}] {pos}/{len}, {eta} left {wide_msg}")
+}
+
+/// The same for a file, of which `done` bytes are there already.
+pub fn progress_in_bytes(label: &'static str, done: u64, bytes: u64) -> ProgressBar {
+    let template = "{prefix} [{bar:20}] {decimal_bytes}/{decimal_total_bytes}, {eta} left {wide_msg}";
+    let bar = bar(label, bytes, template).with_position(done);
+    bar.reset_eta();
+    bar
+}
+
+fn bar(label: &'static str, length: u64, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template);
     let style = style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> ");
-    BARS.add(ProgressBar::new(steps as u64).with_style(style).with_prefix(label).with_finish(ProgressFinish::AndClear))
+    BARS.add(ProgressBar::new(length).with_style(style).with_prefix(label).with_finish(ProgressFinish::AndClear))
 }
 
 /// "1 clip", "2 clips".

@@ -8,10 +8,12 @@
 //! | [`starter`] | the small embedded model, from a rig to a clip |
 //! | [`train`] | its trainer |
 //! | `prompt` | its text side |
+//! | [`hub`] | released models in the Hugging Face cache |
 
 mod blocks;
 mod choose;
 mod flow;
+pub mod hub;
 mod job;
 mod keep;
 mod model;

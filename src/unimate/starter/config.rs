@@ -34,6 +34,11 @@ pub struct Action {
 impl Config {
     pub const VERSION: u32 = 1;
 
+    /// That of the model in the binary.
+    pub fn embedded() -> Result<Self> {
+        super::folder::Files::embedded().config.parse(Self::parse)
+    }
+
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let foreign = |error: serde_json::Error| {
             Error::new(

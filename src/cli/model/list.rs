@@ -1,0 +1,47 @@
+//! `rigline model list`.
+
+use serde::Serialize;
+
+use super::STARTER;
+use crate::{
+    cli::{Outcome, print},
+    error::Result,
+    unimate::{hub, starter},
+};
+
+/// Show the models that rigline knows, and which are on this machine
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Entry {
+    name: &'static str,
+    about: &'static str,
+    licence: String,
+    is_present: bool,
+    folder: Option<String>,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let (about, licence) = ("the default, built in", starter::Config::embedded()?.licence);
+    let mut entries = vec![Entry { name: STARTER, about, licence, is_present: true, folder: None }];
+    entries.extend(hub::RELEASES.iter().map(|release| {
+        let folder = hub::locate(release.name).ok().map(|folder| folder.display().to_string());
+        let (name, about, licence) = (release.name, release.about, release.licence.to_owned());
+        Entry { name, about, licence, is_present: folder.is_some(), folder }
+    }));
+    if args.json {
+        print::json(&serde_json::json!({ "models": entries }))?;
+    } else {
+        let row = |entry: Entry| {
+            let state = if entry.is_present { "here" } else { "not pulled" };
+            [entry.name.to_owned(), state.to_owned(), entry.licence, entry.about.to_owned()]
+        };
+        print::table(["model", "state", "licence", "about"], entries.into_iter().map(row));
+    }
+    Ok(Outcome::AllWell)
+}

@@ -1,0 +1,37 @@
+//! `rigline model`.
+
+mod bench;
+mod list;
+mod progress;
+mod pull;
+mod verify;
+
+use super::Outcome;
+use crate::error::Result;
+
+/// The name of the embedded model.
+const STARTER: &str = "starter";
+
+/// Work with motion models
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    List(list::Args),
+    Pull(pull::Args),
+    Verify(verify::Args),
+    Bench(bench::Args),
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    match args.command {
+        Command::List(args) => list::run(args),
+        Command::Pull(args) => pull::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Bench(args) => bench::run(args),
+    }
+}

@@ -1,0 +1,73 @@
+//! The hub's checksums: SHA-256 for a large file, and Git's SHA-1 for a small one.
+
+use std::{
+    fmt,
+    fs::File,
+    io::{self, BufRead, BufReader},
+    path::Path,
+};
+
+use sha2::{Digest, Sha256};
+
+use super::sha1::Sha1;
+use crate::error::{Error, Result};
+
+const GIT_DIGITS: usize = 40;
+const SHA256_DIGITS: usize = 64;
+
+/// Nothing but hexadecimal digits, so it is safe as a file's name.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Checksum(String);
+
+pub fn is_commit(text: &str) -> bool {
+    text.len() == GIT_DIGITS && Checksum::parse(text).is_some()
+}
+
+impl Checksum {
+    pub fn parse(text: &str) -> Option<Self> {
+        let is_hex = text.bytes().all(|digit| digit.is_ascii_hexdigit());
+        (is_hex && [GIT_DIGITS, SHA256_DIGITS].contains(&text.len())).then(|| Self(text.to_ascii_lowercase()))
+    }
+
+    /// Whether the two are of one kind, so that a file cannot have both.
+    pub fn contradicts(&self, other: &Self) -> bool {
+        self.0.len() == other.0.len() && self != other
+    }
+
+    /// `progress` is told the bytes read so far, and the file's size.
+    pub fn matches(&self, path: &Path, progress: &dyn Fn(u64, u64)) -> Result<bool> {
+        let digest = self.digest(path, progress).map_err(|error| Error::io("read it", path, &error))?;
+        Ok(digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>() == self.0)
+    }
+
+    fn digest(&self, path: &Path, progress: &dyn Fn(u64, u64)) -> io::Result<Vec<u8>> {
+        let file = File::open(path)?;
+        let size = file.metadata()?.len();
+        let read_into = |update: &mut dyn FnMut(&[u8])| {
+            let (mut reader, mut done) = (BufReader::with_capacity(1 << 20, &file), 0);
+            while let count @ 1.. = reader.fill_buf()?.len() {
+                update(reader.buffer());
+                reader.consume(count);
+                done += count as u64;
+                progress(done, size);
+            }
+            io::Result::Ok(())
+        };
+        if self.0.len() == GIT_DIGITS {
+            let mut hasher = Sha1::new();
+            hasher.update(format!("blob {size}\0").as_bytes());
+            read_into(&mut |bytes| hasher.update(bytes))?;
+            Ok(hasher.finish())
+        } else {
+            let mut hasher = Sha256::new();
+            read_into(&mut |bytes| hasher.update(bytes))?;
+            Ok(hasher.finalize().to_vec())
+        }
+    }
+}
+
+impl fmt::Display for Checksum {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
