@@ -5,10 +5,15 @@
 
 mod file;
 mod lexicon;
+#[allow(dead_code)]
+mod reading;
 mod tagger;
 #[cfg(test)]
 mod tests;
 mod words;
+
+#[allow(unused_imports)]
+pub use reading::{Manner, Reading, Wish};
 
 use self::{
     file::ModelFile,
@@ -24,14 +29,6 @@ const SURE: f32 = 0.5;
 /// A verb that looks like the lead-in to another ("walks up to the table") scores low, but words that name no action
 /// score far lower. Chosen on the development set.
 const PLAUSIBLE: f32 = 0.05;
-
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Reading {
-    /// `None` if the prompt names no action, negates it, or names one that the model does not know.
-    pub action: Option<String>,
-    /// Words that ask for more than the bare action (a manner, a direction, another action), as they were written.
-    pub ignored: Vec<String>,
-}
 
 pub struct PromptReader {
     actions: Vec<String>,
@@ -58,6 +55,8 @@ impl PromptReader {
         let Some(action) = main_action(&tags) else { return Reading::default() };
 
         let asks_more = |tag: &Tag| tag.is_manner || (tag.certainty > SURE && tag.action != Some(action));
+        let named = words.iter().zip(&tags).find(|(_, tag)| tag.action == Some(action) && tag.certainty > PLAUSIBLE);
+        let named = named.map_or("", |(word, _)| word).to_owned();
         let mut ignored = Vec::new();
         for (word, tag) in words.into_iter().zip(&tags) {
             if asks_more(tag) && word != words::PAUSE && !ignored.iter().any(|seen| seen == word) {
@@ -65,7 +64,10 @@ impl PromptReader {
             }
         }
         ignored.extend(is_cut.then(|| UNREAD.to_owned()));
-        Reading { action: Some(self.actions[action].clone()), ignored }
+        Reading {
+            wishes: vec![Wish { action: self.actions[action].clone(), words: named, manners: Vec::new() }],
+            ignored,
+        }
     }
 }
 

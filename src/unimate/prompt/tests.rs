@@ -9,15 +9,17 @@ static READER: LazyLock<PromptReader> = LazyLock::new(|| PromptReader::from_byte
 
 #[track_caller]
 fn assert_reads(prompt: &str, action: &str, ignored: &[&str]) {
-    let ignored = ignored.iter().map(|&word| word.to_owned()).collect();
-    assert_eq!(READER.read(prompt), Reading { action: Some(action.to_owned()), ignored }, "{prompt}");
+    let reading = READER.read(prompt);
+    assert!(reading.wishes[0].action == action && reading.ignored == ignored, "{prompt}: {reading:?}");
 }
 
 /// How many held-out prompts, of those with or without a known action, are read rightly, and how many there are.
 fn held_out_score(has_action: bool) -> (usize, usize) {
     let lines = include_str!("../../../models/text/held_out.tsv").lines().filter_map(|line| line.split_once('\t'));
     let cases: Vec<_> = lines.filter(|(action, _)| (*action != "-") == has_action).collect();
-    let right = cases.iter().filter(|(action, prompt)| READER.read(prompt).action.as_deref().unwrap_or("-") == *action);
+    let right = cases
+        .iter()
+        .filter(|(action, prompt)| READER.read(prompt).wishes.first().map_or("-", |wish| &wish.action) == *action);
     (right.count(), cases.len())
 }
 

@@ -54,7 +54,8 @@ impl Model {
     pub fn understand(&self, prompt: &str) -> Result<(usize, Vec<String>)> {
         let reading = self.reader.read(prompt);
         let names = || self.config.actions.iter().map(|action| action.name.as_str());
-        let cause = match (&reading.action, names().position(|name| Some(name) == reading.action.as_deref())) {
+        let wanted = reading.wishes.first().map(|wish| wish.action.as_str());
+        let cause = match (wanted, names().position(|name| Some(name) == wanted)) {
             (_, Some(action)) => return Ok((action, reading.ignored)),
             (Some(action), _) => {
                 format!("\"{prompt}\" asks to {}, which the model has not learnt", action.replace('_', " "))
