@@ -11,7 +11,6 @@ mod engine;
 mod fix;
 mod generate;
 mod inspect;
-mod model;
 mod outputs;
 mod pipeline;
 mod retarget;

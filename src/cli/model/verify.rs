@@ -9,8 +9,8 @@ use crate::{
     cli::{Outcome, print},
     error::Result,
     unimate::{
+        Model,
         hub::{self, Release},
-        starter::Model,
     },
 };
 

@@ -54,6 +54,7 @@ impl Client {
             let cause = "the Hugging Face token holds spaces or unusual characters";
             return Err(Error::usage(cause, "correct HF_TOKEN or the token file"));
         }
+        #[allow(deprecated, reason = "ring lacks post-quantum ciphers, which public files do not need")]
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
             .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
@@ -136,7 +137,7 @@ impl Client {
         })?;
         let error = |remedy| Error::new(format!("{host} answers {}", answer.status()), remedy);
         match answer.status().as_u16() {
-            ..400 => Ok(answer),
+            ..=399 => Ok(answer),
             401 | 403 if self.token.is_some() => {
                 Err(Failure::Lasting(error("check that your token is valid and may read the model")))
             }
