@@ -28,6 +28,13 @@ fn limb_top(points: &[DVec3], tree: &Tree, end: usize) -> usize {
 }
 
 pub fn legs(points: &[DVec3], tree: &Tree) -> Vec<Leg> {
+    let standing = standing_legs(points, tree);
+    let mut legs = if standing.is_empty() { sprawled_legs(points, tree) } else { standing };
+    rank(&mut legs, |foot| points[foot].z);
+    legs
+}
+
+fn standing_legs(points: &[DVec3], tree: &Tree) -> Vec<Leg> {
     let stature = stature(points);
     let mut ends: Vec<usize> = tree.leaves().filter(|&end| Side::of(points[end]) != Side::Middle).collect();
     ends.sort_by(|&a, &b| points[a].y.total_cmp(&points[b].y));
@@ -49,8 +56,26 @@ pub fn legs(points: &[DVec3], tree: &Tree) -> Vec<Leg> {
     if legs.iter().all(|leg| leg.side == legs[0].side) {
         return Vec::new();
     }
-    rank(&mut legs, |foot| points[foot].z);
     legs
+}
+
+/// Insects and spiders are often modelled with their legs straight out. Fins come in at most two such pairs.
+fn sprawled_legs(points: &[DVec3], tree: &Tree) -> Vec<Leg> {
+    let (stature, mut legs) = (stature(points), Vec::<Leg>::new());
+    let is_far_out = |&point: &usize| points[point].y < 0.2 * stature && points[point].x.abs() > 0.25;
+    let mut ends: Vec<usize> = (0..points.len()).filter(is_far_out).collect();
+    // The first point at the far end, as a claw may hang from there.
+    ends.sort_by_key(|&end| ((-100.0 * points[end].x.abs()).round() as i64, end));
+    for foot in ends {
+        // Such a leg may start on the midline.
+        let is_in_leg = |&point: &usize| point > 0 && tree.children(point).len() == 1;
+        let top = limb_top(points, tree, foot);
+        let hip = tree.parent(top).filter(is_in_leg).unwrap_or(top);
+        if tree.depth(foot) >= tree.depth(hip) + 2 && legs.iter().all(|leg| leg.hip != hip) {
+            legs.push(Leg { hip, foot, side: Side::of(points[foot]), rank: 0 });
+        }
+    }
+    if legs.len() < 6 { Vec::new() } else { legs }
 }
 
 /// Numbers and orders legs by how far `forward` their feet are.
@@ -76,7 +101,12 @@ pub fn loose_feet(points: &[DVec3], tree: &Tree) -> Vec<(usize, usize)> {
             !is_low(top) && points[top].y > points[foot].y + 0.15 * stature
         };
         let ends = tree.leaves().filter(|&end| Side::of(points[end]) == Side::of(points[foot]) && gap(&end) < 0.1);
-        Some((foot, ends.filter(|&end| comes_down(end)).min_by(|a, b| gap(a).total_cmp(&gap(b)))?))
+        let lies_flat = |end: usize| {
+            gap(&end) < 0.02
+                && !tree.is_under(end, foot)
+                && points[limb_top(points, tree, end)].distance(points[end]) > 0.1
+        };
+        Some((foot, ends.filter(|&end| comes_down(end) || lies_flat(end)).min_by(|a, b| gap(a).total_cmp(&gap(b)))?))
     };
     tree.edges().filter(hangs_loose).filter_map(leg_end).collect()
 }

@@ -9,6 +9,7 @@ mod conventions;
 mod facing;
 mod findings;
 mod flesh;
+mod hull;
 mod label;
 mod lexicon;
 mod limbs;
@@ -35,6 +36,7 @@ pub use character::Character;
 pub use conventions::Convention;
 pub use facing::Facing;
 pub use findings::{Findings, Inspected, Inspection};
+pub use hull::Hull;
 pub use limbs::Leg;
 pub use names::{JointNames, nearest, words};
 pub use overrides::Overrides;
@@ -155,6 +157,10 @@ pub fn bounds(points: impl IntoIterator<Item = DVec3>) -> (DVec3, DVec3) {
 pub fn size(points: impl IntoIterator<Item = DVec3>) -> f64 {
     let (low, high) = bounds(points);
     (high - low).max_element()
+}
+
+pub fn lowest(points: &[DVec3]) -> f64 {
+    points.iter().map(|point| point.y).fold(f64::MAX, f64::min)
 }
 
 pub fn centre(points: &[DVec3]) -> DVec3 {

@@ -15,6 +15,57 @@ pub struct BodyPose {
     pub positions: Vec<DVec3>,
 }
 
+impl BodyPose {
+    /// The pose in which every bone has its length at rest.
+    pub fn of_turns(anatomy: &Anatomy, root: DVec3, turns: Vec<DQuat>) -> Self {
+        let mut positions = vec![root; turns.len()];
+        for (point, parent) in anatomy.tree.edges() {
+            let bone = anatomy.points[point].rest - anatomy.points[parent].rest;
+            positions[point] = positions[parent] + turns[parent] * bone;
+        }
+        Self { turns, positions }
+    }
+
+    pub fn blend(&self, anatomy: &Anatomy, other: &Self, share: f64) -> Self {
+        let turns = self.turns.iter().zip(&other.turns).map(|(a, &b)| a.slerp(b, share)).collect();
+        Self::of_turns(anatomy, self.positions[0].lerp(other.positions[0], share), turns)
+    }
+
+    pub fn shift(&mut self, offset: DVec3) {
+        self.positions.iter_mut().for_each(|position| *position += offset);
+    }
+
+    /// About the origin.
+    pub fn turn(&mut self, rotation: DQuat) {
+        self.positions.iter_mut().for_each(|position| *position = rotation * *position);
+        self.turns.iter_mut().for_each(|turn| *turn = rotation * *turn);
+    }
+
+    /// How far the root has turned about the vertical.
+    pub fn heading(&self) -> DQuat {
+        DQuat::from_rotation_y(2.0 * self.turns[0].y.atan2(self.turns[0].w))
+    }
+}
+
+/// A turn as it looks in the body's mirror plane.
+pub fn mirrored(turn: DQuat) -> DQuat {
+    DQuat::from_xyzw(turn.x, -turn.y, -turn.z, turn.w)
+}
+
+/// The body's pose at each of `times`.
+pub fn poses_of_clip(scene: &Scene, anatomy: &Anatomy, clip: &Clip, times: &[f64]) -> Vec<BodyPose> {
+    let rest = scene.world(&scene.rest_pose());
+    let unrest: Vec<DAffine3> = anatomy.points.iter().map(|p| (anatomy.to_body * rest[p.node]).inverse()).collect();
+    let pose = |&time: &f64| {
+        let world = scene.world(&scene.pose(clip, time));
+        let moves = anatomy.points.iter().zip(&unrest).map(|(p, unrest)| anatomy.to_body * world[p.node] * *unrest);
+        let turn = |moved: DAffine3| Some(Transform::from_matrix(moved).rotation).filter(|turn| turn.is_finite());
+        let turns = moves.map(|moved| turn(moved).unwrap_or(DQuat::IDENTITY)).collect();
+        BodyPose { turns, positions: anatomy.locate(&world) }
+    };
+    times.iter().map(pose).collect()
+}
+
 /// A node that follows a point of the body.
 struct Driven {
     point: usize,

@@ -33,11 +33,15 @@ impl Foot {
         let rest = |point: usize| anatomy.points[point].rest;
         // From the end of the leg upwards.
         let mut chain: Vec<usize> = anatomy.tree.lineage(leg.foot).take_while(|&point| point >= leg.hip).collect();
-        let above_end = |point: usize| rest(point).y - rest(leg.foot).y;
+        // A leg that is modelled lying flat is measured along the floor.
+        let span = rest(leg.hip) - rest(leg.foot);
+        let lies_flat = chain.iter().all(|&point| rest(point).y - rest(leg.foot).y < 0.15 * span.length());
+        let up = if lies_flat { span.normalize_or(DVec3::Y) } else { DVec3::Y };
+        let above_end = |point: usize| (rest(point) - rest(leg.foot)).dot(up);
         let height = chain.iter().map(|&point| above_end(point)).fold(0.0, f64::max);
         let low = chain.iter().take_while(|&&point| above_end(point) < FOOT_HEIGHT * height).count().max(1);
         while let [_, _, .., below, top] = chain[low - 1..]
-            && rest(top).y - rest(below).y < 0.1 * height
+            && above_end(top) - above_end(below) < 0.1 * height
             && rest(top).distance(rest(below)) < 0.3 * height
         {
             chain.pop();
@@ -58,6 +62,12 @@ impl Foot {
             knee_side: None,
             leg_length: along(&chain).max(1e-3),
         }
+    }
+
+    /// The point of the sole that has risen least.
+    pub fn bearer(&self, anatomy: &Anatomy, positions: &[DVec3]) -> usize {
+        let lift = |&point: &usize| positions[point].y - anatomy.points[point].rest.y;
+        self.sole.iter().copied().min_by(|a, b| lift(a).total_cmp(&lift(b))).unwrap_or(self.ankle)
     }
 
     /// How far the foot is above where it stands at rest. A heel may rise while the toes stay down.

@@ -48,10 +48,8 @@ impl<'a> Path<'a> {
         (self.poses[to].positions[point] - self.poses[from].positions[point]).with_y(0.0) * per_second
     }
 
-    /// The point of the sole that has risen least.
     pub fn bearer(&self, frame: usize) -> usize {
-        let lift = |&point: &usize| self.poses[frame].positions[point].y - self.anatomy.points[point].rest.y;
-        self.foot.sole.iter().copied().min_by(|a, b| lift(a).total_cmp(&lift(b))).unwrap_or(self.foot.ankle)
+        self.foot.bearer(self.anatomy, &self.poses[frame].positions)
     }
 
     pub fn steps_down(&self, level: f64) -> Vec<bool> {

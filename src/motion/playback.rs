@@ -1,9 +1,9 @@
 //! A clip played on a body, frame by frame.
 
-use glam::{DAffine3, DQuat, DVec3};
-use rigline_scene::{Clip, Scene, Transform};
+use glam::DVec3;
+use rigline_scene::{Clip, Scene};
 
-use super::{BodyPose, Contacts, Foot, quantile};
+use super::{BodyPose, Contacts, Foot, poses_of_clip, quantile};
 use crate::anatomy::Anatomy;
 
 pub struct Playback<'a> {
@@ -17,16 +17,7 @@ pub struct Playback<'a> {
 
 impl<'a> Playback<'a> {
     pub fn new(scene: &'a Scene, anatomy: &'a Anatomy, clip: &'a Clip) -> Self {
-        let rest = scene.world(&scene.rest_pose());
-        let unrest: Vec<DAffine3> = anatomy.points.iter().map(|p| (anatomy.to_body * rest[p.node]).inverse()).collect();
-        let pose = |&time: &f64| {
-            let world = scene.world(&scene.pose(clip, time));
-            let moves = anatomy.points.iter().zip(&unrest).map(|(p, unrest)| anatomy.to_body * world[p.node] * *unrest);
-            let turn = |moved: DAffine3| Some(Transform::from_matrix(moved).rotation).filter(|turn| turn.is_finite());
-            let turns = moves.map(|moved| turn(moved).unwrap_or(DQuat::IDENTITY)).collect();
-            BodyPose { turns, positions: anatomy.locate(&world) }
-        };
-        let poses: Vec<BodyPose> = clip.frame_times().iter().map(pose).collect();
+        let poses = poses_of_clip(scene, anatomy, clip, &clip.frame_times());
         let contacts = Contacts::find(anatomy, &poses, clip.rate());
         Self { scene, anatomy, clip, poses, contacts }
     }
@@ -53,7 +44,7 @@ impl<'a> Playback<'a> {
     pub fn heights(&self) -> Vec<f64> {
         let lowest = |BodyPose { positions, .. }: &BodyPose| {
             let feet = self.contacts.feet.iter().map(|falls| self.height(&falls.foot, positions));
-            feet.reduce(f64::min).unwrap_or_else(|| positions.iter().map(|place| place.y).fold(f64::MAX, f64::min))
+            feet.reduce(f64::min).unwrap_or_else(|| crate::anatomy::lowest(positions))
         };
         self.poses.iter().map(lowest).collect()
     }

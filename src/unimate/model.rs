@@ -54,7 +54,7 @@ impl Model {
     /// Refuses a prompt that it cannot follow, and returns the words that it would ignore.
     pub fn understand(&self, prompt: &str) -> Result<Vec<String>> {
         match self {
-            Self::Starter(model) => Ok(model.understand(prompt)?.1),
+            Self::Starter(model) => Ok(model.understand(prompt)?.ignored),
         }
     }
 

@@ -117,8 +117,8 @@ fn the_clip_is_added_to_the_asset_and_says_where_it_came_from() {
 
 #[test]
 fn words_that_the_model_cannot_honour_are_named() {
-    let run = generate(fixture("humanoid"), "walks backward", "--json").1.exits(0).says(&["ignores", "backward"]);
-    assert_eq!(run.json()["ignored_words"][0], "backward");
+    let run = generate(fixture("humanoid"), "nods angrily", "--json").1.exits(0).says(&["ignores", "angrily"]);
+    assert_eq!(run.json()["ignored_words"][0], "angrily");
 }
 
 #[test]

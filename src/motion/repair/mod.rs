@@ -15,7 +15,7 @@ use rigline_scene::{Clip, Scene};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Playback;
+use super::{Playback, blur, ease};
 use crate::{anatomy::Anatomy, error::Result};
 
 /// A repair to a clip. They work best in this order, as smoothing or closing a loop can make a foot slide.
@@ -94,25 +94,4 @@ impl fmt::Display for Repaired {
         let Self { measure, unit, before, after, .. } = self;
         write!(f, "{measure} {before:.3} -> {after:.3} {unit}")
     }
-}
-
-/// From 0 to 1, starting and ending gently.
-pub fn ease(share: f64) -> f64 {
-    share * share * (3.0 - 2.0 * share)
-}
-
-/// A Gaussian blur. Past each end the values are mirrored through it, so both ends and steady motion stay as they are.
-fn blur(values: &[glam::DVec3], deviation: f64) -> Vec<glam::DVec3> {
-    let last = values.len() as isize - 1;
-    let radius = ((3.0 * deviation).ceil() as isize).min(last).min(500);
-    let weights: Vec<f64> =
-        (-radius..=radius).map(|offset| (-0.5 * (offset as f64 / deviation).powi(2)).exp()).collect();
-    let total: f64 = weights.iter().sum();
-    let at = |index: isize| {
-        let end = index.clamp(0, last);
-        2.0 * values[end as usize] - values[(2 * end - index) as usize]
-    };
-    let around =
-        |index: isize| (index - radius..).zip(&weights).map(|(other, weight)| at(other) * (weight / total)).sum();
-    (0..=last).map(around).collect()
 }

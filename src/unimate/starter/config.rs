@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    unimate::prompt::Manner,
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Config {
@@ -15,21 +18,69 @@ pub struct Config {
     pub actions: Vec<Action>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Sizes {
     pub width: usize,
     pub layers: usize,
+    /// Parts that are switched off, to measure what they add.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub without: Vec<Part>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Part {
+    GraphBias,
+    SpecRope,
+    SkeletonConditioner,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Action {
     pub name: String,
-    /// The network makes one turn of a loop, not a motion with a start and an end.
-    pub is_cycle: bool,
-    /// The body does not stand on the floor.
-    pub is_airborne: bool,
+    /// For a loop, of which the network makes one turn, what sets its rhythm. Any other action has a start and an end.
+    pub cycle: Option<Beat>,
+    pub traits: Vec<Trait>,
+    /// Those that it can be asked for.
+    pub manners: Vec<Manner>,
 }
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Beat {
+    Steps,
+    Wings,
+    Tail,
+    Breath,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Trait {
+    /// The body does not stand on the floor.
+    Airborne,
+    /// It goes on for as long as it is wanted, as a dance does.
+    Lasting,
+    /// It is two strides on a curve.
+    Turning,
+}
+
+/// What the network is asked to make.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Label {
+    /// An index into the config's actions. `None` is no prompt.
+    pub action: Option<usize>,
+    /// An odd way to do it, such as walking with a box. Those teach the network about bodies without blurring the
+    /// plain form.
+    pub is_variant: bool,
+    pub manners: Vec<Manner>,
+}
+
+/// The manners that the network learns. It learns every action to the right, and the left is its mirror image.
+const LEARNT: [Manner; 6] = [Manner::Slow, Manner::Fast, Manner::Backward, Manner::Sideways, Manner::High, Manner::Low];
+/// Of the table of embeddings: the plain form, the variants and each manner.
+const ROWS_AN_ACTION: usize = 2 + LEARNT.len();
 
 impl Config {
     pub const VERSION: u32 = 1;
@@ -55,14 +106,32 @@ impl Config {
         Ok(config)
     }
 
-    /// Label 0 is no prompt. Then each action has two: its plain form, and its variants, such as walking backward,
-    /// which teach the network about bodies without blurring the plain form.
-    pub fn label(action: usize, is_variant: bool) -> u32 {
-        1 + 2 * action as u32 + u32::from(is_variant)
+    pub fn label_rows(&self) -> usize {
+        1 + ROWS_AN_ACTION * self.actions.len()
+    }
+}
+
+impl Action {
+    pub fn is(&self, quality: Trait) -> bool {
+        self.traits.contains(&quality)
     }
 
-    pub fn label_count(&self) -> usize {
-        1 + 2 * self.actions.len()
+    /// The feet carry the body along.
+    pub fn is_gait(&self) -> bool {
+        self.cycle == Some(Beat::Steps) || self.is(Trait::Turning)
+    }
+}
+
+impl Label {
+    pub fn of(action: usize) -> Self {
+        Self { action: Some(action), ..Self::default() }
+    }
+
+    /// Its embedding is the sum of these rows of the table.
+    pub fn rows(&self) -> Vec<usize> {
+        let Some(first) = self.action.map(|action| 1 + ROWS_AN_ACTION * action) else { return vec![0] };
+        let manners = (0..LEARNT.len()).filter(|&index| self.manners.contains(&LEARNT[index]));
+        manners.map(|index| first + 2 + index).chain([first + usize::from(self.is_variant)]).collect()
     }
 }
 

@@ -1,8 +1,13 @@
 //! A body reduced to the few points that the network sees, so that fingers do not drown out legs.
 
-use glam::DVec3;
+use std::f64::consts::{PI, TAU};
 
-use crate::anatomy::{Anatomy, Side, Tree};
+use glam::{DQuat, DVec3};
+
+use crate::{
+    anatomy::{Anatomy, MIRROR, Side, Tree},
+    motion::BodyPose,
+};
 
 /// The points of a body with up to four legs.
 pub const BUDGET: usize = 24;
@@ -15,6 +20,8 @@ const NEGLIGIBLE: f64 = 0.008;
 pub struct Figure {
     /// Indices into the anatomy's points.
     pub points: Vec<usize>,
+    /// For each of those, the one whose joint turns the bone that leads to it. The root has its own.
+    pub joints: Vec<usize>,
     pub tree: Tree,
     /// In body space.
     pub rest: Vec<DVec3>,
@@ -46,11 +53,40 @@ impl Figure {
         let leg_rank =
             |&point: &usize| anatomy.legs.iter().find(|leg| anatomy.tree.is_under(point, leg.hip)).map(|leg| leg.rank);
         let rest = points.iter().map(|&point| anatomy.points[point].rest).collect();
-        Self { leg_ranks: points.iter().map(leg_rank).collect(), tree, rest, points }
+        let joints = points.iter().map(|&point| anatomy.tree.parent(point).unwrap_or(0)).collect();
+        Self { leg_ranks: points.iter().map(leg_rank).collect(), joints, tree, rest, points }
     }
 
     pub fn len(&self) -> usize {
         self.points.len()
+    }
+
+    pub fn mirrored(&self) -> Self {
+        Self { rest: self.rest.iter().map(|&point| point * MIRROR).collect(), ..self.clone() }
+    }
+
+    /// Where its points are in a pose, and how the bones that lead to them have turned.
+    pub fn see(&self, pose: &BodyPose) -> (Vec<DVec3>, Vec<DQuat>) {
+        let turns = self.joints.iter().skip(1).map(|&joint| pose.turns[joint]);
+        let places = self.points.iter().map(|&point| pose.positions[point]);
+        (places.collect(), [DQuat::IDENTITY].into_iter().chain(turns).collect())
+    }
+
+    /// How far each bone has turned about its own length against the bone above it, in each of a series of poses.
+    pub fn rolls(&self, turns: &[Vec<DQuat>]) -> Vec<Vec<f64>> {
+        let (bones, mut angles) = (self.bones(&self.rest), vec![0.0; self.len()]);
+        let rolls = |turns: &Vec<DQuat>| {
+            let mut rolls = vec![0.0; self.len()];
+            for (point, parent) in self.tree.edges() {
+                let bend = turns[parent].inverse() * turns[point];
+                let (sine, cosine) = (bend.xyz().dot(direction(bones[point])), bend.w);
+                angles[point] += (2.0 * sine.atan2(cosine) - angles[point] + PI).rem_euclid(TAU) - PI;
+                // A bone that is folded right back has no one roll, so it fades out there.
+                rolls[point] = angles[point].clamp(-PI, PI) * (2.0 * sine.hypot(cosine)).min(1.0);
+            }
+            rolls
+        };
+        turns.iter().map(rolls).collect()
     }
 
     /// From each point's parent to the point, in any pose of this figure. The root's is zero.

@@ -3,17 +3,35 @@
 use glam::{DMat3, DQuat, DVec3};
 use nalgebra::Matrix3;
 
-use super::figure::Figure;
-use crate::{anatomy::Anatomy, motion::BodyPose};
+use super::{Figure, Goals};
+use crate::{
+    anatomy::{Anatomy, Side},
+    motion::BodyPose,
+};
 
-/// How strongly a joint keeps its parent's turn, which settles its roll.
+/// How strongly a joint keeps the roll that it is given, where its points could settle another.
 const INHERITANCE: f64 = 0.02;
+/// The sine of the bend at which a knee or an elbow shows its hinge plainly.
+const BENT: f64 = 0.35;
 
 pub struct Fit<'a> {
-    anatomy: &'a Anatomy,
+    pub anatomy: &'a Anatomy,
     figure: &'a Figure,
     /// For each of the anatomy's points, the figure's points that it aims at. With none, it follows its parent.
     aims: Vec<Vec<usize>>,
+    /// For each of the anatomy's points, the figure's point whose roll it takes.
+    rolls: Vec<Option<usize>>,
+    hinges: Vec<Option<Hinge>>,
+}
+
+/// The knee or elbow at the far end of a bone.
+#[derive(Clone, Copy)]
+struct Hinge {
+    /// The figure's points: the joint, and the end of the bone below it.
+    middle: usize,
+    end: usize,
+    /// At rest. Its sign means nothing.
+    axis: DVec3,
 }
 
 impl<'a> Fit<'a> {
@@ -31,24 +49,76 @@ impl<'a> Fit<'a> {
                 aims[index].clear();
             }
         }
-        Self { anatomy, figure, aims }
+        let (mut rolls, mut hinges) = (vec![None; slots.len()], vec![None; slots.len()]);
+        for (slot, &point) in figure.points.iter().enumerate() {
+            let reach = |&aim: &usize| figure.rest[aim].distance(figure.rest[slot]);
+            rolls[point] = aims[point].iter().copied().max_by(|a, b| reach(a).total_cmp(&reach(b)));
+            hinges[point] = Hinge::below(figure, slot).filter(|_| aims[point].len() == 1);
+        }
+        Self { anatomy, figure, aims, rolls, hinges }
     }
 
-    /// `goals` are the figure's points.
-    pub fn pose(&self, goals: &[DVec3]) -> BodyPose {
-        let rest = |point: usize| self.anatomy.points[point].rest;
+    /// Wings bend every way, so a body in flight has no hinges.
+    pub fn pose(&self, goals: &Goals, has_hinges: bool) -> BodyPose {
+        let (rest, places) = (|point: usize| self.anatomy.points[point].rest, &goals.places);
         let mut pose = BodyPose { turns: Vec::new(), positions: Vec::new() };
         for (point, aims) in self.aims.iter().enumerate() {
-            let (inherited, position) = self.anatomy.tree.parent(point).map_or((DQuat::IDENTITY, goals[0]), |parent| {
+            let (mut turn, position) = self.anatomy.tree.parent(point).map_or((DQuat::IDENTITY, places[0]), |parent| {
                 (pose.turns[parent], pose.positions[parent] + pose.turns[parent] * (rest(point) - rest(parent)))
             });
-            let arms =
-                aims.iter().map(|&aim| (inherited * (self.figure.rest[aim] - rest(point)), goals[aim] - position));
-            pose.turns.push(if aims.is_empty() { inherited } else { best_turn(arms) * inherited });
+            let arm = |aim: usize| self.figure.rest[aim] - rest(point);
+            if let Some(aim) = self.rolls[point] {
+                turn *= DQuat::from_scaled_axis(arm(aim).normalize_or_zero() * goals.rolls[aim]);
+            }
+            turn = match aims[..] {
+                [] => turn,
+                [aim] => swing(turn * arm(aim), places[aim] - position) * turn,
+                _ => best_turn(aims.iter().map(|&aim| (turn * arm(aim), places[aim] - position))) * turn,
+            };
+            if let Some(hinge) = self.hinges[point].filter(|_| has_hinges) {
+                turn = hinge.roll(turn, position, places) * turn;
+            }
+            pose.turns.push(turn.normalize());
             pose.positions.push(position);
         }
         pose
     }
+}
+
+impl Hinge {
+    /// Where the bone from `top` and the next are the longest pair of a limb.
+    fn below(figure: &Figure, top: usize) -> Option<Self> {
+        let (tree, bones) = (&figure.tree, figure.bones(&figure.rest));
+        let only_child = |point: usize| if let [child] = *tree.children(point) { Some(child) } else { None };
+        let span = |top: usize| {
+            let middle = only_child(top).filter(|_| Side::of(figure.rest[top]) != Side::Middle)?;
+            Some((middle, only_child(middle)?)).map(|(middle, end)| bones[middle].length() + bones[end].length())
+        };
+        let (middle, own) = (only_child(top)?, span(top)?);
+        let end = only_child(middle)?;
+        let is_longest = tree.parent(top).into_iter().chain([middle]).all(|other| span(other) < Some(own));
+        let [upper, lower] = [middle, end].map(|point| bones[point].normalize_or_zero());
+        // A straight limb bends fore and aft.
+        let axis = Some(upper.cross(lower)).filter(|axis| axis.length() > BENT).unwrap_or(upper.cross(DVec3::Z));
+        (is_longest && axis.length() > BENT).then(|| Self { middle, end, axis: axis.normalize() })
+    }
+
+    /// The roll of the upper bone that brings the hinge into line with the bend. It fades for a limb that is straight,
+    /// or that is bent square to its hinge, so it never flips.
+    fn roll(&self, turn: DQuat, top: DVec3, places: &[DVec3]) -> DQuat {
+        let upper = (places[self.middle] - top).normalize_or_zero();
+        let bend = upper.cross((places[self.end] - places[self.middle]).normalize_or_zero());
+        let (axis, wanted) = (turn * self.axis, bend.normalize_or_zero());
+        let angle = axis.cross(wanted).dot(upper) * axis.dot(wanted);
+        DQuat::from_scaled_axis(upper * angle * (bend.length() / BENT).min(1.0).powi(2))
+    }
+}
+
+fn swing(from: DVec3, to: DVec3) -> DQuat {
+    // A bone of next to no length has no direction worth following.
+    let trust = (from.length() / 0.01).min(1.0);
+    let both = from.try_normalize().zip(to.try_normalize());
+    both.map_or(DQuat::IDENTITY, |(from, to)| DQuat::IDENTITY.slerp(DQuat::from_rotation_arc(from, to), trust))
 }
 
 /// The small rotation that best takes the first of each pair to the second (Kabsch's method).

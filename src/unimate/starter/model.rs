@@ -2,26 +2,29 @@
 
 use std::path::Path;
 
-use candle_core::{DType, Device, Tensor};
+use candle_core::{DType, Device};
 use candle_nn::VarBuilder;
-use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
-use rigline_scene::Scene;
+use rigline_scene::{Notes, Scene};
 
 use super::{
-    BUDGET, Config, Description, FRAME_RATE, Figure, Network, PATCHES, Phrase, TOKEN, fit::Fit, folder::Files, play,
+    BUDGET, Config, FRAME_RATE, Figure, Network, Phrase, Trait,
+    edit::Edit,
+    fit::Fit,
+    folder::Files,
+    ground::Ground,
+    play::{self, Passage},
+    sample::{Draws, Known},
+    script::{Cue, Script, spelt},
 };
 use crate::{
     anatomy::Anatomy,
     error::{Error, Result},
-    motion::{self, BodyPose},
-    unimate::{Generated, Request, flow, prompt::PromptReader},
+    motion,
+    unimate::{
+        Generated, Request,
+        prompt::{Manner, PromptReader},
+    },
 };
-
-const STEPS: usize = 8;
-const GUIDANCE: f64 = 1.5;
-/// The last flow time at which the network is asked. It has seen few that are later.
-const LAST_TIME: f64 = 0.72;
 
 pub struct Model {
     pub config: Config,
@@ -47,58 +50,110 @@ impl Model {
     }
 
     pub fn actions(&self) -> Vec<String> {
-        self.config.actions.iter().map(|action| action.name.replace('_', " ")).collect()
+        self.config.actions.iter().map(|action| spelt(&action.name)).collect()
     }
 
-    /// The index of the action that a prompt asks for, and the words that ask for more.
-    pub fn understand(&self, prompt: &str) -> Result<(usize, Vec<String>)> {
-        let reading = self.reader.read(prompt);
-        let names = || self.config.actions.iter().map(|action| action.name.as_str());
-        let wanted = reading.wishes.first().map(|wish| wish.action.as_str());
-        let cause = match (wanted, names().position(|name| Some(name) == wanted)) {
-            (_, Some(action)) => return Ok((action, reading.ignored)),
-            (Some(action), _) => {
-                format!("\"{prompt}\" asks to {}, which the model has not learnt", action.replace('_', " "))
-            }
-            _ if prompt.trim().is_empty() => "the prompt is empty".to_owned(),
-            _ => format!("the model knows no action in \"{prompt}\""),
-        };
-        let known = self.actions().join(", ");
-        Err(Error::usage(cause, format!("describe one that it knows: {known}")))
+    pub fn understand(&self, prompt: &str) -> Result<Script<'_>> {
+        Script::of(&self.config, prompt, self.reader.read(prompt))
     }
 
     pub fn draw(&self, scene: &Scene, anatomy: &Anatomy, request: &Request, seeds: &[u64]) -> Result<Vec<Generated>> {
-        let (index, _) = self.understand(&request.prompt)?;
-        let (action, steps) = (&self.config.actions[index], request.steps.unwrap_or(STEPS));
+        let script = self.understand(&request.prompt)?;
         let figure = Figure::reduce(anatomy, BUDGET, |_| 1.0);
-        let fit = Fit::new(anatomy, &figure);
-        let draw = |&seed: &u64| {
-            let phrase = self.sample(&figure, Config::label(index, false), seed, steps)?;
-            let mut poses: Vec<BodyPose> =
-                play::frames(&phrase, action, request.seconds).map(|goals| fit.pose(&goals)).collect();
-            play::keep_above_floor(&mut poses, action);
-            let clip = motion::clip_of_poses(scene, anatomy, &poses, FRAME_RATE);
-            Ok(Generated { clip, action: Some(action.name.clone()), is_loop: action.is_cycle, ..Generated::default() })
+        let ground = (!request.raw).then(|| Ground::new(scene, anatomy));
+        let stage = Stage {
+            draws: Draws { network: &self.network, figure: &figure, request, seeds },
+            fit: Fit::new(anatomy, &figure),
+            ground: ground.as_ref(),
         };
-        seeds.iter().map(draw).collect()
+        let edit = request.keep.as_ref().map(|keep| keep.find(scene, anatomy)).transpose()?;
+        let edit = edit.map(|kept| Edit::new(scene, anatomy, kept));
+        let passages = match (&edit, &script.cues[..]) {
+            (None, _) => stage.perform(&script)?,
+            (Some(edit), [cue]) => stage.edit(edit, cue)?,
+            _ => return Err(Error::usage("an edit takes one action", "leave out the others, or edit twice")),
+        };
+
+        let is_cycle = matches!(&script.cues[..], [cue] if cue.action.cycle.is_some()) && edit.is_none();
+        let travels = request.root_motion || script.cues.iter().any(|cue| cue.action.is(Trait::Turning));
+        let finish = |mut passage: Passage| {
+            let (is_loop, mut notes) = (is_cycle || request.is_loop, Notes::default());
+            if request.is_loop && !is_cycle {
+                passage.close_loop(anatomy);
+            }
+            if let Some(ground) = &ground {
+                ground.plant(&mut passage, is_loop);
+            }
+            if request.root_motion && script.cues.iter().any(|cue| cue.action.cycle.is_some()) && !passage.moves() {
+                notes.add_count("the clip plays in place, as no steps imply a speed", 1);
+            }
+            match &edit {
+                Some(edit) => edit.carry(&mut passage.poses),
+                None if travels && !request.raw => passage.travel(),
+                None => {}
+            }
+            let clip = motion::clip_of_poses(scene, anatomy, &passage.poses, FRAME_RATE);
+            Generated { clip, action: Some(script.summary()), is_loop, doubt: 0.0, notes }
+        };
+        Ok(passages.into_iter().map(finish).collect())
+    }
+}
+
+/// Turns cues into passages, one for each seed.
+struct Stage<'a> {
+    draws: Draws<'a>,
+    fit: Fit<'a>,
+    /// `None` for the network's own output.
+    ground: Option<&'a Ground<'a>>,
+}
+
+impl Stage<'_> {
+    fn perform(&self, script: &Script) -> Result<Vec<Passage>> {
+        let (request, mut stream) = (self.draws.request, 0..);
+        let mut parts: Vec<Vec<(&Cue, Phrase)>> = vec![Vec::new(); self.draws.seeds.len()];
+        for cue in &script.cues {
+            let share =
+                request.seconds.filter(|_| cue.action.is(Trait::Lasting)).unwrap_or(0.0) / script.cues.len() as f64;
+            for number in stream.by_ref().take(play::draws_to_fill(share)) {
+                let phrases = self.phrases(cue, number, None)?;
+                parts.iter_mut().zip(phrases).for_each(|(parts, phrase)| parts.push((cue, phrase)));
+            }
+        }
+        let join = |parts: &Vec<(&Cue, Phrase)>| {
+            let timings = play::timings(parts, request.seconds, request.is_loop);
+            let passages = parts.iter().zip(timings).map(|((cue, phrase), timing)| self.passage(cue, phrase, timing));
+            passages.reduce(|first, next| first.then(self.fit.anatomy, next))
+        };
+        Ok(parts.iter().filter_map(join).collect())
     }
 
-    fn sample(&self, figure: &Figure, label: u32, seed: u64, steps: usize) -> Result<Phrase> {
-        let prepared = self.network.prepare(&[Description::of(figure)])?;
-        let noise =
-            flow::noise(&mut ChaCha8Rng::seed_from_u64(seed), (PATCHES, figure.len(), TOKEN), self.network.device())?;
-        // The steps are dense near the noise, where the motion is decided.
-        let times: Vec<f64> =
-            (0..steps).map(|step| LAST_TIME * (step as f64 / (steps - 1).max(1) as f64).powi(2)).collect();
-        let tokens = flow::euler(noise, &times, |x, time| {
-            let branches =
-                self.network.denoise(&prepared, &Tensor::stack(&[x, x], 0)?, &[time as f32; 2], &[label, 0])?;
-            (flow::guide(&branches, GUIDANCE)? - x)? / (1.0 - time)
-        })?;
-        let tokens: Vec<f32> = tokens.flatten_all()?.to_vec1()?;
-        if !tokens.iter().all(|number| number.is_finite()) {
-            return Err(Error::new("the network's output is not finite", "check that the model's files are whole"));
+    fn edit(&self, edit: &Edit, cue: &Cue) -> Result<Vec<Passage>> {
+        // A cycle is played as often as fits the clip at its usual pace.
+        let usual = cue.action.cycle.map(|_| self.phrases(cue, 0, None)).transpose()?;
+        let turns = usual.map(|phrases| (edit.seconds() / phrases[0].seconds).round().max(1.0));
+        let phrases = self.phrases(cue, 0, Some(&edit.known(self.draws.figure, turns, cue.has(Manner::Left))))?;
+        Ok(phrases.iter().map(|phrase| self.passage(cue, phrase, edit.timing(turns))).collect())
+    }
+
+    fn phrases(&self, cue: &Cue, stream: u64, known: Option<&Known>) -> Result<Vec<Phrase>> {
+        if !cue.has(Manner::Left) {
+            return self.draws.phrases(&cue.label, stream, known);
         }
-        Ok(Phrase::decode(&tokens, figure))
+        let figure = self.draws.figure.mirrored();
+        let phrases = Draws { figure: &figure, ..self.draws }.phrases(&cue.label, stream, known)?;
+        Ok(phrases.into_iter().map(Phrase::mirrored).collect())
+    }
+
+    fn passage(&self, cue: &Cue, phrase: &Phrase, timing: play::Timing) -> Passage {
+        let is_airborne = cue.action.is(Trait::Airborne);
+        let pose = |mut goals: super::Goals| {
+            if let Some(ground) = self.ground.filter(|_| !is_airborne) {
+                ground.keep_above(self.draws.figure, &mut goals);
+            }
+            self.fit.pose(&goals, !is_airborne)
+        };
+        let mut passage = Passage::of(timing.frames(phrase).map(pose).collect(), cue);
+        self.ground.inspect(|ground| ground.settle(&mut passage, cue));
+        passage
     }
 }

@@ -4,7 +4,7 @@ use candle_core::{Device, Result, Tensor};
 use candle_nn::{Init, VarBuilder};
 
 use super::{
-    config::{Config, Sizes},
+    config::{Config, Label, Part, Sizes},
     describe::{Description, EIGENVECTORS, RELATIONS, REST_FEATURES},
     phrase::{PATCHES, TOKEN},
 };
@@ -38,11 +38,12 @@ pub struct Network {
     norm_final: Norm,
     modulation: Modulation<2>,
     out: Linear,
+    without: Vec<Part>,
 }
 
 impl Network {
     pub fn load(vb: VarBuilder, config: &Config) -> Result<Self> {
-        let Sizes { width, layers } = config.network;
+        let Sizes { width, layers, .. } = config.network;
         let block = BlockConfig { width, heads: width / Sizes::HEAD, hidden: 2 * width, relations: RELATIONS };
         let normal = Init::Randn { mean: 0.0, stdev: 0.5 };
         Ok(Self {
@@ -50,13 +51,14 @@ impl Network {
             rest_embedder: Mlp::load(vb.pp("rest_embedder"), [REST_FEATURES, 2 * width, width])?,
             patch_embedding: vb.get_with_hints((PATCHES, 1, width), "patch_embedding.weight", normal)?,
             time_embedder: Mlp::load(vb.pp("time_embedder.mlp"), [2 * TIME_FREQUENCIES, width, width])?,
-            label_embedding: vb.get_with_hints((config.label_count(), width), "label_embedding.weight", normal)?,
+            label_embedding: vb.get_with_hints((config.label_rows(), width), "label_embedding.weight", normal)?,
             pool: SkeletonPool::load(&vb, width, POOL_QUERIES)?,
             rope: SpectralRope::load(&vb, EIGENVECTORS, SIGN_NET_WIDTH, Sizes::HEAD, Tensor::silu)?,
             blocks: Block::load_stack(&vb, block, layers)?,
             norm_final: Norm::load(vb.pp("final_layer.norm_final"), width)?,
             modulation: Modulation::load(vb.pp("final_layer"), width)?,
             out: Linear::load_silent(vb.pp("final_layer.out"), width, TOKEN)?,
+            without: config.network.without.clone(),
         })
     }
 
@@ -73,24 +75,42 @@ impl Network {
             Tensor::from_iter(padded, self.device())?.reshape((figures.len(), points, width))
         };
         let tokens = self.rest_embedder.forward(&stack(|figure| &figure.rest, REST_FEATURES)?)?;
+        // A part that is switched off gets the same input for every point, or has no say.
+        let share = |part: Part| f64::from(!self.without.contains(&part));
+        let graph = |Description { graph, .. }: &Description| {
+            let classes = |classes: &[u8]| classes.iter().map(|class| class * share(Part::GraphBias) as u8).collect();
+            JointGraph {
+                joints: graph.joints,
+                distances: classes(&graph.distances),
+                relations: classes(&graph.relations),
+            }
+        };
+        let graphs: Vec<JointGraph> = figures.iter().map(graph).collect();
         let positions = Positions {
-            joint_turns: self.rope.turns(&stack(|figure| &figure.spectrum, EIGENVECTORS)?)?,
+            joint_turns: self
+                .rope
+                .turns(&(stack(|figure| &figure.spectrum, EIGENVECTORS)? * share(Part::SpecRope))?)?,
             frame_turns: frame_turns(PATCHES, Sizes::HEAD, FRAME_BASE, self.device())?,
-            pairs: JointGraph::pack(&figures.iter().map(|figure| &figure.graph).collect::<Vec<_>>()),
+            pairs: JointGraph::pack(&graphs.iter().collect::<Vec<_>>()),
         };
         Ok(Figures {
             identities: tokens.unsqueeze(1)?.broadcast_add(&self.patch_embedding)?,
-            pooled: self.pool.forward(&tokens, &positions.pairs.lengths)?,
+            pooled: (self.pool.forward(&tokens, &positions.pairs.lengths)? * share(Part::SkeletonConditioner))?,
             positions,
         })
     }
 
     /// The clean motion behind `x`, `[batch, PATCHES, points, TOKEN]`, given a flow time and a label for each.
-    pub fn denoise(&self, figures: &Figures, x: &Tensor, times: &[f32], labels: &[u32]) -> Result<Tensor> {
+    pub fn denoise(&self, figures: &Figures, x: &Tensor, times: &[f32], labels: &[Label]) -> Result<Tensor> {
         let (batch, device) = (times.len(), self.device());
         let angles = times.iter().flat_map(|time| (0..TIME_FREQUENCIES as i32).map(move |k| time * 1.6f32.powi(k)));
         let time = self.time_embedder.forward(&waves(&Tensor::from_iter(angles, device)?.reshape((batch, ()))?)?)?;
-        let label = self.label_embedding.index_select(&Tensor::new(labels, device)?, 0)?;
+        let rows = self.label_embedding.dim(0)?;
+        let mut chosen = vec![0f32; batch * rows];
+        for (chosen, label) in chosen.chunks_mut(rows).zip(labels) {
+            label.rows().into_iter().for_each(|row| chosen[row] = 1.0);
+        }
+        let label = Tensor::from_vec(chosen, (batch, rows), device)?.matmul(&self.label_embedding)?;
         let condition = (time + label)?.broadcast_add(&figures.pooled)?;
 
         // The best linear guess of the clean motion: near pure noise, the input says little.

@@ -9,18 +9,21 @@ use rand_chacha::ChaCha8Rng;
 use super::{fit::Fit, *};
 use crate::{
     anatomy::{Anatomy, testing::fixture},
-    motion,
+    motion::{self, BodyPose},
 };
 
 const RIGS: [&str; 7] = ["humanoid", "quadruped", "bird", "fish", "snake", "insect", "lamp"];
 
-/// The figure with each bone turned at random, and moved as a whole.
-fn random_pose(figure: &Figure, rng: &mut impl Rng) -> Vec<DVec3> {
+/// The body with each joint of the figure turned at random, and moved as a whole.
+fn random_pose(anatomy: &Anatomy, figure: &Figure, rng: &mut impl Rng) -> BodyPose {
     let mut vector = || DVec3::from_array(std::array::from_fn(|_| rng.random_range(-0.3..0.3)));
-    let turns: Vec<DQuat> = (0..figure.len()).map(|_| DQuat::from_scaled_axis(vector())).collect();
-    let (bones, mut pose) = (figure.bones(&figure.rest), vec![figure.rest[0] + vector(); figure.len()]);
-    figure.tree.edges().for_each(|(point, parent)| pose[point] = pose[parent] + turns[parent] * bones[point]);
-    pose
+    let mut turns = vec![DQuat::from_scaled_axis(vector()); anatomy.points.len()];
+    for (point, parent) in anatomy.tree.edges() {
+        let bend = if figure.points.contains(&point) { vector() } else { DVec3::ZERO };
+        turns.push(turns[parent] * DQuat::from_scaled_axis(bend));
+        turns.swap_remove(point);
+    }
+    BodyPose::of_turns(anatomy, figure.rest[0] + vector(), turns)
 }
 
 fn farthest(a: &[DVec3], b: &[DVec3]) -> f64 {
@@ -47,13 +50,17 @@ fn tokens_hold_a_phrase_and_the_rig_can_play_it() {
         let scene = fixture(rig);
         let anatomy = Anatomy::of(&scene, None).unwrap();
         let figure = Figure::reduce(&anatomy, BUDGET, |_| 1.0);
-        let phrase = Phrase { poses: (0..SAMPLES).map(|_| random_pose(&figure, &mut rng)).collect(), seconds: 1.25 };
+        let samples: Vec<BodyPose> = (0..SAMPLES).map(|_| random_pose(&anatomy, &figure, &mut rng)).collect();
+        let phrase = Phrase::of(&figure, &samples, 1.25);
         let decoded = Phrase::decode(&phrase.encode(&figure, figure.len()), &figure);
         assert!(farthest(&decoded.poses.concat(), &phrase.poses.concat()) < 1e-5, "{rig}");
         assert!((decoded.seconds - 1.25).abs() < 1e-5);
 
         let fit = Fit::new(&anatomy, &figure);
-        let clip = motion::clip_of_poses(&scene, &anatomy, &[fit.pose(&decoded.poses[0])], FRAME_RATE);
+        let pose = fit.pose(&Goals { places: decoded.poses[0].clone(), rolls: decoded.rolls[0].clone() }, false);
+        let misses = figure.joints.iter().map(|&joint| pose.turns[joint].angle_between(samples[0].turns[joint]));
+        assert!(misses.clone().all(|miss| miss < 0.1), "{rig}: {:?}", misses.collect::<Vec<_>>());
+        let clip = motion::clip_of_poses(&scene, &anatomy, &[pose], FRAME_RATE);
         let played = anatomy.locate(&scene.world(&scene.pose(&clip, 0.0)));
         let played: Vec<DVec3> = figure.points.iter().map(|&point| played[point]).collect();
         assert!(farthest(&played, &phrase.poses[0]) < 0.03, "{rig}: {}", farthest(&played, &phrase.poses[0]));
@@ -64,9 +71,13 @@ fn tokens_hold_a_phrase_and_the_rig_can_play_it() {
 fn a_phrase_is_followed_between_its_samples() {
     let phrase = |path: &dyn Fn(f64) -> f64| Phrase {
         poses: (0..SAMPLES).map(|sample| vec![DVec3::X * path(sample as f64)]).collect(),
+        rolls: vec![vec![0.0]; SAMPLES],
         seconds: 1.0,
     };
     let (cycle, action) = (phrase(&|sample| (2.0 * TAU * sample / SAMPLES as f64).sin()), phrase(&|sample| sample));
-    assert!((cycle.in_cycle(3.1)[0].x - (2.0 * TAU * 3.1).sin()).abs() < 1e-9);
-    assert!((action.in_action(0.5)[0].x - 11.5).abs() < 1e-9 && (action.in_action(9.0)[0].x - 23.0).abs() < 1e-9);
+    assert!((cycle.in_cycle(3.1).places[0].x - (2.0 * TAU * 3.1).sin()).abs() < 1e-9);
+    assert!(
+        (action.in_action(0.5).places[0].x - 11.5).abs() < 1e-9
+            && (action.in_action(9.0).places[0].x - 23.0).abs() < 1e-9
+    );
 }

@@ -5,49 +5,49 @@ use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec2, DVec3};
 
-use super::{
-    cut::{Frames, Take, harmonic},
-    recipe::Beat,
+use super::cut::{Frames, Take, harmonic};
+use crate::{
+    anatomy::{Anatomy, Side, centre, lowest},
+    motion::{BodyPose, quantile},
+    unimate::starter::Beat,
 };
-use crate::anatomy::{Anatomy, Side, centre};
-
-pub fn lowest(pose: &[DVec3]) -> f64 {
-    pose.iter().map(|point| point.y).fold(f64::MAX, f64::min)
-}
 
 /// Turns the poses to face forward, and moves them over the rest pose and onto the floor. A cycle is judged by all its
 /// poses, and an action by its first.
-pub fn settle(anatomy: &Anatomy, take: &Take, mut poses: Frames, is_cycle: bool) -> Frames {
+pub fn settle(anatomy: &Anatomy, take: &Take, mut poses: Vec<BodyPose>, is_cycle: bool) -> Vec<BodyPose> {
     let judged = if is_cycle { poses.len() } else { 1 };
-    // Each point counts by how much hangs from it, which picks out the trunk.
-    let loads: Vec<f64> = anatomy.tree.sizes().into_iter().map(|size| size as f64).collect();
-    let trunk =
-        |pose: &[DVec3]| pose.iter().zip(&loads).map(|(&p, load)| p * *load).sum::<DVec3>() / loads.iter().sum::<f64>();
-    let rest: Vec<DVec3> = anatomy.points.iter().map(|point| point.rest).collect();
-
     if take.is_captured {
-        let across = |pose: &Vec<DVec3>| -> DVec3 {
-            let middle = trunk(pose);
-            pose.iter()
-                .zip(&rest)
-                .zip(&loads)
-                .map(|((&p, rest), load)| (p - middle) * rest.x.clamp(-0.05, 0.05) * load.powi(2))
-                .sum()
-        };
-        let left: DVec3 = poses[..judged].iter().map(across).sum();
-        let turn = DQuat::from_rotation_y(left.z.atan2(left.x));
-        poses.iter_mut().flatten().for_each(|point| *point = turn * *point);
+        let turn = DQuat::from_rotation_y(-heading(anatomy, &poses[..judged]));
+        poses.iter_mut().for_each(|pose| pose.turn(turn));
     }
-    let mut offset = centre(&poses[..judged].iter().map(|pose| trunk(pose)).collect::<Vec<_>>()) - trunk(&rest);
+    let rest: Vec<DVec3> = anatomy.points.iter().map(|point| point.rest).collect();
+    let trunks: Vec<DVec3> = poses[..judged].iter().map(|pose| trunk(anatomy, &pose.positions)).collect();
+    let mut offset = centre(&trunks) - trunk(anatomy, &rest);
     if !take.is_afloat {
-        let mut heights: Vec<f64> = poses.iter().map(|pose| lowest(pose)).collect();
-        heights.sort_by(f64::total_cmp);
         // An action that starts on the floor may well end a little under it.
-        let start = lowest(&poses[0]);
-        offset.y = if !is_cycle && start < 0.05 { start } else { heights[heights.len() / 8] };
+        let (start, heights) = (lowest(&poses[0].positions), poses.iter().map(|pose| lowest(&pose.positions)));
+        offset.y = if !is_cycle && start < 0.05 { start } else { quantile(heights, 0.125) };
     }
-    poses.iter_mut().flatten().for_each(|point| *point -= offset);
+    poses.iter_mut().for_each(|pose| pose.shift(-offset));
     poses
+}
+
+/// The middle of the body, where each point counts by how much hangs from it.
+pub fn trunk(anatomy: &Anatomy, positions: &[DVec3]) -> DVec3 {
+    let loads = anatomy.tree.sizes();
+    positions.iter().zip(&loads).map(|(&p, &load)| p * load as f64).sum::<DVec3>() / loads.iter().sum::<usize>() as f64
+}
+
+/// The angle about the vertical by which the hips and shoulders have turned left, on average.
+pub fn heading(anatomy: &Anatomy, poses: &[BodyPose]) -> f64 {
+    let loads = anatomy.tree.sizes();
+    let across = |pose: &BodyPose| -> DVec3 {
+        let middle = trunk(anatomy, &pose.positions);
+        let lever = |point: usize| anatomy.points[point].rest.x.clamp(-0.05, 0.05) * loads[point].pow(2) as f64;
+        pose.positions.iter().enumerate().map(|(point, &place)| (place - middle) * lever(point)).sum()
+    };
+    let left: DVec3 = poses.iter().map(across).sum();
+    -left.z.atan2(left.x)
 }
 
 /// The share of a cycle after which the leading part is at its peak: the rear left foot forward, the wings up, the

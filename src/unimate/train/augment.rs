@@ -4,24 +4,20 @@ use glam::{DQuat, DVec3};
 use rand::Rng;
 use rand_distr::StandardNormal;
 
-use super::{
-    align::lowest,
-    corpus::{Corpus, Example},
-    recipe::Beat,
-};
+use super::corpus::Example;
 use crate::{
-    anatomy::{MIRROR, Side, bounds, size},
-    unimate::starter::{Figure, Phrase, SAMPLES},
+    anatomy::{MIRROR, Side, bounds, lowest, size},
+    motion::mirrored,
+    unimate::starter::{Action, Beat, Figure, Phrase, SAMPLES},
 };
 
-pub fn vary(corpus: &Corpus, example: &Example, rng: &mut impl Rng) -> (Figure, Phrase) {
-    let figures = &corpus.figures[example.rig];
+pub fn vary(figures: &[Figure], example: &Example, action: &Action, rng: &mut impl Rng) -> (Figure, Phrase) {
     let mut figure = figures[rng.random_range(..figures.len())].clone();
     let is_mirrored = example.cut.mirror.unwrap_or_else(|| rng.random());
-    let mut poses: Vec<Vec<DVec3>> =
-        example.cut.phrase.poses.iter().map(|pose| figure.points.iter().map(|&point| pose[point]).collect()).collect();
-    if is_mirrored && matches!(example.beat, Some(Beat::Steps | Beat::Tail)) {
+    let (mut poses, mut turns): (Vec<_>, Vec<_>) = example.cut.poses.iter().map(|pose| figure.see(pose)).unzip();
+    if is_mirrored && matches!(action.cycle, Some(Beat::Steps | Beat::Tail)) {
         poses.rotate_left(SAMPLES / 2);
+        turns.rotate_left(SAMPLES / 2);
     }
 
     // A smooth field over the body stretches the bones, the same on both sides.
@@ -30,8 +26,15 @@ pub fn vary(corpus: &Corpus, example: &Example, rng: &mut impl Rng) -> (Figure, 
     let stretched =
         |pose: &[DVec3]| figure.bones(pose).iter().zip(&stretches).map(|(&b, s)| b * *s).collect::<Vec<_>>();
     let mut rest_bones = stretched(&figure.rest);
-    if example.is_biped && rng.random_bool(0.6) {
-        relax_arms(&figure, &mut rest_bones, rng);
+    let reposed = match example.category.as_str() {
+        "biped" if rng.random_bool(0.6) => relaxed_arms(&figure, &rest_bones, rng),
+        "avian" if rng.random_bool(0.3) => spread_wings(&figure, &rest_bones),
+        "insectoid" if rng.random_bool(0.3) => sprawled_legs(&figure, &rest_bones),
+        _ => Vec::new(),
+    };
+    for (point, repose) in reposed {
+        rest_bones[point] = repose * rest_bones[point];
+        turns.iter_mut().for_each(|turns| turns[point] *= repose.inverse());
     }
     let mut rest = rebuild(&figure, &figure.rest, &rest_bones);
     poses.iter_mut().for_each(|pose| *pose = rebuild(&figure, pose, &stretched(pose)));
@@ -39,8 +42,10 @@ pub fn vary(corpus: &Corpus, example: &Example, rng: &mut impl Rng) -> (Figure, 
     let scale = (normal(rng) * 0.08).exp() * if is_mirrored { MIRROR } else { DVec3::ONE };
     let scale = scale * size(figure.rest.iter().copied()) / size(rest.iter().map(|&point| point * scale)).max(1e-3);
     poses.iter_mut().chain([&mut rest]).flatten().for_each(|point| *point *= scale);
+    turns.iter_mut().flatten().filter(|_| is_mirrored).for_each(|turn| *turn = mirrored(*turn));
     figure.rest = rest;
-    (figure, Phrase { poses, seconds: example.cut.phrase.seconds })
+    let phrase = Phrase { rolls: figure.rolls(&turns), poses, seconds: example.cut.seconds };
+    (figure, phrase)
 }
 
 fn normal(rng: &mut impl Rng) -> DVec3 {
@@ -56,17 +61,39 @@ fn rebuild(figure: &Figure, pose: &[DVec3], bones: &[DVec3]) -> Vec<DVec3> {
     rebuilt
 }
 
-/// Turns a T-pose into some A-pose, with the elbows more or less bent.
-fn relax_arms(figure: &Figure, bones: &mut [DVec3], rng: &mut impl Rng) {
+/// The turns of bones that make a T-pose some A-pose, with the elbows more or less bent.
+fn relaxed_arms(figure: &Figure, bones: &[DVec3], rng: &mut impl Rng) -> Vec<(usize, DQuat)> {
     let (drop, bend) = (rng.random_range(0.0..1.1), rng.random_range(-0.4f64..0.9).max(0.0));
     let reach = bounds(figure.rest.iter().copied()).1;
-    for (point, parent) in figure.tree.edges() {
+    let relax = |(point, parent): (usize, usize)| {
         let (here, above) = (figure.rest[point], figure.rest[parent]);
         let points_out = bones[point].x.abs() > 0.8 * bones[point].length();
-        if points_out && here.x.abs() > 0.1 && above.x.abs() > 0.04 && here.y > 0.45 * reach.y {
-            let side = Side::of(here).sign();
-            let bend = if above.x.abs() > 0.42 * reach.x { bend } else { 0.0 };
-            bones[point] = DQuat::from_rotation_z(-drop * side) * DQuat::from_rotation_y(-bend * side) * bones[point];
-        }
-    }
+        let side = Side::of(here).sign();
+        let bend = if above.x.abs() > 0.42 * reach.x { bend } else { 0.0 };
+        (points_out && here.x.abs() > 0.1 && above.x.abs() > 0.04 && here.y > 0.45 * reach.y)
+            .then(|| (point, DQuat::from_rotation_z(-drop * side) * DQuat::from_rotation_y(-bend * side)))
+    };
+    figure.tree.edges().filter_map(relax).collect()
+}
+
+/// The turns of bones that hold wings straight out. Few birds are modelled so, and all of them must fold those.
+fn spread_wings(figure: &Figure, bones: &[DVec3]) -> Vec<(usize, DQuat)> {
+    let height = bounds(figure.rest.iter().copied()).1.y;
+    let spread = |(point, parent): (usize, usize)| {
+        let (above, side) = (figure.rest[parent], Side::of(figure.rest[parent]));
+        let is_wing = side != Side::Middle && figure.leg_ranks[point].is_none() && above.y > 0.3 * height;
+        let bone = bones[point].try_normalize().filter(|_| is_wing && bones[point].length() > 0.12)?;
+        Some((point, DQuat::from_rotation_arc(bone, DVec3::X * side.sign())))
+    };
+    figure.tree.edges().filter_map(spread).collect()
+}
+
+/// The turns of bones that lay legs flat and straight out, as many insects are modelled.
+fn sprawled_legs(figure: &Figure, bones: &[DVec3]) -> Vec<(usize, DQuat)> {
+    let sprawl = |(point, parent): (usize, usize)| {
+        let bone = bones[point].try_normalize().filter(|_| figure.leg_ranks[parent].is_some())?;
+        let out = DVec3::new(Side::of(figure.rest[point]).sign(), 0.0, 0.3 * bone.z).try_normalize()?;
+        Some((point, DQuat::from_rotation_arc(bone, out)))
+    };
+    figure.tree.edges().filter_map(sprawl).collect()
 }

@@ -4,10 +4,11 @@ use std::{f64::consts::TAU, ops::RangeInclusive};
 
 use glam::{DVec2, DVec3};
 
-use super::{align, recipe::Beat};
+use super::{align, turning};
 use crate::{
-    anatomy::{Anatomy, centre},
-    unimate::starter::{FRAME_RATE, Phrase, SAMPLES},
+    anatomy::{Anatomy, centre, lowest},
+    motion::{BodyPose, blur},
+    unimate::starter::{Action, Beat, FRAME_RATE, SAMPLES, Trait},
 };
 
 /// The frames that are kept of a long idle or captured action.
@@ -18,9 +19,9 @@ const MOST_CYCLES: usize = 2;
 
 pub type Frames = Vec<Vec<DVec3>>;
 
-/// A clip, as the points of an anatomy.
+/// A clip, as poses of its body.
 pub struct Take {
-    pub frames: Frames,
+    pub frames: Vec<BodyPose>,
     pub loops: bool,
     /// It wanders about, and its action is somewhere in the middle.
     pub is_captured: bool,
@@ -29,15 +30,20 @@ pub struct Take {
 }
 
 pub struct Cut {
-    pub phrase: Phrase,
+    /// The `SAMPLES` of a phrase, on all the points of the anatomy.
+    pub poses: Vec<BodyPose>,
+    pub seconds: f64,
     /// For a one-sided action, whether it must be mirrored to be right-handed.
     pub mirror: Option<bool>,
     /// It is not done the way that the action usually is.
     pub is_odd: bool,
 }
 
-pub fn phrases(anatomy: &Anatomy, take: &Take, beat: Option<Beat>) -> Vec<Cut> {
-    let frames = &take.frames;
+pub fn phrases(anatomy: &Anatomy, take: &Take, action: &Action) -> Vec<Cut> {
+    if action.is(Trait::Turning) {
+        return turn(anatomy, take).into_iter().collect();
+    }
+    let (frames, beat) = (&places(&take.frames), action.cycle);
     let last = frames.len() - 1;
     let spans = match beat {
         _ if last < 4 => Vec::new(),
@@ -54,33 +60,59 @@ pub fn phrases(anatomy: &Anatomy, take: &Take, beat: Option<Beat>) -> Vec<Cut> {
         None => vec![(0.0, last as f64)],
     };
     let cut = |(start, length): (f64, f64)| {
-        let mut phrase = Phrase { poses: Vec::new(), seconds: length / FRAME_RATE };
-        let (first, end) = (at(frames, start), at(frames, start + length));
+        let (first, end) = (at(&take.frames, start), at(&take.frames, start + length));
         // What a cycle does not bring back, such as its travel, is taken out evenly.
         let closed = |turn: f64| {
-            let pose = at(frames, start + turn * length).into_iter().enumerate();
-            pose.map(|(point, position)| position - (end[point] - first[point]) * turn).collect()
+            let mut pose = at(&take.frames, start + turn * length);
+            for (point, position) in pose.positions.iter_mut().enumerate() {
+                *position -= (end.positions[point] - first.positions[point]) * turn;
+            }
+            pose
         };
         let cycle = |phase: f64| (0..SAMPLES).map(|s| closed((phase + s as f64 / SAMPLES as f64) % 1.0)).collect();
-        phrase.poses = match beat {
-            Some(beat) => cycle(align::phase(anatomy, &align::settle(anatomy, take, cycle(0.0), true), beat)),
-            None => (0..SAMPLES).map(|s| at(frames, start + length * s as f64 / (SAMPLES - 1) as f64)).collect(),
+        let poses = match beat {
+            Some(beat) => cycle(align::phase(anatomy, &places(&align::settle(anatomy, take, cycle(0.0), true)), beat)),
+            None => spread(&take.frames, start, length),
         };
-        phrase.poses = align::settle(anatomy, take, phrase.poses, beat.is_some());
+        let poses = align::settle(anatomy, take, poses, beat.is_some());
         Cut {
-            mirror: if beat.is_some() { None } else { align::is_left_handed(anatomy, &phrase.poses) },
-            is_odd: beat.is_some_and(|beat| align::is_odd(anatomy, &phrase.poses, beat)),
-            phrase,
+            mirror: if beat.is_some() { None } else { align::is_left_handed(anatomy, &places(&poses)) },
+            is_odd: beat.is_some_and(|beat| align::is_odd(anatomy, &places(&poses), beat)),
+            seconds: length / FRAME_RATE,
+            poses,
         }
     };
-    let stays_near = |cut: &Cut| cut.phrase.poses.iter().flatten().all(|point| point.abs().max_element() < 3.0);
+    let stays_near = |cut: &Cut| places(&cut.poses).iter().flatten().all(|point| point.abs().max_element() < 3.0);
     spans.into_iter().map(cut).filter(stays_near).collect()
 }
 
+/// It plays in place, like a cycle: the feet tell its way.
+fn turn(anatomy: &Anatomy, take: &Take) -> Option<Cut> {
+    let (start, length, goes_left) = turning::sharpest(anatomy, &take.frames)?;
+    let mut poses = spread(&take.frames, start, length);
+    let way: Vec<DVec3> = poses.iter().map(|pose| pose.positions[0].with_y(0.0)).collect();
+    poses.iter_mut().zip(blur(&way, 2.0)).for_each(|(pose, place)| pose.shift(-place));
+    let poses = align::settle(anatomy, take, poses, false);
+    Some(Cut { poses, seconds: length / FRAME_RATE, mirror: Some(goes_left), is_odd: false })
+}
+
+fn places(poses: &[BodyPose]) -> Frames {
+    poses.iter().map(|pose| pose.positions.clone()).collect()
+}
+
+/// The samples of an action.
+fn spread(frames: &[BodyPose], start: f64, length: f64) -> Vec<BodyPose> {
+    (0..SAMPLES).map(|sample| at(frames, start + length * sample as f64 / (SAMPLES - 1) as f64)).collect()
+}
+
 /// The pose between two frames.
-fn at(frames: &Frames, frame: f64) -> Vec<DVec3> {
+fn at(frames: &[BodyPose], frame: f64) -> BodyPose {
     let before = (frame as usize).min(frames.len() - 2);
-    frames[before].iter().zip(&frames[before + 1]).map(|(a, &b)| a.lerp(b, frame - before as f64)).collect()
+    let (a, b, share) = (&frames[before], &frames[before + 1], frame - before as f64);
+    BodyPose {
+        turns: a.turns.iter().zip(&b.turns).map(|(a, &b)| a.slerp(b, share)).collect(),
+        positions: a.positions.iter().zip(&b.positions).map(|(a, &b)| a.lerp(b, share)).collect(),
+    }
 }
 
 /// The poses about their own centres.
@@ -142,7 +174,7 @@ fn busiest(frames: &Frames) -> usize {
     let poses = centred(frames);
     let activity = |frame: usize| {
         let speed = poses[frame].iter().zip(&poses[frame - 1]).map(|(a, &b)| a.distance(b)).fold(0.0, f64::max);
-        speed + (align::lowest(&frames[frame]) - 0.03).max(0.0)
+        speed + (lowest(&frames[frame]) - 0.03).max(0.0)
     };
     let activity: Vec<f64> = (1..frames.len()).map(activity).collect();
     let sums = activity.windows(7).map(|window| window.iter().sum::<f64>()).enumerate();

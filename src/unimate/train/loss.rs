@@ -6,7 +6,7 @@ use rand_distr::StandardNormal;
 
 use crate::unimate::{
     flow,
-    starter::{CHANNELS, Description, Figure, Network, PATCH, PATCHES, Phrase, SAMPLES, TOKEN},
+    starter::{CHANNELS, Description, Figure, Label, Network, PATCH, PATCHES, Phrase, SAMPLES, TOKEN},
 };
 
 /// How often the label is withheld, so that guidance has something to steer away from.
@@ -20,7 +20,7 @@ const MOVEMENT_WEIGHT: f64 = 2.0;
 pub struct Sample {
     pub figure: Figure,
     pub phrase: Phrase,
-    pub label: u32,
+    pub label: Label,
 }
 
 /// The sum of the samples' losses.
@@ -32,7 +32,8 @@ pub fn total(network: &Network, samples: &[Sample], rng: &mut impl Rng) -> Resul
 
     let logits = rng.sample_iter(StandardNormal).map(|normal: f32| TIME_MEAN + TIME_DEVIATION * normal);
     let times: Vec<f32> = logits.map(|logit| 1.0 / (1.0 + (-logit).exp())).take(batch).collect();
-    let labels: Vec<u32> = samples.iter().map(|s| if rng.random_bool(UNPROMPTED) { 0 } else { s.label }).collect();
+    let label = |sample: &Sample| if rng.random_bool(UNPROMPTED) { Label::default() } else { sample.label.clone() };
+    let labels: Vec<Label> = samples.iter().map(label).collect();
     let noise = flow::noise(rng, clean.shape(), device)?;
     let noisy = ((&clean - &noise)?.broadcast_mul(&Tensor::from_slice(&times, (batch, 1, 1, 1), device)?)? + noise)?;
 

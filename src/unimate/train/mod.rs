@@ -9,8 +9,10 @@ mod checkpoint;
 mod corpus;
 mod cut;
 mod loss;
+mod manners;
 mod optimiser;
 mod recipe;
+mod turning;
 
 use std::path::{Path, PathBuf};
 
@@ -90,8 +92,10 @@ impl Trainer {
 
     fn sample(&self, rng: &mut impl Rng) -> Sample {
         let example = &self.corpus.examples[rng.sample(&self.draw)];
-        let (figure, phrase) = augment::vary(&self.corpus, example, rng);
-        Sample { figure, phrase, label: example.label }
+        let action = &self.corpus.actions[example.action];
+        let (figure, mut phrase) = augment::vary(&self.corpus.figures[example.rig], example, action, rng);
+        let label = manners::teach(example, action, &figure, &mut phrase, rng);
+        Sample { figure, phrase, label }
     }
 
     fn rates(&self, step: usize) -> Rates {

@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     error::{Error, Result},
-    unimate::starter::{Action, Config, Sizes},
+    unimate::{
+        prompt::Manner,
+        starter::{Action, Beat, Config, Sizes, Trait},
+    },
 };
 
 /// The recipe of the embedded model.
@@ -34,19 +37,11 @@ pub struct ActionRecipe {
     #[serde(default)]
     pub cycle: Option<Beat>,
     #[serde(default)]
-    pub airborne: bool,
+    pub traits: Vec<Trait>,
+    #[serde(default)]
+    pub manners: Vec<Manner>,
     #[serde(default)]
     pub variants: Vec<String>,
-}
-
-/// What sets the rhythm of a cycle.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Beat {
-    Steps,
-    Wings,
-    Tail,
-    Breath,
 }
 
 impl Recipe {
@@ -68,14 +63,15 @@ impl Recipe {
     pub fn config(&self) -> Config {
         let action = |action: &ActionRecipe| Action {
             name: action.name.clone(),
-            is_cycle: action.cycle.is_some(),
-            is_airborne: action.airborne,
+            cycle: action.cycle,
+            traits: action.traits.clone(),
+            manners: action.manners.clone(),
         };
         Config {
             version: Config::VERSION,
             name: self.name.clone(),
             licence: self.licence.clone(),
-            network: self.network,
+            network: self.network.clone(),
             actions: self.actions.iter().map(action).collect(),
         }
     }
