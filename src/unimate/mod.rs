@@ -3,7 +3,8 @@
 //! | module | holds |
 //! |---|---|
 //! | [`Model`], `choose`, `keep` | the way in: a request, the choice among draws, and edits of a clip |
-//! | `ops`, `blocks`, `flow` | what every model shares: kernels, transformer blocks and the sampler |
+//! | `ops`, `blocks`, `flow` | what every model shares: kernels, transformer blocks and the samplers |
+//! | [`device`] | where a network runs |
 //! | [`released`] | the paper's network |
 //! | [`starter`] | the small embedded model, from a rig to a clip |
 //! | [`train`] | its trainer |
@@ -12,7 +13,11 @@
 
 mod blocks;
 mod choose;
-mod flow;
+#[allow(dead_code)]
+pub mod device;
+pub mod flow;
+#[cfg(test)]
+mod golden;
 pub mod hub;
 mod job;
 mod keep;
@@ -35,6 +40,9 @@ use crate::error::Error;
 
 impl From<candle_core::Error> for Error {
     fn from(error: candle_core::Error) -> Self {
+        if device::is_out_of_memory(&error) {
+            return Self::new("the GPU has too little free memory", "end other work on it, or use --device cpu");
+        }
         let message = error.to_string();
         let cause = format!("the network failed: {}", message.lines().next().unwrap_or_default());
         Self::new(cause, "check that the model's files are whole and belong together")

@@ -34,11 +34,11 @@ pub fn time_evaluation(joints: usize) -> Result<Duration> {
         spectrum: noise(&[joints, eigenvectors])?,
         names: noise(&[joints, TEXT_WIDTH])?,
     };
-    let (rig, x, caption) =
-        (network.prepare(&inputs, frames)?, noise(&[joints, FEATURES, frames])?, noise(&[TEXT_WIDTH])?);
+    let (rig, x) = (network.prepare(&inputs, frames)?, noise(&[1, joints, FEATURES, frames])?);
+    let prompts = network.prompts(&noise(&[1, TEXT_WIDTH])?)?;
     (0..REPEATS).try_fold(Duration::MAX, |best, _| {
         let start = Instant::now();
-        network.guided_velocity(&rig, &x, 0.5, &caption, 3.0)?;
+        network.guided_velocities(&rig, &x, 0.5, &prompts, 3.0)?;
         Ok(best.min(start.elapsed()))
     })
 }

@@ -1,4 +1,4 @@
-//! The network against vectors from the reference implementation, in `network/` under `RIGLINE_GOLDEN`.
+//! The network and the samplers against vectors from the reference implementation.
 
 use std::{collections::HashMap, fs, path::PathBuf};
 
@@ -8,36 +8,46 @@ use safetensors::SafeTensors;
 use super::{
     Config, formula,
     network::{Network, Rig, RigInputs},
+    sample::{Sampling, Take},
 };
-use crate::unimate::{blocks::JointGraph, flow, largest_difference};
+use crate::unimate::{
+    blocks::JointGraph,
+    flow::{Kept, Sampler},
+    golden, largest_difference,
+};
 
 struct Case {
-    name: String,
+    path: PathBuf,
     tensors: HashMap<String, Tensor>,
-    network: Network,
-    tolerance: f32,
+    metadata: HashMap<String, String>,
+    config: Config,
 }
 
-/// Every file that has a tensor called `expected`, with the network that its metadata names.
-fn cases(expected: &str) -> impl Iterator<Item = Case> {
-    let root = std::env::var_os("RIGLINE_GOLDEN").map_or("../shared/unimate/golden".into(), PathBuf::from);
-    let folder = root.join("network");
-    let files = fs::read_dir(&folder).inspect_err(|_| eprintln!("skipped: no golden vectors in {}", folder.display()));
-    files.into_iter().flatten().filter_map(move |entry| {
-        let path = entry.unwrap().path();
-        let bytes = path.extension().is_some_and(|e| e == "safetensors").then(|| fs::read(&path).unwrap())?;
-        let header = SafeTensors::read_metadata(&bytes).unwrap().1;
-        let metadata = header.info(expected).and(header.metadata().as_ref())?;
-        let config: Config = serde_json::from_slice(&fs::read(folder.join(&metadata["config"])).unwrap()).unwrap();
-        let tolerance = if config.model.latent_dim < 512 { 2e-5 } else { 5e-5 };
-        let network = Network::load(formula::weights(metadata["seed"].parse().unwrap(), &Device::Cpu), config).unwrap();
+/// Every file that has a tensor whose name starts with one of `stems`.
+fn cases(stems: &[&str]) -> impl Iterator<Item = Case> {
+    golden::files("safetensors").into_iter().filter_map(move |path| {
+        let bytes = fs::read(&path).unwrap();
+        let metadata = SafeTensors::read_metadata(&bytes).unwrap().1.metadata().clone()?;
+        let config = serde_json::from_slice(&fs::read(path.with_file_name(metadata.get("config")?)).unwrap()).unwrap();
         let tensors = candle_core::safetensors::load_buffer(&bytes, &Device::Cpu).unwrap();
-        Some(Case { name: path.display().to_string(), tensors, network, tolerance })
+        let case = Case { path, tensors, metadata, config };
+        stems.iter().any(|stem| !case.named(stem).is_empty()).then_some(case)
     })
 }
 
 impl Case {
-    fn rig(&self, frames: usize) -> Rig {
+    /// The tensors whose names start with `stem`, each with the rest of its name.
+    fn named(&self, stem: &str) -> Vec<(&str, &str)> {
+        self.tensors.keys().filter_map(|name| Some((name.as_str(), name.strip_prefix(stem)?))).collect()
+    }
+
+    /// A model folder's case has a seed for each of its two sets of weights, and samples with the average.
+    fn network(&self, is_raw: bool) -> Network {
+        let seed = self.metadata.get(if is_raw { "seed_raw" } else { "seed_ema" }).or(self.metadata.get("seed"));
+        Network::load(formula::weights(seed.unwrap().parse().unwrap(), &golden::device()), self.config.clone()).unwrap()
+    }
+
+    fn rig(&self, network: &Network, frames: usize) -> Rig {
         let tensor = |name: &str| self.tensors[name].clone();
         let small = |name: &str| tensor(name).flatten_all().unwrap().to_dtype(DType::U8).unwrap().to_vec1().unwrap();
         let depths: Vec<usize> = small("joint_depths").into_iter().map(|depth: u8| depth.into()).collect();
@@ -53,40 +63,92 @@ impl Case {
             spectrum: tensor("spectral_feats"),
             names: tensor("joint_names_emb"),
         };
-        self.network.prepare(&inputs, frames).unwrap()
+        network.prepare(&inputs, frames).unwrap()
     }
 
-    fn assert_matches(&self, name: &str, ours: &Tensor, tolerance: f32) {
-        let difference = largest_difference(ours, &self.tensors[name]);
-        eprintln!("{}: {name} is within {difference:.1e}", self.name);
-        assert!(difference <= tolerance);
+    fn take(&self, kept: Option<Kept>) -> Take {
+        let noise = self.tensors.get("noise").unwrap_or_else(|| &self.tensors["x"]).clone();
+        Take { caption: self.tensors["caption_emb"].clone(), noise, kept }
+    }
+
+    fn sample(&self, take: Take, sampler: Sampler, steps: Option<usize>) -> Tensor {
+        let guidance = self.metadata.get("guidance").map_or(3.0, |guidance| guidance.parse().unwrap());
+        let (network, sampling) = (self.network(false), Sampling::new(Some(sampler), steps, guidance, false));
+        network.sample(&self.rig(&network, take.noise.dims()[2]), &[take], sampling, &|_, _| {}).unwrap().remove(0)
+    }
+
+    fn assert_matches(&self, name: &str, ours: &Tensor, tolerance: f64) {
+        let difference = largest_difference(&ours.to_device(&Device::Cpu).unwrap(), &self.tensors[name]);
+        golden::assert_within(&self.path, name, difference.into(), tolerance);
     }
 }
 
 #[test]
 fn golden_forward() {
-    for case in cases("v_cond") {
+    for case in cases(&["v_"]) {
         let time = f64::from(case.tensors["t"].to_vec1::<f32>().unwrap()[0]);
-        for (name, prompted) in [("v_cond", 1.0), ("v_uncond", 0.0), ("v_cond_first11", 1.0)] {
-            let Some(frames) = case.tensors.get(name).map(|expected| expected.dims()[2]) else { continue };
-            let x = case.tensors["x"].narrow(2, 0, frames).unwrap();
-            let caption = (&case.tensors["caption_emb"] * prompted).unwrap().unsqueeze(0).unwrap();
-            let velocity = case.network.velocities(&case.rig(frames), &x, time, &caption).unwrap();
-            case.assert_matches(name, &velocity.get(0).unwrap(), case.tolerance);
+        for (name, kind) in case.named("v_") {
+            let (network, frames) = (case.network(kind == "raw"), case.tensors[name].dims()[2]);
+            let x = case.tensors["x"].narrow(2, 0, frames).unwrap().to_device(network.device()).unwrap();
+            let caption = (&case.tensors["caption_emb"] * f64::from(kind != "uncond")).unwrap();
+            let captions = caption.unsqueeze(0).unwrap().to_device(network.device()).unwrap();
+            let velocity = network.velocities(&case.rig(&network, frames), &x, time, &captions).unwrap();
+            let tolerance = if case.config.model.latent_dim < 512 { 2e-5 } else { 5e-5 };
+            case.assert_matches(name, &velocity.get(0).unwrap(), tolerance);
         }
     }
 }
 
 #[test]
-fn golden_guided_euler() {
-    for (name, steps) in [("euler50", 50), ("euler4", 4)] {
-        for case in cases(name) {
-            let (noise, caption) = (case.tensors["noise"].clone(), &case.tensors["caption_emb"]);
-            let rig = case.rig(noise.dims()[2]);
-            let times: Vec<f64> = (0..steps).map(|step| f64::from(step) / f64::from(steps)).collect();
-            let sample =
-                flow::euler(noise, &times, |x, time| case.network.guided_velocity(&rig, x, time, caption, 3.0));
-            case.assert_matches(name, &sample.unwrap(), 1e-4);
+fn golden_euler() {
+    for case in cases(&["euler"]) {
+        for (name, steps) in case.named("euler") {
+            case.assert_matches(name, &case.sample(case.take(None), Sampler::Euler, steps.parse().ok()), 1e-4);
         }
+    }
+}
+
+#[test]
+fn golden_euler_with_replacement() {
+    for case in cases(&["inbetween", "edit"]) {
+        for (stem, mask, is_by_joint) in [("inbetween", "keep_frames", false), ("edit", "keep_joints", true)] {
+            for (name, steps) in case.named(stem) {
+                let mask = &case.tensors[mask];
+                let mask = if is_by_joint { mask.reshape(((), 1, 1)).unwrap() } else { mask.clone() };
+                let kept = Kept { motion: case.tensors["known"].clone(), mask };
+                let sample = case.sample(case.take(Some(kept.clone())), Sampler::Euler, steps.parse().ok());
+                case.assert_matches(name, &sample, 1e-4);
+                assert_eq!(largest_difference(&kept.choose(&kept.motion, &sample).unwrap(), &sample), 0.0);
+            }
+        }
+    }
+}
+
+#[test]
+fn golden_dopri5() {
+    for case in cases(&["dopri5"]) {
+        case.assert_matches("dopri5", &case.sample(case.take(None), Sampler::Dopri5, None), 2e-2);
+    }
+}
+
+/// The reference has no midpoint sampler, but it has the solution that every sampler approaches.
+#[test]
+fn golden_midpoint_converges() {
+    for case in cases(&["converged"]) {
+        case.assert_matches("converged", &case.sample(case.take(None), Sampler::Midpoint, Some(128)), 1e-3);
+    }
+}
+
+#[test]
+fn golden_expansion() {
+    for case in cases(&["expansion"]) {
+        let first = case.sample(case.take(None), Sampler::Dopri5, None);
+        let (frames, overlap): (usize, usize) = (first.dims()[2], case.metadata["overlap"].parse().unwrap());
+        let mask = Tensor::from_iter((0..frames).map(|frame| u8::from(frame < overlap)), &Device::Cpu).unwrap();
+        let kept = Some(Kept { motion: first.roll(overlap as i32, 2).unwrap(), mask });
+        let take =
+            Take { caption: case.tensors["caption_emb_2"].clone(), noise: case.tensors["noise_2"].clone(), kept };
+        let second = case.sample(take, Sampler::Euler, None).narrow(2, overlap, frames - overlap).unwrap();
+        case.assert_matches("expansion", &Tensor::cat(&[first, second], 2).unwrap(), 2e-2);
     }
 }

@@ -4,7 +4,10 @@ mod bench;
 mod formula;
 #[cfg(test)]
 mod golden;
+#[allow(dead_code)]
 mod network;
+#[allow(dead_code)]
+mod sample;
 
 pub use bench::time_evaluation;
 use serde::Deserialize;

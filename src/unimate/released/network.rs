@@ -1,6 +1,6 @@
 //! The paper's input and output layers around the shared blocks.
 
-use candle_core::{D, Result, Tensor};
+use candle_core::{D, Device, Result, Tensor};
 use candle_nn::VarBuilder;
 
 use super::Config;
@@ -40,6 +40,9 @@ pub struct Rig {
     positions: Positions,
 }
 
+/// `[2, takes, width]`: each take's prompt, and then its absence.
+pub struct Prompts(Tensor);
+
 pub struct Network {
     config: Config,
     cond_embedder: Linear,
@@ -72,40 +75,80 @@ impl Network {
         })
     }
 
+    pub fn device(&self) -> &Device {
+        self.depth_embedding.device()
+    }
+
+    /// The inputs may be on any device.
     pub fn prepare(&self, inputs: &RigInputs, frames: usize) -> Result<Rig> {
-        let (model, device) = (&self.config.model, inputs.rest.device());
-        let tokens = self.input.skeleton(&inputs.rest, &inputs.parent_rest)?.unsqueeze(0)?;
+        let (model, device) = (&self.config.model, self.device());
+        let tokens = self.input.skeleton(&inputs.rest.to_device(device)?, &inputs.parent_rest.to_device(device)?)?;
+        let tokens = tokens.unsqueeze(0)?;
         let depths = inputs.depths.iter().map(|&depth| depth.min(self.config.deepest()) as u32);
         let depths = self.depth_embedding.index_select(&Tensor::from_iter(depths, device)?, 0)?;
+        let names = self.joint_name_embedder.forward(&inputs.names.to_device(device)?)?;
         let positions = Positions {
-            joint_turns: self.rope.turns(&inputs.spectrum.unsqueeze(0)?)?,
+            joint_turns: self.rope.turns(&inputs.spectrum.to_device(device)?.unsqueeze(0)?)?,
             frame_turns: frame_turns(frames + 1, model.latent_dim / model.num_heads, self.config.frame_base(), device)?,
             pairs: JointGraph::pack(&[&inputs.graph]),
         };
         let pooled = self.pool.forward(&tokens, &positions.pairs.lengths)?;
-        Ok(Rig { tokens, pooled, identities: (depths + self.joint_name_embedder.forward(&inputs.names)?)?, positions })
+        Ok(Rig { tokens, pooled, identities: (depths + names)?, positions })
     }
 
     /// The velocity of `x`, `[joints, features, frames]`, under each row of `captions`. A row of zeros is no prompt.
     pub fn velocities(&self, rig: &Rig, x: &Tensor, time: f64, captions: &Tensor) -> Result<Tensor> {
-        let half = TIME_FEATURES / 2;
-        let angles = (0..half).map(|k| (time * 10_000f64.powf(-(k as f64) / half as f64)) as f32);
-        let time = self.time_embedder.forward(&waves(&Tensor::from_iter(angles, x.device())?)?)?;
-        let condition = self.cond_embedder.forward(captions)?.broadcast_add(&time)?.broadcast_add(&rig.pooled)?;
+        self.branches(rig, &x.unsqueeze(0)?, time, &self.cond_embedder.forward(captions)?.unsqueeze(1)?)?.squeeze(1)
+    }
 
-        let frames = self.input.motion(&x.permute((2, 0, 1))?)?;
-        let tokens = Tensor::cat(&[&rig.tokens, &frames], 0)?.broadcast_add(&rig.identities)?;
-        let mut stream = tokens.broadcast_left(captions.dim(0)?)?.contiguous()?;
+    /// All that depends on the prompts alone, from a row of `captions` for each take.
+    pub fn prompts(&self, captions: &Tensor) -> Result<Prompts> {
+        self.cond_embedder.forward(&Tensor::stack(&[captions, &captions.zeros_like()?], 0)?).map(Prompts)
+    }
+
+    /// The velocity of each take in `x`, `[takes, joints, features, frames]`. Both branches are in one batch.
+    pub fn guided_velocities(
+        &self,
+        rig: &Rig,
+        x: &Tensor,
+        time: f64,
+        prompts: &Prompts,
+        guidance: f64,
+    ) -> Result<Tensor> {
+        flow::guide(&self.branches(rig, x, time, &prompts.0)?, guidance)
+    }
+
+    /// About how much memory a guided evaluation needs for each take.
+    pub fn bytes_a_take(&self, rig: &Rig) -> usize {
+        // How many times the token stream is held at once. A GPU keeps each step of a block in a tensor of its own.
+        let copies = if self.device().is_cpu() { 8 } else { 32 };
+        2 * rig.positions.frame_turns.dims()[1] * rig.identities.elem_count() * size_of::<f32>() * copies
+    }
+
+    /// `[branches, takes, joints, features, frames]`, given `prompts` of `[branches, takes, width]`.
+    fn branches(&self, rig: &Rig, x: &Tensor, time: f64, prompts: &Tensor) -> Result<Tensor> {
+        let ((branches, takes, _), (_, joints, _, frames)) = (prompts.dims3()?, x.dims4()?);
+        let condition = self.condition(rig, time, &prompts.flatten_to(1)?)?;
+        let mut stream = self.tokens(rig, x)?.broadcast_left(branches)?.contiguous()?.flatten_to(1)?;
         for block in &self.blocks {
             stream = block.forward(&stream, &condition, &rig.positions)?;
         }
-        self.output.forward(&stream.narrow(1, 1, x.dim(2)?)?, &condition)?.permute((0, 2, 3, 1))
+        let velocities = self.output.forward(&stream.narrow(1, 1, frames)?, &condition)?;
+        velocities.permute((0, 2, 3, 1))?.reshape((branches, takes, joints, FEATURES, frames))
     }
 
-    /// Both branches of the guidance, in one batch.
-    pub fn guided_velocity(&self, rig: &Rig, x: &Tensor, time: f64, caption: &Tensor, guidance: f64) -> Result<Tensor> {
-        let captions = Tensor::stack(&[caption, &caption.zeros_like()?], 0)?;
-        flow::guide(&self.velocities(rig, x, time, &captions)?, guidance)
+    fn condition(&self, rig: &Rig, time: f64, prompts: &Tensor) -> Result<Tensor> {
+        let half = TIME_FEATURES / 2;
+        let angles = (0..half).map(|k| (time * 10_000f64.powf(-(k as f64) / half as f64)) as f32);
+        let time = self.time_embedder.forward(&waves(&Tensor::from_iter(angles, self.device())?)?)?;
+        prompts.broadcast_add(&time)?.broadcast_add(&rig.pooled)
+    }
+
+    /// `[takes, 1 + frames, joints, width]`, which the branches share.
+    fn tokens(&self, rig: &Rig, x: &Tensor) -> Result<Tensor> {
+        let frames = self.input.motion(&x.permute((0, 3, 1, 2))?)?;
+        let rest = rig.tokens.broadcast_left(x.dim(0)?)?.contiguous()?;
+        Tensor::cat(&[rest, frames], 1)?.broadcast_add(&rig.identities)
     }
 }
 
@@ -143,10 +186,10 @@ impl InputLayer {
         Tensor::cat(&[self.root_tpos.forward(&root)?, self.tpos_fuse.forward(&pairs)?], 0)
     }
 
-    /// `[frames, joints, features]` to `[frames, joints, width]`.
+    /// `[takes, frames, joints, features]` to `[takes, frames, joints, width]`.
     fn motion(&self, x: &Tensor) -> Result<Tensor> {
-        let (root, joints) = split_root(x, 1)?;
-        Tensor::cat(&[self.root_x.forward(&root)?, self.joint_x.forward(&joints)?], 1)
+        let (root, joints) = split_root(x, 2)?;
+        Tensor::cat(&[self.root_x.forward(&root)?, self.joint_x.forward(&joints)?], 2)
     }
 }
 

@@ -1,0 +1,36 @@
+//! Finds the vectors of the reference implementation, which are in `network/` under `RIGLINE_GOLDEN`.
+
+use std::{
+    env, fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use candle_core::Device;
+
+use super::device::DeviceChoice;
+
+/// Every file with this extension. If there is none, it says that the test is skipped.
+pub fn files(extension: &str) -> Vec<PathBuf> {
+    let folder = env::var_os("RIGLINE_GOLDEN").map_or("../shared/unimate/golden".into(), PathBuf::from).join("network");
+    let paths = fs::read_dir(&folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let mut paths: Vec<_> = paths.filter(|path| path.extension().is_some_and(|found| found == extension)).collect();
+    paths.sort();
+    if paths.is_empty() {
+        // The test harness would hide what `eprintln!` says in a test that passes.
+        let test = std::thread::current().name().unwrap_or_default().to_owned();
+        writeln!(io::stderr(), "skipped {test}: no golden vectors in {}", folder.display()).unwrap();
+    }
+    paths
+}
+
+pub fn assert_within(file: &Path, what: &str, difference: f64, tolerance: f64) {
+    eprintln!("{}: {what} within {difference:.1e}", file.display());
+    assert!(difference <= tolerance, "the tolerance is {tolerance:.0e}");
+}
+
+/// The goldens are for f32, on the CPU unless `RIGLINE_GOLDEN_DEVICE` names a GPU.
+pub fn device() -> Device {
+    let choice = env::var("RIGLINE_GOLDEN_DEVICE").map_or(DeviceChoice::CPU, |name| name.parse().unwrap());
+    choice.open().unwrap().device
+}
