@@ -1,45 +1,58 @@
 //! Small layers.
 
-use candle_core::{D, Result, Tensor};
+use candle_core::{D, DType, Result, Tensor};
 use candle_nn::{Init, VarBuilder};
 
-use crate::unimate::ops;
+use crate::unimate::ops::{self, Dense, Packed};
 
-pub struct Linear {
-    weight: Tensor,
-    bias: Tensor,
+const NAMES: [&str; 2] = ["weight", "bias"];
+
+pub enum Linear {
+    Dense(Dense),
+    /// Frozen weights on the CPU.
+    Packed(Packed),
 }
 
 impl Linear {
     pub fn load(vb: VarBuilder, inputs: usize, outputs: usize) -> Result<Self> {
-        Self::load_named(vb, ["weight", "bias"], inputs, outputs, spread(inputs))
+        Self::new(load_dense(vb, inputs, outputs)?)
     }
 
     /// A layer that starts training at zero, so that the network starts as the identity.
     pub fn load_silent(vb: VarBuilder, inputs: usize, outputs: usize) -> Result<Self> {
-        Self::load_named(vb, ["weight", "bias"], inputs, outputs, Init::Const(0.0))
+        Self::new(load_named(vb, NAMES, inputs, outputs, Init::Const(0.0))?)
     }
 
     /// The query, key and value layers of an attention that stores them as one.
     pub fn load_three(vb: VarBuilder, width: usize) -> Result<[Self; 3]> {
-        let all = Self::load_named(vb, ["in_proj_weight", "in_proj_bias"], width, 3 * width, spread(width))?;
-        let part = |index: usize| -> Result<Self> {
-            Ok(Self {
-                weight: all.weight.narrow(0, index * width, width)?,
-                bias: all.bias.narrow(0, index * width, width)?,
-            })
+        let all = load_named(vb, ["in_proj_weight", "in_proj_bias"], width, 3 * width, spread(width))?;
+        let part = |index: usize| {
+            let rows = |tensor: &Tensor| tensor.narrow(0, index * width, width);
+            Self::new(Dense { weight: rows(&all.weight)?, bias: rows(&all.bias)? })
         };
         Ok([part(0)?, part(1)?, part(2)?])
     }
 
-    fn load_named(vb: VarBuilder, names: [&str; 2], inputs: usize, outputs: usize, init: Init) -> Result<Self> {
-        let weight = vb.get_with_hints((outputs, inputs), names[0], init)?;
-        Ok(Self { weight, bias: vb.get_with_hints(outputs, names[1], Init::Const(0.0))? })
+    fn new(dense: Dense) -> Result<Self> {
+        let is_packable = dense.is_frozen() && dense.weight.device().is_cpu();
+        Ok(if is_packable { Self::Packed(dense.pack(Packed::linear)?) } else { Self::Dense(dense) })
     }
 
     pub fn forward(&self, x: &Tensor) -> Result<Tensor> {
-        ops::linear(x, &self.weight, &self.bias)
+        match self {
+            Self::Dense(dense) => dense.forward(x, DType::F32),
+            Self::Packed(packed) => packed.forward(x),
+        }
     }
+}
+
+pub fn load_dense(vb: VarBuilder, inputs: usize, outputs: usize) -> Result<Dense> {
+    load_named(vb, NAMES, inputs, outputs, spread(inputs))
+}
+
+fn load_named(vb: VarBuilder, names: [&str; 2], inputs: usize, outputs: usize, init: Init) -> Result<Dense> {
+    let weight = vb.get_with_hints((outputs, inputs), names[0], init)?;
+    Ok(Dense { weight, bias: vb.get_with_hints(outputs, names[1], Init::Const(0.0))? })
 }
 
 fn spread(inputs: usize) -> Init {
@@ -113,7 +126,12 @@ impl<const N: usize> Modulation<N> {
     }
 
     pub fn forward(&self, condition: &Tensor) -> Result<[Tensor; N]> {
-        let parts = self.0.forward(&condition.silu()?)?.chunk(N, D::Minus1)?;
+        let parts = self.joined(condition)?.chunk(N, D::Minus1)?;
         Ok(std::array::from_fn(|index| parts[index].clone()))
+    }
+
+    /// `[batch, N · width]`.
+    pub fn joined(&self, condition: &Tensor) -> Result<Tensor> {
+        self.0.forward(&condition.silu()?)
     }
 }

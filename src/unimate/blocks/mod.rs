@@ -6,9 +6,13 @@ mod graph;
 mod layers;
 mod pool;
 mod rope;
+#[cfg(test)]
+mod tests;
 
-pub use block::{Block, BlockConfig, Positions};
+pub use block::{Block, BlockConfig};
 pub use graph::{DISTANCE_CLASSES, JointGraph};
 pub use layers::{Linear, Mlp, Modulation, Norm};
 pub use pool::{CrossAttention, SkeletonPool};
 pub use rope::{SpectralRope, frame_turns, waves};
+
+pub use super::ops::Positions;

@@ -4,8 +4,12 @@ use candle_core::{D, Device, Result, Tensor};
 
 use super::{Along, NORM_EPSILON, PairClasses};
 
+/// The product is taken in the type of `x` and `weight`, and the sum in that of `bias`.
 pub fn linear(x: &Tensor, weight: &Tensor, bias: &Tensor) -> Result<Tensor> {
-    x.broadcast_matmul(&weight.t()?)?.broadcast_add(bias)
+    let (outputs, inputs) = weight.dims2()?;
+    // One product of whole rows: cuBLAS takes no other strides, and a broadcast product would copy the weight.
+    let product = x.contiguous()?.reshape(((), inputs))?.matmul(&weight.contiguous()?.t()?)?;
+    product.to_dtype(bias.dtype())?.broadcast_add(bias)?.reshape([&x.dims()[..x.rank() - 1], &[outputs]].concat())
 }
 
 pub fn modulate(x: &Tensor, scale: &Tensor, shift: &Tensor) -> Result<Tensor> {

@@ -2,6 +2,8 @@
 
 use candle_core::{CpuStorage, CustomOp3, DType, Layout, Result, Shape, Storage, Tensor, bail};
 
+use super::simd::vectorised;
+
 /// A contiguous tensor.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
@@ -66,7 +68,7 @@ impl<K: Kernel<N>, const N: usize> CustomOp3 for Fused<K, N> {
     ) -> Result<(CpuStorage, Shape)> {
         let views = [View::new(a, a_layout)?, View::new(b, b_layout)?, View::new(c, c_layout)?];
         let inputs = std::array::from_fn(|i| views[i]);
-        let (data, dims) = pulp::Arch::new().dispatch(
+        let (data, dims) = vectorised(
             #[inline(always)]
             || self.0.forward(inputs),
         );
@@ -83,7 +85,7 @@ impl<K: Kernel<N>, const N: usize> CustomOp3 for Fused<K, N> {
     ) -> Result<(Option<Tensor>, Option<Tensor>, Option<Tensor>)> {
         let gradients = with_views(&[a, b, c, &gradient.contiguous()?], |views| {
             let inputs = std::array::from_fn(|i| views[i]);
-            pulp::Arch::new().dispatch(
+            vectorised(
                 #[inline(always)]
                 || self.0.backward(inputs, views[3].data),
             )

@@ -3,22 +3,31 @@
 //! On the CPU they are fused kernels; candle's own fused operations drop gradients, and its plain ones take several
 //! passes over memory each. Other devices run the same maths from [`composed`], which the tests hold the kernels to.
 //!
+//! Weights that are not being trained take a faster way, with no gradients: [`Packed`] and [`FrozenBlock`].
+//!
 //! A stream of tokens is `[batch, frames, joints, width]`.
 
 mod attention;
 mod composed;
+mod dense;
+mod frozen;
 mod kernel;
 mod linear;
+mod packed;
 mod rotary;
 mod rows;
 mod simd;
 #[cfg(test)]
 mod tests;
+mod threads;
 
 use std::sync::Arc;
 
 use candle_core::{Result, Tensor};
 pub use composed::key_padding;
+pub use dense::Dense;
+pub use frozen::{AttentionWeights, BlockWeights, FrozenBlock, StageWeights};
+pub use packed::Packed;
 
 /// Added to a mean square before its root is taken.
 const NORM_EPSILON: f32 = 1e-6;
@@ -37,6 +46,15 @@ pub struct PairClasses {
     pub classes: Arc<[u8]>,
     /// The real joints of each rig. The rest are padding, which nothing attends to.
     pub lengths: Arc<[usize]>,
+}
+
+/// Where each token is, in the skeleton and in time. Every block uses the same.
+pub struct Positions {
+    /// `[rigs, joints, head]`: the cosines of each joint's angles, then the sines.
+    pub joint_turns: Tensor,
+    /// `[1, frames, head]`.
+    pub frame_turns: Tensor,
+    pub pairs: PairClasses,
 }
 
 /// `x · weightᵀ + bias` over the last axis.

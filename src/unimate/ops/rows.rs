@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     kernel::{Kernel, View},
-    simd::{add_scaled, exp, inverse_rms, through_rms},
+    simd::{add_product, add_scaled, inverse_rms, sigmoid, through_rms},
 };
 
 /// Each token's place in `stream`, and the place in `per_sample` of the row that applies to it.
@@ -14,12 +14,6 @@ fn tokens(stream: View, per_sample: View) -> impl Iterator<Item = (Range<usize>,
     let per_row = stream.data.len() / per_sample.data.len();
     let place = move |index: usize| index * width..(index + 1) * width;
     (0..stream.data.len() / width).map(move |token| (place(token), place(token / per_row)))
-}
-
-/// `sum += a · b · factor`.
-#[inline(always)]
-fn add_product(sum: &mut [f32], a: &[f32], b: &[f32], factor: f32) {
-    sum.iter_mut().zip(a).zip(b).for_each(|((sum, a), b)| *sum += a * b * factor);
 }
 
 pub struct Modulate;
@@ -76,11 +70,6 @@ impl Kernel<3> for AddGated {
 }
 
 pub struct SwiGlu;
-
-#[inline(always)]
-fn sigmoid(x: f32) -> f32 {
-    1.0 / (1.0 + exp(-x))
-}
 
 impl Kernel<1> for SwiGlu {
     #[inline(always)]

@@ -78,3 +78,31 @@ fn exp_is_accurate() {
         assert!((f64::from(simd::exp(x)) / f64::from(x).exp() - 1.0).abs() < 3e-7, "at {x}");
     }
 }
+
+/// Every kind of vector that this CPU has, and none.
+fn instruction_sets() -> Vec<pulp::Arch> {
+    let mut sets = vec![pulp::Arch::new(), pulp::Arch::Scalar];
+    #[cfg(target_arch = "x86_64")]
+    sets.extend(pulp::x86::V3::try_new().map(pulp::Arch::V3));
+    sets.dedup_by_key(|set| std::mem::discriminant(set));
+    sets
+}
+
+#[test]
+fn packed_products_agree_at_awkward_sizes() {
+    let mut rng = ChaCha8Rng::seed_from_u64(7);
+    for _ in 0..40 {
+        let [rows, inputs, half] = [70, 40, 70].map(|most| rng.random_range(1..=most));
+        let mut random = |dims: &[usize]| crate::unimate::flow::noise(&mut rng, dims, &Device::Cpu).unwrap();
+        let (x, weight, bias) =
+            (random(&[rows, inputs]), (random(&[2 * half, inputs]) / 6.0).unwrap(), random(&[2 * half]));
+        let product = composed::linear(&x, &weight, &bias).unwrap();
+        let [weight, bias] = [weight, bias].map(|tensor| tensor.flatten_all().unwrap().to_vec1().unwrap());
+        for set in instruction_sets() {
+            let [plain, gated] =
+                [Packed::linear, Packed::swiglu].map(|pack| pack(set, &weight, &bias).forward(&x).unwrap());
+            assert!(largest_difference(&plain, &product) < 1e-5, "{set:?} at {rows}, {inputs}, {half}");
+            assert!(largest_difference(&gated, &composed::swiglu(&product).unwrap()) < 5e-5, "{set:?}");
+        }
+    }
+}

@@ -9,6 +9,7 @@ use crate::unimate::{
         Block, BlockConfig, CrossAttention, JointGraph, Linear, Mlp, Modulation, Norm, Positions, SkeletonPool,
         SpectralRope, frame_turns, waves,
     },
+    device::Precision,
     flow,
 };
 
@@ -73,6 +74,12 @@ impl Network {
             output: FinalLayer::load(vb.pp("final_layer"), width)?,
             config,
         })
+    }
+
+    /// On a GPU, the blocks take their matrix products in this precision, in sampling and in training.
+    pub fn with_precision(mut self, precision: Precision) -> Result<Self> {
+        self.blocks.iter_mut().try_for_each(|block| block.multiply_in(precision.dtype()))?;
+        Ok(self)
     }
 
     pub fn device(&self) -> &Device {

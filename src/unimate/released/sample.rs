@@ -86,3 +86,36 @@ impl Network {
         sampling.sampler.solve_keeping(noise, &grid, &Kept { motion, mask }, velocity)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::ValueEnum;
+
+    use super::*;
+    use crate::unimate::released::{Config, bench::MadeUp, formula};
+
+    /// Large enough that a batch of three is shared among threads, and a single take is not.
+    #[test]
+    fn a_take_has_the_same_bytes_in_any_batch_and_on_any_threads() {
+        let mut config = Config::RELEASED;
+        (config.model.latent_dim, config.model.ff_size, config.model.num_layers) = (128, 256, 1);
+        config.dataset.max_motion_length = 30;
+        let network = Network::load(formula::weights(1, &Device::Cpu), config.clone()).unwrap();
+        let MadeUp { rig, mut takes } = MadeUp::new(&network, &config, 9, 3).unwrap();
+        let mask = Tensor::from_iter((0..30).map(|frame| u8::from(frame < 4)), &Device::Cpu).unwrap();
+        takes[0].kept = Some(Kept { motion: takes[1].noise.clone(), mask });
+        for &sampler in Sampler::value_variants() {
+            let sample = |takes: &[Take], threads: usize| {
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+                let sampling = Sampling { sampler, steps: 2, guidance: 3.0 };
+                let motions = pool.install(|| network.sample(&rig, takes, sampling, &|_, _| {})).unwrap();
+                motions.iter().map(|motion| motion.flatten_all().unwrap().to_vec1().unwrap()).collect::<Vec<Vec<f32>>>()
+            };
+            let together = sample(&takes, 3);
+            assert!(together[1] != together[2]);
+            for (take, expected) in takes.chunks(1).zip(&together) {
+                assert!(sample(take, 1)[0] == *expected, "{sampler:?}");
+            }
+        }
+    }
+}
