@@ -9,7 +9,7 @@ use crate::{
     anatomy::Facing,
     asset::FileType,
     error::Result,
-    unimate::{Generation, GenerationReport, Keep, Request},
+    unimate::{Generation, GenerationReport, Keep, Request, flow::Sampler},
     worker::Worker,
 };
 
@@ -52,6 +52,9 @@ pub struct Args {
     /// A folder that `rigline train` wrote, or `starter` for the embedded model
     #[arg(long, default_value = "starter")]
     model: PathBuf,
+    /// How to get from noise to motion [default: the model's]
+    #[arg(long, ignore_case = true)]
+    sampler: Option<Sampler>,
     /// Steps of the sampler [default: the model's]
     #[arg(long)]
     steps: Option<usize>,
@@ -100,6 +103,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         prompt: args.prompt,
         seed: args.seed,
         seconds: args.seconds,
+        sampler: args.sampler,
         steps: args.steps,
         guidance: args.guidance,
         keep: args.edit.keep(),

@@ -3,7 +3,7 @@
 use rigline_scene::{Clip, Notes};
 use serde::{Deserialize, Serialize};
 
-use super::Keep;
+use super::{Keep, flow::Sampler};
 use crate::error::{Error, Result};
 
 /// What is left out is the model's to choose.
@@ -12,6 +12,7 @@ pub struct Request {
     pub prompt: String,
     pub seed: u64,
     pub seconds: Option<f64>,
+    pub sampler: Option<Sampler>,
     /// Of the sampler.
     pub steps: Option<usize>,
     /// How hard the sampler steers towards the prompt.
@@ -34,6 +35,9 @@ impl Request {
         }
         if self.steps.is_some_and(|steps| !(1..=1000).contains(&steps)) {
             return refuse("the number of steps is out of range", "ask for 1 to 1000");
+        }
+        if self.steps.is_some() && self.sampler == Some(Sampler::Dopri5) {
+            return refuse("the dopri5 sampler chooses its own steps", "drop the steps, or choose another sampler");
         }
         if self.guidance.is_some_and(|guidance| !(1.0..=20.0).contains(&guidance)) {
             return refuse("the guidance is out of range", "ask for 1 to 20");
