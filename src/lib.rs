@@ -8,6 +8,8 @@ mod convert;
 mod error;
 mod motion;
 mod pipeline;
+#[allow(dead_code, unused_imports)]
+mod plot;
 mod retarget;
 mod unimate;
 mod worker;

@@ -1,6 +1,7 @@
 //! Left and right. Points here face +Z and are in body sizes.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use super::{Tree, centre};
 
@@ -13,7 +14,7 @@ const MIDLINE: f64 = 0.01;
 /// How far a point may be from the mirror image of its twin: rest poses are not always square.
 const TWIN_REACH: f64 = 0.15;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Side {
     Left,
     Middle,

@@ -13,12 +13,14 @@ mod init;
 mod inspect;
 mod model;
 mod numbers;
+mod preview;
 mod print;
 mod project;
 mod queue;
 mod reading;
 mod reject;
 mod rename;
+mod report;
 mod retarget;
 mod run;
 mod status;
@@ -47,12 +49,14 @@ enum Command {
     Approve(approve::Args),
     Reject(reject::Args),
     Export(export::Args),
+    Report(report::Args),
     Queue(queue::Args),
     Gc(gc::Args),
     Farm(farm::Args),
     Convert(convert::Args),
     Diff(diff::Args),
     Inspect(inspect::Args),
+    Preview(preview::Args),
     Generate(generate::Args),
     Check(check::Args),
     Fix(fix::Args),
@@ -73,12 +77,14 @@ impl Command {
             Self::Approve(args) => approve::run(args),
             Self::Reject(args) => reject::run(args),
             Self::Export(args) => export::run(args),
+            Self::Report(args) => report::run(args),
             Self::Queue(args) => queue::run(args),
             Self::Gc(args) => gc::run(args),
             Self::Farm(args) => farm::run(args),
             Self::Convert(args) => convert::run(args),
             Self::Diff(args) => diff::run(args),
             Self::Inspect(args) => inspect::run(args),
+            Self::Preview(args) => preview::run(args),
             Self::Generate(args) => generate::run(args),
             Self::Check(args) => check::run(args),
             Self::Fix(args) => fix::run(args),

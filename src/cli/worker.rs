@@ -7,7 +7,7 @@ use crate::{
     check::{Check, Fix},
     convert::Conversion,
     error::Result,
-    pipeline::Task,
+    pipeline::{LoadReel, Sketching, Task},
     retarget::{Renaming, Retargeting},
     unimate::Generation,
     worker::{self, Handler},
@@ -24,6 +24,8 @@ const HANDLERS: &[Handler] = &[
     Handler::of::<Retargeting>(),
     Handler::of::<Renaming>(),
     Handler::of::<Task>(),
+    Handler::of::<LoadReel>(),
+    Handler::of::<Sketching>(),
 ];
 
 pub fn run() -> Result<Outcome> {

@@ -10,6 +10,7 @@
 //! | read, make and export, or only some of that | [`work()`], with a [`Goal`] |
 //! | approve, reject or undo | [`review`] |
 //! | ask for takes, cancel, retry or hurry | [`queue`] |
+//! | draw a clip or a take, or make the HTML report | the job [`LoadReel`], and [`Page`] |
 //! | start a project, tidy one or send one to a farm | [`init`], [`gc()`], [`farm`] |
 
 mod clip_file;
@@ -21,9 +22,11 @@ mod gc;
 mod index;
 pub mod init;
 mod local;
+mod page;
 mod plan;
 mod project;
 pub mod queue;
+mod reels;
 pub mod review;
 mod rig;
 mod scan;
@@ -37,8 +40,10 @@ pub use config::{Approval, MOST_TAKES, name_for, schema};
 pub use decision::{Decision, Verdict};
 pub use digest::Digest;
 pub use gc::gc;
+pub use page::{Page, Sketching};
 pub use plan::{Action, Asset, Due, Plan, Shard, Slot, State};
 pub use project::Project;
+pub use reels::{LoadReel, Motion};
 pub use source::Source;
 pub use task::{Take, Task};
 pub use work::{Event, Goal, Options, work};

@@ -13,6 +13,7 @@ mod generate;
 mod inspect;
 mod outputs;
 mod pipeline;
+mod preview;
 mod retarget;
 mod rigs;
 mod scratch;

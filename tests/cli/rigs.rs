@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::scratch::{Scratch, fixture};
 
-/// rigline never decodes an image, so a signature will do.
+/// Only `preview` decodes an image, so a signature will do.
 pub const PNG: &[u8] = b"\x89PNG\r\n\x1a\n the lamp's paint";
 
 pub fn read_glb(bytes: &[u8]) -> Scene {

@@ -7,6 +7,7 @@ mod config;
 mod farms;
 mod incremental;
 mod queue;
+mod report;
 mod resume;
 
 use std::{collections::BTreeMap, fs};

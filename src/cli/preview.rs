@@ -1,0 +1,154 @@
+//! `rigline preview`.
+
+use std::{
+    env,
+    io::{self, IsTerminal},
+    path::{Path, PathBuf},
+};
+
+use glam::UVec2;
+
+use super::{Outcome, print, reading::Reading};
+use crate::{
+    asset::write_atomic,
+    error::{Error, Result},
+    pipeline::{LoadReel, Motion},
+    plot::{Camera, Colours, Detail, Palette, Player, Plot, Reel, Sheet, View},
+    worker,
+};
+
+/// Play a clip in the terminal, or draw it to a PNG or a GIF
+#[derive(clap::Args)]
+#[command(after_help = "When its output is not a terminal, it prints a strip of frames as text.")]
+pub struct Args {
+    /// The assets. Several are shown together
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Write a strip of frames (.png) or a loop (.gif)
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The clip to show [default: `generated`, or else the first]
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
+    /// Where to look from
+    #[arg(long, default_value = "angled", ignore_case = true)]
+    view: View,
+    /// The size of each frame in pixels [default: 240x280 in a PNG, 320x320 in a GIF]
+    #[arg(long, value_name = "WxH", value_parser = size, requires = "output")]
+    size: Option<UVec2>,
+    /// How many frames a strip has
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..=256))]
+    frames: u16,
+    /// Draw the skeleton in a picture, and not the mesh
+    #[arg(long, requires = "output")]
+    skeleton: bool,
+    /// Draw with ASCII, and not with braille
+    #[arg(long, conflicts_with = "output")]
+    ascii: bool,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+enum Target<'a> {
+    Terminal,
+    Log,
+    Png(&'a Path),
+    Gif(&'a Path),
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let target = args.target()?;
+    let detail = match target {
+        Target::Terminal => Detail::Silhouette,
+        Target::Png(_) | Target::Gif(_) if !args.skeleton => Detail::Full,
+        _ => Detail::Skeleton,
+    };
+    let reels = args.load(detail, matches!(target, Target::Gif(_)));
+    let (camera, palette) = (Camera::at(args.view), Palette::detect(args.ascii));
+    let sheet = |size: UVec2| Sheet { reels: &reels, camera, size: args.size.unwrap_or(size) };
+    match target {
+        _ if reels.is_empty() => {}
+        Target::Terminal => Player::new(&reels, camera, palette).run()?,
+        Target::Log => {
+            for (caption, reel) in &reels {
+                print::line(format_args!("{caption}, {}, {:.2} s", print::count(reel.frames, "frame"), reel.duration));
+                let plot = Plot::new(reel, 0.0, camera, Palette { colours: Colours::None, ..palette });
+                plot.strip(args.frames.into()).iter().for_each(print::line);
+            }
+        }
+        Target::Png(file) => save(file, &sheet(UVec2::new(240, 280)).png(args.frames.into())?)?,
+        Target::Gif(file) => {
+            for (caption, _) in reels.iter().filter(|(_, reel)| reel.duration > Sheet::MOST_SECONDS) {
+                print::warning(format_args!("{caption}: only the first {} s are shown", Sheet::MOST_SECONDS));
+            }
+            let bar = print::progress("drawing", 0);
+            let bytes = sheet(UVec2::splat(320)).gif(|done, all| {
+                bar.set_length(all as u64);
+                bar.set_position(done as u64);
+            })?;
+            save(file, &bytes)?;
+        }
+    }
+    Ok(Outcome::failed_if(reels.len() < args.files.len()))
+}
+
+impl Args {
+    fn target(&self) -> Result<Target<'_>> {
+        let Some(file) = &self.output else {
+            let is_dumb = env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
+            let is_live = io::stdout().is_terminal() && io::stdin().is_terminal() && !is_dumb;
+            return Ok(if is_live { Target::Terminal } else { Target::Log });
+        };
+        match file.extension().and_then(|extension| extension.to_str()).map(str::to_lowercase).as_deref() {
+            Some("png") => Ok(Target::Png(file)),
+            Some("gif") => Ok(Target::Gif(file)),
+            _ => Err(Error::usage("this is not a kind of picture", "end its name with .png or .gif").in_file(file)),
+        }
+    }
+
+    /// Those that can be shown, each with its caption. The errors of the others are printed.
+    fn load(&self, detail: Detail, is_brief: bool) -> Vec<(String, Reel)> {
+        let motion = self.clip.clone().map_or(Motion::Main, Motion::Named);
+        let job = |file: &PathBuf| LoadReel {
+            file: file.clone(),
+            load: self.reading.options(file),
+            motion: motion.clone(),
+            detail,
+        };
+        let (jobs, mut reels) = (self.files.iter().map(job).collect::<Vec<_>>(), Vec::new());
+        let keep = |job: &LoadReel, reel: Result<Reel>| match reel {
+            Ok(reel) if reel.joints.is_empty() && !reel.has_mesh() => {
+                print::error(
+                    &Error::new("it has no skeleton and no faces to show", "name another file").in_file(&job.file),
+                );
+            }
+            Ok(reel) => {
+                print::warnings(&job.file, &reel.warnings);
+                reels.push((print::clean(caption(&job.file, &reel, is_brief)), reel));
+            }
+            Err(error) => print::error(&error),
+        };
+        worker::run_all(&jobs, worker::default_count(), || {}, keep);
+        reels
+    }
+}
+
+fn caption(file: &Path, reel: &Reel, is_brief: bool) -> String {
+    let name = if is_brief { file.file_stem() } else { file.file_name() }.unwrap_or_default().to_string_lossy();
+    match reel.clip.as_deref() {
+        _ if is_brief => name.replace('_', " "),
+        None => format!("{name}: rest pose"),
+        Some("") => name.into(),
+        Some(clip) => format!("{name}: {clip}"),
+    }
+}
+
+fn save(file: &Path, bytes: &[u8]) -> Result<()> {
+    write_atomic(file, bytes).map(|()| print::line(format_args!("wrote {}", file.display())))
+}
+
+fn size(text: &str) -> Result<UVec2, &'static str> {
+    let (width, height) = text.split_once(['x', 'X']).unwrap_or((text, text));
+    let side = |side: &str| side.parse().ok().filter(|pixels| (16..=2048).contains(pixels));
+    side(width).zip(side(height)).map(UVec2::from).ok_or("give a width and a height from 16 to 2048, as in 640x480")
+}

@@ -1,0 +1,172 @@
+//! One HTML page that plays every take of a project. It holds its data as JSON, and `page.js` builds the rest.
+
+mod sketching;
+
+use std::{fs::File, io::Read, path::Path};
+
+use serde::Serialize;
+pub use sketching::Sketching;
+
+use super::{Asset, Decision, Digest, LoadReel, Motion, Project, Slot, State, Take, Verdict};
+use crate::{
+    check::Finding,
+    error::{Error, Result},
+    plot::{Detail, Sketch},
+    worker,
+};
+
+const TEMPLATE: &str = include_str!("page.html");
+/// In the template's head.
+const SIGNATURE: &str = r#"<meta name="generator" content="rigline">"#;
+
+#[derive(Serialize)]
+pub struct Page<'a> {
+    title: String,
+    slots: Vec<SlotEntry<'a>>,
+    problems: Vec<String>,
+    /// Of takes that should be there and cannot be played.
+    #[serde(skip)]
+    pub errors: Vec<Error>,
+}
+
+#[derive(Serialize)]
+struct SlotEntry<'a> {
+    asset: &'a str,
+    clip: &'a str,
+    source: String,
+    state: State,
+    stale: Option<&'a str>,
+    takes: Vec<TakeEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct TakeEntry<'a> {
+    id: String,
+    seed: Option<u64>,
+    decision: Option<DecisionEntry<'a>>,
+    repairs: Vec<String>,
+    findings: Vec<Finding>,
+    /// One of these two.
+    sketch: Option<Sketch>,
+    absence: Option<String>,
+}
+
+#[derive(Serialize)]
+struct DecisionEntry<'a> {
+    verdict: Verdict,
+    by: &'a str,
+    at: Option<&'a str>,
+    note: Option<&'a str>,
+}
+
+impl<'a> Page<'a> {
+    /// `problems` are listed at the top. `progress` gets the takes done and those in all.
+    pub fn of(project: &Project, assets: &[&'a Asset], problems: &[&Error], progress: impl Fn(usize, usize)) -> Self {
+        let (mut slots, mut jobs, mut places) = (Vec::new(), Vec::new(), Vec::new());
+        for (asset, slot) in assets.iter().flat_map(|&asset| asset.slots.iter().map(move |slot| (asset, slot))) {
+            let mut takes = Vec::new();
+            for (id, seed, take, decision) in takes_of(asset, slot) {
+                let mut entry = TakeEntry::new(slot, id, seed, take, decision);
+                let motion = Motion::take(project, asset, id);
+                let is_rejected = decision.is_some_and(|decision| !decision.is_approval());
+                if is_rejected && matches!(&motion, Motion::Take { file, .. } if !file.exists()) {
+                    entry.absence = Some("The motion of this rejected take is no longer kept.".into());
+                } else {
+                    let (clip, checks) = (slot.clip.clone(), asset.input.checks.clone());
+                    let findings = take.map(|take| take.findings.clone());
+                    jobs.push(Sketching {
+                        take: LoadReel::of(asset, motion, Detail::Skeleton),
+                        clip,
+                        findings,
+                        checks,
+                    });
+                    // A decision on an earlier skeleton is no fault, though its take no longer fits.
+                    places.push((slots.len(), takes.len(), is_rejected || slot.state == State::Stale));
+                }
+                takes.push(entry);
+            }
+            let (source, stale) = (slot.source.to_string(), slot.staleness.as_deref());
+            slots.push(SlotEntry { asset: &asset.path, clip: &slot.clip, source, state: slot.state, stale, takes });
+        }
+
+        let (mut errors, mut places) = (Vec::new(), places.into_iter().enumerate());
+        let fill = |_: &Sketching, result: Result<(Sketch, Vec<Finding>)>| {
+            let Some((done, (slot, take, may_misfit))) = places.next() else { return };
+            progress(done + 1, jobs.len());
+            let entry = &mut slots[slot].takes[take];
+            match result {
+                Ok((sketch, findings)) => (entry.sketch, entry.findings) = (Some(sketch), findings),
+                Err(error) => {
+                    entry.absence = Some(described(project, &error));
+                    errors.extend((!may_misfit).then_some(error));
+                }
+            }
+        };
+        worker::run_all(&jobs, worker::default_count(), || {}, fill);
+        let folder = project.real_folder().unwrap_or_default();
+        let title = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Self { title, slots, problems: problems.iter().map(|error| described(project, error)).collect(), errors }
+    }
+
+    pub fn takes(&self) -> usize {
+        self.slots.iter().map(|slot| slot.takes.len()).sum()
+    }
+
+    pub fn html(&self) -> Result<String> {
+        let data = serde_json::to_string(self).map_err(|error| {
+            Error::new(format!("cannot write the page: {error}"), "report this as a bug in rigline")
+        })?;
+        let page = TEMPLATE.replace("/*style*/", include_str!("page.css"));
+        let page = page.replace("/*script*/", concat!(include_str!("stage.js"), include_str!("page.js")));
+        // With no `<` in it, nothing can end the element that holds the data.
+        Ok(page.replace("/*data*/", &data.replace('<', "\\u003c")))
+    }
+
+    /// Whether rigline wrote this file.
+    pub fn is_at(file: &Path) -> bool {
+        let mut head = Vec::new();
+        let read = File::open(file).and_then(|file| file.take(512).read_to_end(&mut head));
+        read.is_ok() && String::from_utf8_lossy(&head).contains(SIGNATURE)
+    }
+}
+
+impl<'a> TakeEntry<'a> {
+    fn new(slot: &Slot, id: Digest, seed: Option<u64>, take: Option<&Take>, decision: Option<&'a Decision>) -> Self {
+        let by_person = decision.map(|Decision { verdict, by, at, note, .. }| DecisionEntry {
+            verdict: *verdict,
+            by,
+            at: Some(at),
+            note: note.as_deref(),
+        });
+        let by_checks = DecisionEntry { verdict: Verdict::Approved, by: "its checks", at: None, note: None };
+        Self {
+            id: id.short().to_string(),
+            seed,
+            decision: by_person.or(slot.pick.as_ref().is_some_and(|pick| pick.take == id).then_some(by_checks)),
+            repairs: take.iter().flat_map(|take| &take.repairs).map(ToString::to_string).collect(),
+            findings: take.map(|take| take.findings.clone()).unwrap_or_default(),
+            sketch: None,
+            absence: None,
+        }
+    }
+}
+
+type Known<'a> = (Digest, Option<u64>, Option<&'a Take>, Option<&'a Decision>);
+
+/// Each with its seed: the approved one, those on offer, and then the rejected ones.
+fn takes_of<'a>(asset: &'a Asset, slot: &'a Slot) -> Vec<Known<'a>> {
+    let mut takes: Vec<Known> = slot.takes().map(|(order, take)| (take.id, order.seed(), Some(take), None)).collect();
+    for decision in asset.decisions.iter().filter(|decision| decision.clip == slot.clip) {
+        match takes.iter_mut().find(|take| take.0 == decision.take) {
+            Some(take) => take.3 = Some(decision),
+            None => takes.push((decision.take, decision.seed, None, Some(decision))),
+        }
+    }
+    takes.sort_by_key(|take| take.3.map_or(1, |decision| if decision.is_approval() { 0 } else { 2 }));
+    takes
+}
+
+/// With no absolute path, as the page is passed around.
+fn described(project: &Project, error: &Error) -> String {
+    Error { file: error.file.as_ref().map(|file| project.shown_file(file).into()), ..error.clone() }.to_string()
+}

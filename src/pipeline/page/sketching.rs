@@ -1,0 +1,45 @@
+//! The job that gets one take ready for the page.
+
+use std::path::Path;
+
+use rigline_scene::Clip;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    anatomy::Anatomy,
+    check::{Finding, Settings, check_clip},
+    error::Result,
+    pipeline::LoadReel,
+    plot::Sketch,
+    worker::Job,
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Sketching {
+    pub(super) take: LoadReel,
+    pub(super) clip: String,
+    /// `None` for a take that the store has no record of, as on a fresh clone. It is checked again.
+    pub(super) findings: Option<Vec<Finding>>,
+    pub(super) checks: Settings,
+}
+
+impl Job for Sketching {
+    const KIND: &str = "sketch";
+    type Output = (Sketch, Vec<Finding>);
+
+    fn file(&self) -> &Path {
+        &self.take.file
+    }
+
+    fn run(self, _: &dyn Fn(usize, usize)) -> Result<Self::Output> {
+        self.take.with(|scene, rigging, clip| {
+            let findings = self.findings.unwrap_or_else(|| {
+                // Checks go by the name too.
+                let clip = Clip { name: self.clip, ..clip.cloned().unwrap_or_default() };
+                check_clip(scene, Anatomy::of_asset(scene, &self.take.file, None).ok().as_ref(), &clip, &self.checks)
+            });
+            let reel = rigging.record(scene, clip, self.take.detail);
+            (Sketch::of(&reel, findings.iter().map(|finding| finding.joint.as_deref())), findings)
+        })
+    }
+}

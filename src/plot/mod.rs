@@ -1,0 +1,47 @@
+//! Draws motion, in a terminal's cells or in pixels.
+//!
+//! | to | use |
+//! |---|---|
+//! | get a clip ready to draw | the job [`LoadReel`](crate::pipeline::LoadReel), which gives a [`Reel`] |
+//! | draw it in cells, find the joint under the mouse, or get the legend | [`Plot`] |
+//! | steer the view of any number of panes | [`Camera`], and [`Framing::around`] to give them one scale |
+//! | make a PNG or a GIF | [`Sheet`] |
+//! | play it in the terminal | [`Player`] |
+//! | take over the terminal, and give it back whatever happens | [`Screen`] |
+//!
+//! Everything is drawn in *stage space*: Y up from the floor, Z where the body faces, the origin under its first pose
+//! and its size as the unit. So one camera suits a mouse and a dragon.
+
+mod camera;
+mod cells;
+mod colouring;
+mod figure;
+mod mesh;
+mod packed;
+mod palette;
+mod picture;
+mod player;
+mod raster;
+mod reel;
+mod screen;
+mod sketch;
+mod strip;
+#[cfg(test)]
+mod tests;
+
+pub use camera::{Camera, View};
+pub use cells::Plot;
+pub use colouring::Colouring;
+pub use mesh::Detail;
+pub use palette::{Colours, Palette};
+pub use picture::Sheet;
+pub use player::Player;
+pub use reel::{Framing, Joint, Reel, Rigging};
+pub use screen::Screen;
+pub use sketch::Sketch;
+
+/// The columns and rows for so many panes: wider than high, with few gaps.
+fn grid_for(panes: usize) -> (usize, usize) {
+    let rows = panes.isqrt().max(1);
+    (panes.div_ceil(rows).max(1), rows)
+}

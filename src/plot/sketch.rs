@@ -1,0 +1,102 @@
+//! A reel's stick figure, small enough for a web page to hold hundreds.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{Framing, Reel, reel::Moment};
+
+/// Steps to a body's size, which is about 2 mm of a person.
+const STEPS: f32 = 800.0;
+/// A longer clip loses frames.
+const MOST_POSES: usize = 1800;
+const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+/// In stage space. Point 0 is where the camera looks, and the others are those of the reel that are needed.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Sketch {
+    seconds: f64,
+    rate: f64,
+    frames: usize,
+    /// Two points, and 0, 1 or 2 for left, middle or right.
+    bones: Vec<[usize; 3]>,
+    /// Its joint, the two points that give its direction, and its radius.
+    head: Option<([usize; 3], f32)>,
+    /// The points of each sole, and the first and last frame of each of its stances.
+    feet: Vec<(Vec<usize>, Vec<[usize; 2]>)>,
+    /// The point of each joint that was asked for.
+    marks: Vec<Option<usize>>,
+    framing: Framing,
+    tile: f32,
+    belt: [f32; 3],
+    poses: usize,
+    poses_a_second: f64,
+    steps: f32,
+    /// For each coordinate of each point, its change of speed on each pose, as source maps write numbers.
+    motion: String,
+}
+
+impl Sketch {
+    /// `marked` names the joints that are to be pointed out.
+    pub fn of<'a>(reel: &Reel, marked: impl IntoIterator<Item = Option<&'a str>>) -> Self {
+        let mut kept = Vec::new();
+        let mut keep = |point: usize| {
+            1 + kept.iter().position(|&known| known == point).unwrap_or_else(|| {
+                kept.push(point);
+                kept.len() - 1
+            })
+        };
+        let bones = reel.bones.iter().filter(|bone| !bone.is_fine);
+        let bones = bones.map(|b| [keep(b.from), keep(b.to), reel.joints[b.joint].side as usize]).collect();
+        let head = reel.head.map(|head| ([head.joint, head.along[0], head.along[1]].map(&mut keep), head.radius));
+        let frame = |sample: usize| reel.frame_at(sample as f64 / reel.sample_rate);
+        let feet = reel.feet.iter().map(|foot| {
+            let stances = foot.stances.iter().map(|stance| stance.map(frame)).collect();
+            (foot.sole.iter().map(|&point| keep(point)).collect(), stances)
+        });
+        let feet = feet.collect();
+        let marks = marked.into_iter().map(|name| reel.find_joint(name?).map(&mut keep)).collect();
+
+        let step = reel.frames.div_ceil(MOST_POSES);
+        let poses = (reel.frames - 1).div_ceil(step) + 1;
+        let moments: Vec<Moment> = (0..poses).map(|pose| reel.moment(reel.time_of(pose * step))).collect();
+        let mut motion = String::new();
+        encode(&moments.iter().map(|&moment| reel.stage.focus(moment, true)).collect::<Vec<_>>(), &mut motion);
+        for point in kept {
+            encode(&moments.iter().map(|&moment| reel.place(point, moment)).collect::<Vec<_>>(), &mut motion);
+        }
+        Self {
+            seconds: reel.duration,
+            rate: reel.rate,
+            frames: reel.frames,
+            bones,
+            head,
+            feet,
+            marks,
+            framing: Framing::around([reel]),
+            tile: reel.stage.tile,
+            belt: reel.stage.belt,
+            poses,
+            poses_a_second: reel.rate / step as f64,
+            steps: STEPS,
+            motion,
+        }
+    }
+}
+
+/// Smooth motion takes one character for each number.
+fn encode(path: &[Vec3], text: &mut String) {
+    for axis in 0..3 {
+        let (mut last, mut speed) = (0, 0);
+        for place in path {
+            let value = i64::from((place[axis] * STEPS).round() as i32);
+            let change = value - last - speed;
+            (last, speed) = (value, value - last);
+            let mut bits = change.unsigned_abs() << 1 | u64::from(change < 0);
+            while bits >= 32 {
+                text.push(DIGITS[32 | (bits & 31) as usize].into());
+                bits >>= 5;
+            }
+            text.push(DIGITS[bits as usize].into());
+        }
+    }
+}
