@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 use rigline_scene::Scene;
 
-use super::{Anatomy, Control, Point, Tree, bounds, limbs, names, size, sketch::Sketch, symmetry};
+use super::{Anatomy, Control, Overrides, Point, Tree, bounds, limbs, names, size, sketch::Sketch, symmetry};
 
 /// A control this near a point, in body sizes, is its IK target.
 const ON_TARGET: f64 = 2e-3;
@@ -47,6 +47,7 @@ pub fn assemble(scene: &Scene, sketch: &Sketch, forward: DVec3) -> Anatomy {
         points,
         tree,
         to_body,
+        overrides: Overrides::default(),
     }
 }
 

@@ -64,6 +64,8 @@ pub struct Anatomy {
     pub to_body: DAffine3,
     /// The world height that the body stands on: that of its lowest vertex, or of its lowest point if it has no mesh.
     pub floor: f64,
+    /// What the user has said of it.
+    pub overrides: Overrides,
 }
 
 /// A joint of the body, or the far end of a bone that has no joint there.
@@ -113,7 +115,7 @@ impl Anatomy {
         let forward = forward.unwrap_or_else(|| facing::find(scene, &sketch));
         let mut anatomy = body::assemble(scene, &sketch, forward);
         overrides.correct(&mut anatomy);
-        Ok(anatomy)
+        Ok(Self { overrides: overrides.clone(), ..anatomy })
     }
 
     /// The point that is this node's origin.

@@ -25,6 +25,18 @@ pub struct Overrides {
     pub roles: BTreeMap<usize, Role>,
     /// Joints that move with another than their parent.
     pub follows: BTreeMap<usize, usize>,
+    pub unimate: ForUnimate<BTreeMap<usize, String>>,
+}
+
+/// How the paper's model is to see the rig.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct ForUnimate<Labels: Default> {
+    /// The name of one of the model's sets of statistics.
+    pub statistics: Option<String>,
+    /// Joints are labelled by the authors' rules alone.
+    pub exact_labels: bool,
+    pub labels: Labels,
 }
 
 #[derive(Deserialize)]
@@ -38,6 +50,8 @@ struct File {
     roles: BTreeMap<String, Spanned<Role>>,
     #[serde(default)]
     follows: BTreeMap<String, Spanned<String>>,
+    #[serde(default)]
+    unimate: ForUnimate<BTreeMap<String, Spanned<String>>>,
 }
 
 impl Overrides {
@@ -58,7 +72,7 @@ impl Overrides {
     }
 
     pub fn parse(text: &str, scene: &Scene) -> Result<Self> {
-        let File { forward, floor, roles, follows, .. } = yaml::parse(text, VERSION)?;
+        let File { forward, floor, roles, follows, unimate, .. } = yaml::parse(text, VERSION)?;
         if floor.is_some_and(|floor| !floor.is_finite()) {
             return Err(Error::usage("`floor` is not a finite number", "give a height in metres"));
         }
@@ -66,6 +80,10 @@ impl Overrides {
         let mut overrides = Self { forward, floor, ..Self::default() };
         for (joint, role) in roles {
             overrides.roles.insert(names.find(&joint, "the rig", role.referenced.line())?, role.value);
+        }
+        (overrides.unimate.statistics, overrides.unimate.exact_labels) = (unimate.statistics, unimate.exact_labels);
+        for (joint, label) in unimate.labels {
+            overrides.unimate.labels.insert(names.find(&joint, "the rig", label.referenced.line())?, label.value);
         }
         for (joint, leader) in follows {
             let line = leader.referenced.line();

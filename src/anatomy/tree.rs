@@ -1,6 +1,6 @@
 //! Parents and children, and what follows from them alone.
 
-use nalgebra::{DMatrix, SymmetricEigen};
+use nalgebra::{DMatrix, DVector, SymmetricEigen};
 
 /// A tree of indices whose root is 0, with parents before their children.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -102,6 +102,13 @@ impl Tree {
     /// For each index, its entries in the first `count` eigenvectors of the normalised Laplacian after the constant
     /// one. They are zero where the tree is too small to have that many.
     pub fn spectrum(&self, count: usize) -> Vec<Vec<f64>> {
+        let pairs = self.eigenpairs();
+        let entry = |index: usize, rank: usize| pairs.get(rank).map_or(0.0, |(_, vector)| vector[index]);
+        (0..self.len()).map(|index| (1..=count).map(|rank| entry(index, rank)).collect()).collect()
+    }
+
+    /// The eigenvalues of the normalised Laplacian, from the least, each with its eigenvector.
+    pub fn eigenpairs(&self) -> Vec<(f64, DVector<f64>)> {
         let degree = |index: usize| (self.children[index].len() + usize::from(index > 0)) as f64;
         let mut laplacian = DMatrix::identity(self.len(), self.len());
         for (index, parent) in self.edges() {
@@ -111,7 +118,6 @@ impl Tree {
         let SymmetricEigen { eigenvectors, eigenvalues } = SymmetricEigen::new(laplacian);
         let mut order: Vec<usize> = (0..self.len()).collect();
         order.sort_by(|&a, &b| eigenvalues[a].total_cmp(&eigenvalues[b]));
-        let entry = |index: usize, rank: usize| order.get(rank).map_or(0.0, |&column| eigenvectors[(index, column)]);
-        (0..self.len()).map(|index| (1..=count).map(|rank| entry(index, rank)).collect()).collect()
+        order.into_iter().map(|column| (eigenvalues[column], eigenvectors.column(column).into())).collect()
     }
 }

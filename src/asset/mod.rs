@@ -26,6 +26,7 @@ mod sniff;
 mod summary;
 mod textures;
 mod units;
+mod user_cache;
 mod walk;
 mod warning;
 
@@ -39,5 +40,6 @@ pub use ownership::stays_inside;
 pub use save::{SaveOptions, save};
 pub use summary::Summary;
 pub use units::{SpaceChoice, Unit, Up};
+pub use user_cache::user_cache;
 pub use walk::walk;
 pub use warning::Warning;

@@ -49,7 +49,7 @@ pub struct Args {
     /// The way that the rig faces, with Y up, if it is misjudged
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true, ignore_case = true)]
     forward: Option<Facing>,
-    /// A folder that `rigline train` wrote, or `starter` for the embedded model
+    /// A model's folder, a name that `rigline model list` shows, or `starter` for the embedded model
     #[arg(long, default_value = "starter")]
     model: PathBuf,
     /// How to get from noise to motion [default: the model's]

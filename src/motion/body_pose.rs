@@ -16,6 +16,21 @@ pub struct BodyPose {
 }
 
 impl BodyPose {
+    /// Given the world matrices of a scene at rest, and in the pose.
+    pub fn of(anatomy: &Anatomy, rest: &[DAffine3], world: &[DAffine3]) -> Self {
+        let turn = |node: usize| {
+            let change = anatomy.to_body * world[node] * (anatomy.to_body * rest[node]).inverse();
+            if change.is_finite() { Transform::from_matrix(change).rotation } else { DQuat::IDENTITY }
+        };
+        Self { turns: anatomy.points.iter().map(|point| turn(point.node)).collect(), positions: anatomy.locate(world) }
+    }
+
+    /// The same pose, with its turns counted from `start` and not from rest.
+    pub fn since(&self, start: &Self) -> Self {
+        let turns = self.turns.iter().zip(&start.turns).map(|(turn, start)| *turn * start.inverse());
+        Self { turns: turns.collect(), positions: self.positions.clone() }
+    }
+
     /// The pose in which every bone has its length at rest.
     pub fn of_turns(anatomy: &Anatomy, root: DVec3, turns: Vec<DQuat>) -> Self {
         let mut positions = vec![root; turns.len()];
@@ -55,14 +70,7 @@ pub fn mirrored(turn: DQuat) -> DQuat {
 /// The body's pose at each of `times`.
 pub fn poses_of_clip(scene: &Scene, anatomy: &Anatomy, clip: &Clip, times: &[f64]) -> Vec<BodyPose> {
     let rest = scene.world(&scene.rest_pose());
-    let unrest: Vec<DAffine3> = anatomy.points.iter().map(|p| (anatomy.to_body * rest[p.node]).inverse()).collect();
-    let pose = |&time: &f64| {
-        let world = scene.world(&scene.pose(clip, time));
-        let moves = anatomy.points.iter().zip(&unrest).map(|(p, unrest)| anatomy.to_body * world[p.node] * *unrest);
-        let turn = |moved: DAffine3| Some(Transform::from_matrix(moved).rotation).filter(|turn| turn.is_finite());
-        let turns = moves.map(|moved| turn(moved).unwrap_or(DQuat::IDENTITY)).collect();
-        BodyPose { turns, positions: anatomy.locate(&world) }
-    };
+    let pose = |&time: &f64| BodyPose::of(anatomy, &rest, &scene.world(&scene.pose(clip, time)));
     times.iter().map(pose).collect()
 }
 

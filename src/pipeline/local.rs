@@ -5,7 +5,6 @@
 
 use std::{
     collections::HashSet,
-    env,
     fs::{self, File, TryLockError},
     path::PathBuf,
 };
@@ -26,7 +25,7 @@ impl Local {
     pub fn of(project: &Project) -> Self {
         let folder = || {
             let name = Digest::of_bytes(project.real_folder().ok()?.as_os_str().as_encoded_bytes());
-            let folder = user_cache()?.join(name.to_string());
+            let folder = crate::asset::user_cache()?.join(name.to_string());
             fs::create_dir_all(folder.join("running")).ok().map(|()| folder)
         };
         Self(folder())
@@ -82,14 +81,4 @@ impl Drop for Lock {
     fn drop(&mut self) {
         self.leftover.iter().for_each(|path| drop(fs::remove_file(path)));
     }
-}
-
-fn user_cache() -> Option<PathBuf> {
-    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let usual = || match env::consts::OS {
-        "windows" => variable("LOCALAPPDATA"),
-        "macos" => Some(env::home_dir()?.join("Library/Caches")),
-        _ => variable("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache"))),
-    };
-    variable("RIGLINE_CACHE").or_else(|| Some(usual()?.join("rigline")))
 }

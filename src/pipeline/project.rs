@@ -144,7 +144,8 @@ impl Project {
 
     /// `None` is the embedded model.
     pub(super) fn model_folder(&self) -> Option<PathBuf> {
-        self.config.model.as_ref().filter(|model| model.as_os_str() != "starter").map(|model| self.path(model))
+        let model = self.config.model.as_ref().filter(|model| model.as_os_str() != "starter")?;
+        Some(if Model::is_release(model) { model.clone() } else { self.path(model) })
     }
 
     /// Opened when first needed. A project whose takes are all approved needs none.

@@ -1,4 +1,4 @@
-//! Finds the vectors of the reference implementation, which are in `network/` under `RIGLINE_GOLDEN`.
+//! Finds the vectors of the reference implementation, which are under `RIGLINE_GOLDEN`.
 
 use std::{
     env, fs,
@@ -10,18 +10,27 @@ use candle_core::Device;
 
 use super::device::DeviceChoice;
 
-/// Every file with this extension. If there is none, it says that the test is skipped.
+/// Every file in `network/` with this extension.
 pub fn files(extension: &str) -> Vec<PathBuf> {
-    let folder = env::var_os("RIGLINE_GOLDEN").map_or("../shared/unimate/golden".into(), PathBuf::from).join("network");
+    find("network", |path| path.extension().is_some_and(|found| found == extension))
+}
+
+/// What passes `test` in a folder of the vectors. If nothing does, it says that the test is skipped.
+pub fn find(folder: &str, test: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+    let folder = env::var_os("RIGLINE_GOLDEN").map_or("../shared/unimate/golden".into(), PathBuf::from).join(folder);
     let paths = fs::read_dir(&folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    let mut paths: Vec<_> = paths.filter(|path| path.extension().is_some_and(|found| found == extension)).collect();
+    let mut paths: Vec<_> = paths.filter(|path| test(path)).collect();
     paths.sort();
     if paths.is_empty() {
-        // The test harness would hide what `eprintln!` says in a test that passes.
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        writeln!(io::stderr(), "skipped {test}: no golden vectors in {}", folder.display()).unwrap();
+        skip(&format!("no golden vectors in {}", folder.display()));
     }
     paths
+}
+
+pub fn skip(reason: &str) {
+    // The test harness would hide what `eprintln!` says in a test that passes.
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    writeln!(io::stderr(), "skipped {test}: {reason}").unwrap();
 }
 
 pub fn assert_within(file: &Path, what: &str, difference: f64, tolerance: f64) {

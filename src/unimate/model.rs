@@ -1,25 +1,50 @@
 //! A model of either kind, behind one door.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rigline_scene::Scene;
 
-use super::{Generated, Request, starter};
+use super::{Generated, Request, device::DeviceChoice, hub, released, starter};
 use crate::{anatomy::Anatomy, error::Result, motion::Repair};
 
 pub enum Model {
-    Starter(starter::Model),
+    Starter(Box<starter::Model>),
+    Released(Box<released::Model>),
 }
 
 impl Model {
     /// The model in `folder`, or else the embedded one.
     pub fn open(folder: Option<&Path>) -> Result<Self> {
-        starter::Model::open(folder).map(Self::Starter)
+        match folder.map(Self::locate).transpose()? {
+            Some(folder) if released::Model::is_in(&folder) => {
+                Ok(Self::Released(released::Model::open(&folder, DeviceChoice::default())?.into()))
+            }
+            folder => Ok(Self::Starter(starter::Model::open(folder.as_deref())?.into())),
+        }
+    }
+
+    /// Whether `name` is that of a released model, and not a path.
+    pub fn is_release(name: &Path) -> bool {
+        hub::RELEASES.iter().any(|release| release.makes_motion() && name.as_os_str() == release.name)
+    }
+
+    /// The folder that a user means by `name`.
+    pub fn locate(name: &Path) -> Result<PathBuf> {
+        if Self::is_release(name) { hub::locate(&name.to_string_lossy()) } else { Ok(name.to_owned()) }
+    }
+
+    /// Reads all that [`Self::open`] leaves for the first draw.
+    pub fn verify(&self) -> Result<()> {
+        match self {
+            Self::Starter(_) => Ok(()),
+            Self::Released(model) => model.verify(),
+        }
     }
 
     pub fn name(&self) -> &str {
         match self {
             Self::Starter(model) => &model.config.name,
+            Self::Released(model) => model.name(),
         }
     }
 
@@ -27,6 +52,7 @@ impl Model {
     pub fn licence(&self) -> &str {
         match self {
             Self::Starter(model) => &model.config.licence,
+            Self::Released(model) => model.licence(),
         }
     }
 
@@ -34,6 +60,7 @@ impl Model {
     pub fn hash(&self) -> &str {
         match self {
             Self::Starter(model) => model.hash(),
+            Self::Released(model) => model.hash(),
         }
     }
 
@@ -48,6 +75,7 @@ impl Model {
     pub fn actions(&self) -> Vec<String> {
         match self {
             Self::Starter(model) => model.actions(),
+            Self::Released(_) => Vec::new(),
         }
     }
 
@@ -55,6 +83,7 @@ impl Model {
     pub fn understand(&self, prompt: &str) -> Result<Vec<String>> {
         match self {
             Self::Starter(model) => Ok(model.understand(prompt)?.ignored),
+            Self::Released(model) => model.understand(prompt).map(|()| Vec::new()),
         }
     }
 
@@ -68,6 +97,7 @@ impl Model {
     ) -> Result<Vec<Generated>> {
         match self {
             Self::Starter(model) => model.draw(scene, anatomy, request, seeds),
+            Self::Released(model) => model.draw(scene, anatomy, request, seeds, &|_, _| {}),
         }
     }
 
@@ -75,6 +105,7 @@ impl Model {
     pub(super) fn candidates(&self) -> usize {
         match self {
             Self::Starter(_) => 4,
+            Self::Released(_) => 1,
         }
     }
 

@@ -21,3 +21,4 @@ mod side_files;
 mod textures;
 mod train;
 mod tree;
+mod unimate;

@@ -54,13 +54,13 @@ pub fn run(args: Args) -> Result<Outcome> {
 
 fn verify(name: &str, warnings: &mut Vec<String>) -> Result<()> {
     let Ok(release) = Release::named(name) else {
-        return Model::open((name != STARTER).then_some(Path::new(name))).map(drop);
+        return Model::open((name != STARTER).then_some(Path::new(name)))?.verify();
     };
     for part in release.with_needs() {
         warnings.extend(hub::verify(part, &progress::show(part.name))?.warnings);
     }
     if release.makes_motion() {
-        Model::open(Some(&hub::locate(name)?))?;
+        Model::open(Some(&hub::locate(name)?))?.verify()?;
     }
     Ok(())
 }

@@ -16,15 +16,15 @@ use crate::unimate::{
     golden, largest_difference,
 };
 
-struct Case {
-    path: PathBuf,
-    tensors: HashMap<String, Tensor>,
-    metadata: HashMap<String, String>,
-    config: Config,
+pub(super) struct Case {
+    pub path: PathBuf,
+    pub tensors: HashMap<String, Tensor>,
+    pub metadata: HashMap<String, String>,
+    pub config: Config,
 }
 
 /// Every file that has a tensor whose name starts with one of `stems`.
-fn cases(stems: &[&str]) -> impl Iterator<Item = Case> {
+pub(super) fn cases(stems: &[&str]) -> impl Iterator<Item = Case> {
     golden::files("safetensors").into_iter().filter_map(move |path| {
         let bytes = fs::read(&path).unwrap();
         let metadata = SafeTensors::read_metadata(&bytes).unwrap().1.metadata().clone()?;
@@ -33,6 +33,20 @@ fn cases(stems: &[&str]) -> impl Iterator<Item = Case> {
         let case = Case { path, tensors, metadata, config };
         stems.iter().any(|stem| !case.named(stem).is_empty()).then_some(case)
     })
+}
+
+pub(super) fn rig_inputs(tensors: &HashMap<String, Tensor>, prefix: &str) -> RigInputs {
+    let tensor = |name: &str| tensors[&format!("{prefix}{name}")].clone();
+    let small = |name: &str| tensor(name).flatten_all().unwrap().to_dtype(DType::U8).unwrap().to_vec1().unwrap();
+    let depths: Vec<usize> = small("joint_depths").into_iter().map(|depth: u8| depth.into()).collect();
+    RigInputs {
+        rest: tensor("tpos_first_frame"),
+        parent_rest: tensor("tpos_first_frame_parents"),
+        graph: JointGraph { joints: depths.len(), distances: small("graph_dist"), relations: small("joint_relations") },
+        depths,
+        spectrum: tensor("spectral_feats"),
+        names: tensor("joint_names_emb"),
+    }
 }
 
 impl Case {
@@ -48,22 +62,7 @@ impl Case {
     }
 
     fn rig(&self, network: &Network, frames: usize) -> Rig {
-        let tensor = |name: &str| self.tensors[name].clone();
-        let small = |name: &str| tensor(name).flatten_all().unwrap().to_dtype(DType::U8).unwrap().to_vec1().unwrap();
-        let depths: Vec<usize> = small("joint_depths").into_iter().map(|depth: u8| depth.into()).collect();
-        let inputs = RigInputs {
-            rest: tensor("tpos_first_frame"),
-            parent_rest: tensor("tpos_first_frame_parents"),
-            graph: JointGraph {
-                joints: depths.len(),
-                distances: small("graph_dist"),
-                relations: small("joint_relations"),
-            },
-            depths,
-            spectrum: tensor("spectral_feats"),
-            names: tensor("joint_names_emb"),
-        };
-        network.prepare(&inputs, frames).unwrap()
+        network.prepare(&rig_inputs(&self.tensors, ""), frames).unwrap()
     }
 
     fn take(&self, kept: Option<Kept>) -> Take {

@@ -1,25 +1,42 @@
 //! The network of the UniMate paper, at any size: a token for each joint in each frame, predicting velocity.
+//!
+//! | module | holds |
+//! |---|---|
+//! | [`Model`], `captions`, `timeline` | from a request to a clip, a window at a time |
+//! | `files` | a model's folder |
+//! | `text` | the T5 encoder |
+//! | `data` | rigs and clips as the network's numbers, and back |
+//! | `network`, `sample` | the network, and sampling with it |
+//! | [`train`] | the authors' training |
 
 mod bench;
+mod captions;
+mod data;
+mod files;
 mod formula;
 #[cfg(test)]
 mod golden;
-#[allow(dead_code)]
+mod memory;
+mod model;
 mod network;
-#[allow(dead_code)]
 mod sample;
+mod source;
+mod text;
+mod timeline;
+pub mod train;
 
 pub use bench::time_evaluation;
-use serde::Deserialize;
+pub use model::Model;
+use serde::{Deserialize, Serialize};
 
 /// The parts of the authors' `config.json` that size the network.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 struct Config {
     model: ModelConfig,
     dataset: DatasetConfig,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 struct ModelConfig {
     latent_dim: usize,
     num_layers: usize,
@@ -29,7 +46,7 @@ struct ModelConfig {
     num_tpos_queries: usize,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 struct DatasetConfig {
     max_motion_length: usize,
     max_joints: usize,

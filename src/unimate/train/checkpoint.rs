@@ -6,7 +6,7 @@ use candle_core::Device;
 use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
 
-use super::{Recipe, optimiser::Optimiser};
+use super::optimiser::Optimiser;
 use crate::{
     asset,
     error::{Error, Result},
@@ -24,7 +24,12 @@ struct Header {
     recipe: serde_json::Value,
 }
 
-pub fn save(folder: &Path, recipe: &Recipe, step: usize, optimiser: &Optimiser) -> Result<()> {
+pub fn is_in(folder: &Path) -> bool {
+    folder.join(FILE).exists()
+}
+
+/// `recipe` is all that must be the same for the run to resume.
+pub fn save(folder: &Path, recipe: &impl Serialize, step: usize, optimiser: &Optimiser) -> Result<()> {
     let header = serde_json::json!(Header { version: VERSION, step, recipe: serde_json::json!(recipe) });
     let metadata = HashMap::from([(KEY.to_owned(), header.to_string())]);
     let bytes = safetensors::serialize(optimiser.state(), Some(metadata)).map_err(candle_core::Error::from)?;
@@ -32,7 +37,7 @@ pub fn save(folder: &Path, recipe: &Recipe, step: usize, optimiser: &Optimiser) 
 }
 
 /// Puts the folder's checkpoint, if it has one, into `optimiser`. Returns the steps done.
-pub fn resume(folder: &Path, recipe: &Recipe, optimiser: &mut Optimiser, device: &Device) -> Result<usize> {
+pub fn resume(folder: &Path, recipe: &impl Serialize, optimiser: &mut Optimiser, device: &Device) -> Result<usize> {
     let path = folder.join(FILE);
     let bytes = match fs::read(&path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(0),
@@ -47,8 +52,8 @@ pub fn resume(folder: &Path, recipe: &Recipe, optimiser: &mut Optimiser, device:
     if header.version > VERSION {
         return Err(refuse(&format!("the checkpoint has format version {}", header.version), "use a newer rigline"));
     }
-    if serde_json::from_value::<Recipe>(header.recipe).ok().as_ref() != Some(recipe) {
-        let remedy = "train with that recipe and step count to resume it, or name another output folder";
+    if header.recipe != serde_json::json!(recipe) {
+        let remedy = "train with that recipe, step count and data to resume it, or name another output folder";
         return Err(refuse("the checkpoint comes from another recipe", remedy));
     }
     let state = candle_core::safetensors::load_buffer(&bytes, device);

@@ -7,7 +7,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 
 use super::{
     cut::{self, Cut, Take},
@@ -69,7 +69,7 @@ impl Corpus {
     pub fn load(folder: &Path, recipe: &Recipe) -> Result<Self> {
         let index = folder.join("clips.jsonl");
         let mut by_file = BTreeMap::<String, Vec<Entry>>::new();
-        for entry in read_index(&index)?.into_iter().filter(|entry| entry.split == "train") {
+        for entry in read_index::<Entry>(&index)?.into_iter().filter(|entry| entry.split == "train") {
             by_file.entry(entry.file.clone()).or_default().push(entry);
         }
         let actions = recipe.config().actions;
@@ -126,7 +126,7 @@ impl Corpus {
     }
 }
 
-fn read_index(path: &Path) -> Result<Vec<Entry>> {
+pub fn read_index<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     let bytes = fs::read(path).map_err(|error| Error::io("read it", path, &error))?;
     let parse = |(index, line): (usize, &str)| {
         serde_json::from_str(line).map_err(|error| {

@@ -5,12 +5,12 @@
 
 mod align;
 mod augment;
-mod checkpoint;
+pub(super) mod checkpoint;
 mod corpus;
 mod cut;
 mod loss;
 mod manners;
-mod optimiser;
+pub(super) mod optimiser;
 mod recipe;
 mod turning;
 
@@ -22,6 +22,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 pub use corpus::Corpus;
+pub(super) use corpus::read_index;
 use loss::Sample;
 use optimiser::{Optimiser, Rates};
 pub use recipe::{Recipe, STARTER_RECIPE};

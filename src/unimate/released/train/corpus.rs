@@ -1,0 +1,114 @@
+//! Reads a corpus into features and text vectors.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    path::Path,
+};
+
+use rayon::prelude::*;
+use serde::Deserialize;
+
+use super::filter;
+use crate::{
+    anatomy::{Anatomy, Facing},
+    asset::{self, LoadOptions},
+    error::{Error, Result},
+    unimate::{
+        released::{
+            data::{FRAME_RATE, Frame, Puppet, Skeleton, Statistics},
+            text::{TextEncoder, Vector},
+        },
+        train::read_index,
+    },
+};
+
+/// A line of `clips.jsonl`.
+#[derive(Deserialize)]
+struct Entry {
+    file: String,
+    animation: String,
+    captions: Vec<String>,
+    split: String,
+}
+
+pub struct Rig {
+    pub skeleton: Skeleton,
+    pub labels: Vec<String>,
+    pub clips: Vec<Example>,
+}
+
+pub struct Example {
+    pub frames: Vec<Frame>,
+    pub captions: Vec<String>,
+}
+
+pub struct Corpus {
+    /// Each has a clip or more.
+    pub rigs: Vec<Rig>,
+    /// Of every label and caption.
+    pub(super) vectors: HashMap<String, Vector>,
+    /// Clips that are short, idle or spliced, or have no caption.
+    pub left_out: usize,
+    /// Rigs that could not be used.
+    pub errors: Vec<Error>,
+}
+
+impl Corpus {
+    /// Takes the `train` split, with rigs cut down as for [`Puppet::new`].
+    pub(super) fn load(folder: &Path, most_joints: usize, family: &str) -> Result<Self> {
+        let (index, encoder) = (folder.join("clips.jsonl"), TextEncoder::installed()?);
+        let mut by_file = BTreeMap::<String, Vec<Entry>>::new();
+        for entry in read_index::<Entry>(&index)?.into_iter().filter(|entry| entry.split == "train") {
+            by_file.entry(entry.file.clone()).or_default().push(entry);
+        }
+        let read = |(file, entries): (&String, &Vec<Entry>)| {
+            let path = folder.join(file);
+            (entries.len(), read_rig(&path, entries, most_joints, family).map_err(|error| error.in_file(&path)))
+        };
+        let (mut rigs, mut left_out, mut errors) = (Vec::new(), 0, Vec::new());
+        for (listed, rig) in by_file.par_iter().map(read).collect::<Vec<_>>() {
+            let Ok(rig) = rig.map_err(|error| errors.push(error)) else { continue };
+            left_out += listed - rig.clips.len();
+            rigs.extend((!rig.clips.is_empty()).then_some(rig));
+        }
+        if rigs.is_empty() {
+            let remedy = "add captioned clips of 8 frames or more in which the joints move";
+            return Err(errors
+                .pop()
+                .unwrap_or(Error::new("the `train` split has no usable clip", remedy).in_file(&index)));
+        }
+        let texts = rigs.iter().flat_map(|rig| rig.clips.iter().flat_map(|clip| &clip.captions).chain(&rig.labels));
+        let vectors = encoder.vectors(texts.map(String::as_str))?;
+        let vectors = vectors.into_iter().map(|(text, vector)| (text.to_owned(), vector)).collect();
+        Ok(Self { rigs, vectors, left_out, errors })
+    }
+
+    pub(super) fn statistics(&self) -> Statistics {
+        let frames = self.rigs.iter().map(|rig| rig.clips.iter().flat_map(|clip| &clip.frames).collect());
+        Statistics::of(&frames.collect::<Vec<_>>())
+    }
+
+    /// Tells one corpus from another.
+    pub(super) fn hash(&self) -> String {
+        let mut hasher = blake3::Hasher::new();
+        for (rig, clip) in self.rigs.iter().flat_map(|rig| rig.clips.iter().map(move |clip| (rig, clip))) {
+            hasher.update(serde_json::json!([rig.labels, clip.captions, clip.frames.len()]).to_string().as_bytes());
+        }
+        hasher.finalize().to_hex()[..16].to_owned()
+    }
+}
+
+fn read_rig(path: &Path, entries: &[Entry], most_joints: usize, family: &str) -> Result<Rig> {
+    let scene = asset::load(path, &LoadOptions::default())?.scene;
+    let anatomy = Anatomy::of_asset(&scene, path, Some(Facing::PlusZ))?;
+    let (puppet, mut clips) = (Puppet::new(&scene, &anatomy, most_joints, family)?, Vec::new());
+    for entry in entries {
+        let Some(clip) = scene.clips.iter().find(|clip| clip.name == entry.animation) else {
+            return Err(Error::new(format!("it has no clip named `{}`", entry.animation), "correct `clips.jsonl`"));
+        };
+        let poses = puppet.poses(clip, (clip.duration.min(600.0) * FRAME_RATE).round() as usize + 1);
+        let poses = filter::usable(&puppet.skeleton.tree, poses).filter(|_| !entry.captions.is_empty());
+        clips.extend(poses.map(|poses| Example { frames: puppet.encode(&poses).0, captions: entry.captions.clone() }));
+    }
+    Ok(Rig { skeleton: puppet.skeleton, labels: puppet.labels, clips })
+}
