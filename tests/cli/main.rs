@@ -11,6 +11,7 @@ mod engine;
 mod fix;
 mod generate;
 mod inspect;
+mod model;
 mod outputs;
 mod pipeline;
 mod preview;
