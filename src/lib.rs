@@ -11,6 +11,8 @@ mod pipeline;
 #[allow(dead_code, unused_imports)]
 mod plot;
 mod retarget;
+mod review;
+mod text;
 mod unimate;
 mod worker;
 mod yaml;

@@ -19,12 +19,19 @@ pub struct Tree {
 
 /// Every file under the folder `root` with an asset's extension. Links are followed; hidden entries are left out.
 pub fn walk(root: &Path) -> Tree {
+    let mut assets = Vec::new();
+    let tree = walk_each(root, |asset| assets.push(asset.to_owned()));
+    Tree { assets, ..tree }
+}
+
+/// As [`walk`], but each asset goes to `found` at once, and not into the tree.
+pub fn walk_each(root: &Path, mut found: impl FnMut(&Path)) -> Tree {
     let is_visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
     let mut tree = Tree::default();
     for entry in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible) {
         match entry {
             Ok(entry) if !entry.file_type().is_dir() && FileType::of_path(entry.path()).is_some() => {
-                tree.assets.extend(entry.path().strip_prefix(root).map(Path::to_owned));
+                entry.path().strip_prefix(root).into_iter().for_each(&mut found);
             }
             Ok(_) => {}
             Err(error) => {

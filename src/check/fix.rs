@@ -23,6 +23,13 @@ const REMEDIES: [(Repair, &[Rule]); 4] = [
     (Repair::LockFeet, &[Rule::FootSlide]),
 ];
 
+/// The repairs that some findings call for, in the order to make them.
+pub fn repairs_for<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Repair> {
+    let found: Vec<Rule> = findings.into_iter().map(|finding| finding.rule).collect();
+    let remedies = REMEDIES.iter().filter(|(_, rules)| rules.iter().any(|rule| found.contains(rule)));
+    remedies.map(|(repair, _)| *repair).collect()
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Fix {
     #[serde(with = "any_path")]

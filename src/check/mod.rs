@@ -25,7 +25,7 @@ use std::{collections::BTreeSet, ops::RangeInclusive, path::Path};
 pub use baseline::Baseline;
 use finding::Fault;
 pub use finding::{Finding, Rule, Severity};
-pub use fix::{Fix, FixReport};
+pub use fix::{Fix, FixReport, repairs_for};
 pub use job::{Check, Checked};
 pub use report::{Located, Report};
 use rigline_scene::{Clip, Notes, Scene};

@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let (project, mut summary) = (args.project.open()?, Summary::default());
+    let (project, mut summary) = (args.project.open_reviewed()?, Summary::default());
     let plan = project::work(&project, &project::options(Goal::Export, args.jobs), |due| summary.count(due))?;
     let report = plan.report(&project, false);
     summary.print(&project, &plan, &report, args.project.json)?;

@@ -22,6 +22,7 @@ mod reject;
 mod rename;
 mod report;
 mod retarget;
+mod review;
 mod run;
 mod status;
 mod summary;
@@ -44,6 +45,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Args),
+    Review(review::Args),
     Init(init::Args),
     Status(status::Args),
     Approve(approve::Args),
@@ -72,6 +74,7 @@ impl Command {
     fn run(self) -> Result<Outcome> {
         match self {
             Self::Run(args) => run::run(args),
+            Self::Review(args) => review::run(args),
             Self::Init(args) => init::run(args),
             Self::Status(args) => status::run(args),
             Self::Approve(args) => approve::run(args),

@@ -14,7 +14,11 @@ use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-use crate::error::{Error, Result};
+pub use crate::text::{clean, count};
+use crate::{
+    error::{Error, Result},
+    text::escape,
+};
 
 /// Draws nothing unless stderr is a terminal.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -97,32 +101,10 @@ fn bar(label: &'static str, length: u64, template: &str) -> ProgressBar {
     BARS.add(ProgressBar::new(length).with_style(style).with_prefix(label).with_finish(ProgressFinish::AndClear))
 }
 
-/// "1 clip", "2 clips".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// Text that cannot move the cursor, start a line or reverse what follows it.
-pub fn clean(text: impl Display) -> String {
-    escape(&text.to_string(), |c| c.escape_default().to_string())
-}
-
 /// Fails if some of the result was lost. A reader that closed the pipe has all it wants.
 pub fn finish() -> Result<()> {
     let lost = STDOUT_ERROR.get().filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
     lost.map_or(Ok(()), |error| Err(Error::io("write to it", Path::new("standard output"), error)))
-}
-
-fn escape(text: &str, spell: impl Fn(char) -> String) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
-            escaped += &spell(c);
-        } else {
-            escaped.push(c);
-        }
-    }
-    escaped
 }
 
 fn paint(text: &str, colour: u8) -> String {

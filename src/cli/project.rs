@@ -32,9 +32,14 @@ impl ProjectArgs {
         Project::open(&self.project)
     }
 
+    /// A folder that has been reviewed needs no pipeline.yaml.
+    pub fn open_reviewed(&self) -> Result<Project> {
+        if Project::is_reviewed(&self.project) { Project::open_or_bare(&self.project) } else { self.open() }
+    }
+
     /// With every asset read, so that the state of each slot is known.
     pub fn survey(&self) -> Result<(Project, Plan)> {
-        let project = self.open()?;
+        let project = self.open_reviewed()?;
         let plan = work(&project, &Options { retries: false, ..options(Goal::Read, None) }, |_| {})?;
         Ok((project, plan))
     }

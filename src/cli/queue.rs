@@ -87,7 +87,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         let (project, plan) = args.project.survey()?;
         command.run(&project, &plan)?;
     }
-    let project = args.project.open()?;
+    let project = args.project.open_reviewed()?;
     print_steps(&project, &Plan::of(&project)?.due(Goal::All, true), args.project.json)?;
     Ok(Outcome::AllWell)
 }

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::error::{Error, Result};
 
-const FOLDER: &str = "reviews";
+pub const FOLDER: &str = "reviews";
 pub const VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::project::CONFIG_FILE;
+use super::project::{BARE_EXPORTS, CONFIG_FILE, Project};
 use crate::{
     asset::{self, FileType, write_atomic},
     error::{Error, Result},
@@ -37,7 +37,8 @@ pub fn demo(folder: &Path) -> Result<usize> {
 pub fn fitted(folder: &Path) -> Result<usize> {
     let file = folder.join(CONFIG_FILE);
     refuse_to_replace(&file)?;
-    let assets = asset::walk(folder).assets;
+    let mut assets = asset::walk(folder).assets;
+    assets.retain(|asset| !asset.starts_with(BARE_EXPORTS));
     if assets.is_empty() {
         let remedy = "name a folder that does, or pass --demo for the sample rigs";
         return Err(Error::usage("it holds no FBX, glTF, USD or BVH file", remedy).in_file(folder));
@@ -57,10 +58,13 @@ fn text(folder: &Path, assets: &[PathBuf]) -> String {
     // One folder down at most, which leaves room for textures beside a folder of models.
     let top = assets[0].parent().and_then(|folder| folder.iter().next());
     let root = top.map(Path::new).filter(|top| assets.iter().all(|asset| asset.starts_with(top)));
+    // Decisions from before there was a configuration name their assets from this folder.
+    let root = root.filter(|_| !Project::is_reviewed(folder));
     let example = root.and_then(|root| assets[0].strip_prefix(root).ok()).unwrap_or(&assets[0]);
     let quote = |path: &Path| serde_json::json!(path.to_string_lossy().replace('\\', "/")).to_string();
     let mut names = ["out".to_owned()].into_iter().chain((2..).map(|number| format!("out{number}")));
-    let out = names.find(|name| !folder.join(name).exists()).unwrap_or_default();
+    let earlier = folder.join(BARE_EXPORTS).is_dir().then(|| BARE_EXPORTS.to_owned());
+    let out = earlier.or_else(|| names.find(|name| !folder.join(name).exists())).unwrap_or_default();
     let has_bvh = assets.iter().any(|asset| FileType::of_path(asset) == Some(FileType::Bvh));
     let bvh = if has_bvh { "  # BVH files state no unit or up axis.\n  bvh_unit: cm\n  bvh_up: y\n" } else { "" };
     let (root, example) = (quote(root.unwrap_or(Path::new("."))), quote(example));

@@ -6,7 +6,7 @@
 use std::{
     collections::HashSet,
     fs::{self, File, TryLockError},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use super::{Digest, Project};
@@ -29,6 +29,10 @@ impl Local {
             fs::create_dir_all(folder.join("running")).ok().map(|()| folder)
         };
         Self(folder())
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        self.0.as_deref()
     }
 
     pub fn database(&self) -> Option<PathBuf> {

@@ -7,6 +7,7 @@
 //! | to | use |
 //! |---|---|
 //! | see every asset, slot and take | [`Plan::of`], and [`Plan::report`] for what is wrong |
+//! | follow a few assets between whole plans | [`Asset::read`] and [`Plan::refresh`] |
 //! | read, make and export, or only some of that | [`work()`], with a [`Goal`] |
 //! | approve, reject or undo | [`review`] |
 //! | ask for takes, cancel, retry or hurry | [`queue`] |
@@ -44,6 +45,8 @@ pub use page::{Page, Sketching};
 pub use plan::{Action, Asset, Due, Plan, Shard, Slot, State};
 pub use project::Project;
 pub use reels::{LoadReel, Motion};
+pub use scan::scan;
 pub use source::Source;
-pub use task::{Take, Task};
-pub use work::{Event, Goal, Options, work};
+pub use task::{Export, Making, Order, Take, Task};
+pub use undo::Undo;
+pub use work::{Event, Goal, Options, work, work_with};

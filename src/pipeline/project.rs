@@ -11,7 +11,9 @@ use rigline_scene::Format;
 
 use super::{
     config::{self, Config, Job, Prompt, Target},
-    store::Store,
+    decision,
+    local::Local,
+    store::{Shelf, Store},
 };
 use crate::{
     asset::{LoadOptions, Up},
@@ -22,6 +24,9 @@ use crate::{
 };
 
 pub const CONFIG_FILE: &str = "pipeline.yaml";
+const BARE_CONFIG: &str = include_str!("bare.yaml");
+/// The folder that [`BARE_CONFIG`] exports to.
+pub const BARE_EXPORTS: &str = "rigline-out";
 
 pub struct Project {
     /// Empty for the current folder, so that paths in messages stay short.
@@ -47,6 +52,58 @@ impl Project {
             return Err(Error::usage("there is no such file", remedy).in_file(&file));
         }
         let config: Config = yaml::parse(&yaml::read(&file)?, config::VERSION).map_err(|e| e.in_file(&file))?;
+        Self::with(folder, config)
+    }
+
+    /// As [`Self::open`], but a folder with no configuration is a project with no jobs.
+    pub fn open_or_bare(folder: &Path) -> Result<Self> {
+        if folder.ends_with(CONFIG_FILE) || folder.join(CONFIG_FILE).exists() {
+            return Self::open(folder);
+        }
+        fs::read_dir(folder).map_err(|error| Error { is_usage: true, ..Error::io("read it", folder, &error) })?;
+        Self::with(folder.strip_prefix(".").unwrap_or(folder).to_owned(), yaml::parse(BARE_CONFIG, config::VERSION)?)
+    }
+
+    /// The project that `place` is, or whose assets it lies among, or else its folder as a bare one. Also gives its
+    /// path from the asset root.
+    pub fn around(place: &Path) -> Result<(Self, String)> {
+        let real = fs::canonicalize(place).map_err(|e| Error { is_usage: true, ..Error::io("open it", place, &e) })?;
+        let below = |project: &Self| {
+            let path = real.strip_prefix(fs::canonicalize(project.asset_root()).ok()?).ok()?;
+            Some(path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
+        };
+        if place.ends_with(CONFIG_FILE) || place.join(CONFIG_FILE).exists() {
+            return Ok((Self::open(place)?, String::new()));
+        }
+        if let Some(folder) = real.ancestors().find(|folder| folder.join(CONFIG_FILE).exists()) {
+            let project = Self::open(folder)?;
+            if let Some(path) = below(&project) {
+                return Ok((project, path));
+            }
+        }
+        let folder = if real.is_dir() { place } else { real.parent().unwrap_or(place) };
+        let project = Self::open_or_bare(folder)?;
+        let path = below(&project).unwrap_or_default();
+        Ok((project, path))
+    }
+
+    /// Whether `rigline review` has left its files in a folder, so that it is a project even with no configuration.
+    pub fn is_reviewed(folder: &Path) -> bool {
+        Store::of(folder).shelf(Shelf::Results).is_dir() || folder.join(decision::FOLDER).is_dir()
+    }
+
+    /// So that a read-only folder can be looked at: its store is then in the user's cache.
+    pub fn store_anywhere(&mut self) {
+        if tempfile::tempfile_in(self.path(".")).is_err()
+            && !self.store.shelf(Shelf::Results).is_dir()
+            && let Some(cache) = Local::of(self).folder()
+        {
+            self.store = Store::of(cache);
+        }
+    }
+
+    fn with(folder: PathBuf, config: Config) -> Result<Self> {
+        let file = folder.join(CONFIG_FILE);
         let mut prompts = BTreeMap::new();
         for (name, job) in &config.jobs {
             check_job(name, job).map_err(|error| error.in_file(&file))?;
@@ -149,7 +206,7 @@ impl Project {
     }
 
     /// Opened when first needed. A project whose takes are all approved needs none.
-    pub(super) fn model(&self) -> Result<&Model> {
+    pub fn model(&self) -> Result<&Model> {
         let open = || Model::open(self.model_folder().as_deref()).map_err(|error| Error { is_usage: true, ..error });
         self.model.get_or_init(open).as_ref().map_err(Error::clone)
     }

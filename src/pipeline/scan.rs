@@ -26,11 +26,26 @@ pub struct Scan {
     pub warnings: Vec<String>,
 }
 
-pub fn scan(project: &Project) -> Result<Scan> {
+/// Each asset goes to `found` as soon as it is met.
+pub fn scan(project: &Project, mut found: impl FnMut(&str)) -> Result<Scan> {
     let root = project.asset_root();
-    let tree = asset::walk(&root);
     let mut filter = Filter::new(project, &root)?;
-    let mut scan = Scan::default();
+    let (mut scan, mut fault) = (Scan::default(), Ok(()));
+    let tree = asset::walk_each(&root, |path| {
+        let name = path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
+        match filter.ignores(path, false) {
+            Err(error) => fault = Err(error),
+            Ok(is_ignored) if is_ignored || !project.config.assets.include.matches(&name) => {}
+            Ok(_) if path.to_str().is_none() => {
+                scan.errors.push(Error::new("its name is not Unicode", "rename it").in_file(&root.join(path)));
+            }
+            Ok(_) => {
+                found(&name);
+                scan.assets.push(name);
+            }
+        }
+    });
+    fault?;
     for error in tree.errors {
         let relative = error.file.as_ref().and_then(|file| file.strip_prefix(&root).ok());
         if !relative.map_or(Ok(false), |path| filter.ignores(path, root.join(path).is_dir()))? {
@@ -41,16 +56,6 @@ pub fn scan(project: &Project) -> Result<Scan> {
         if !filter.ignores(&link, true)? {
             let link = project.shown_file(&root.join(link));
             scan.warnings.push(format!("{link} links to a folder above it, and is not followed; remove or ignore it"));
-        }
-    }
-    for path in tree.assets {
-        let name = path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
-        if filter.ignores(&path, false)? || !project.config.assets.include.matches(&name) {
-            continue;
-        }
-        match path.to_str() {
-            Some(_) => scan.assets.push(name),
-            None => scan.errors.push(Error::new("its name is not Unicode", "rename it").in_file(&root.join(path))),
         }
     }
     scan.assets.sort();

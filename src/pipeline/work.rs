@@ -43,6 +43,14 @@ pub enum Goal {
     Gate,
     /// Also make the rest.
     All,
+    /// Read the assets and make every take, but export nothing.
+    Takes,
+}
+
+impl Goal {
+    pub(super) fn exports(self) -> bool {
+        !matches!(self, Self::Read | Self::Takes)
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -65,13 +73,23 @@ pub enum Event<'a> {
 type Batch<'a> = (Task, Vec<Due<'a>>);
 
 /// Returns the last plan, which has every result and failure. It fails only if the project as a whole does.
-pub fn work(project: &Project, options: &Options, mut tell: impl FnMut(Event)) -> Result<Plan> {
+pub fn work(project: &Project, options: &Options, tell: impl FnMut(Event)) -> Result<Plan> {
+    work_with(project, options, &mut Vec::new(), tell)
+}
+
+/// As [`work`], with workers that outlast it, and so keep the model loaded for the next time.
+pub fn work_with(
+    project: &Project,
+    options: &Options,
+    workers: &mut Vec<Worker>,
+    mut tell: impl FnMut(Event),
+) -> Result<Plan> {
     // A farm's home folders are often shared, where neither SQLite nor locks are safe.
     let local = if options.shard.is_some() { Local::default() } else { Local::of(project) };
     let at_work = local.at_work();
     let mut warnings = Vec::new();
     let mut index = Index::open(local.database(), &mut warnings);
-    let mut workers: Vec<Worker> = (0..options.workers.get()).map(|_| Worker::default()).collect();
+    workers.resize_with(options.workers.get(), Worker::default);
     let mut tries = HashMap::<Step, usize>::new();
     let mut plan = loop {
         let queue_stamp = queue::stamp(project);
@@ -89,7 +107,7 @@ pub fn work(project: &Project, options: &Options, mut tell: impl FnMut(Event)) -
         tell(Event::Planned(due.len()));
         let mut is_all_claimed = true;
         let is_current = || queue::stamp(project) == queue_stamp;
-        dispatch(batches, &mut workers, &local, &is_current, |due| {
+        dispatch(batches, workers, &local, &is_current, |due| {
             *tries.entry(due.step()).or_default() += 1;
             is_all_claimed = false;
             tell(Event::Ended(due));
@@ -98,9 +116,9 @@ pub fn work(project: &Project, options: &Options, mut tell: impl FnMut(Event)) -
             thread::sleep(PAUSE);
         }
     };
-    drop((workers, at_work));
+    drop(at_work);
     if options.shard.is_none()
-        && options.goal != Goal::Read
+        && options.goal.exports()
         && let Some(_alone) = local.alone()
     {
         export_folders(project, &plan).iter().for_each(|folder| sweep(folder));
@@ -156,7 +174,7 @@ fn dispatch<'a>(
 }
 
 /// A task that fails is on record as failed. If not even that can be written, the disk is at fault and the run ends.
-fn attempt(worker: &mut Worker, task: &Task) -> Result<()> {
+pub(super) fn attempt(worker: &mut Worker, task: &Task) -> Result<()> {
     let Err(error) = worker.run(task) else { return Ok(()) };
     task.steps().iter().try_for_each(|step| task.store.fail(step, &error))
 }

@@ -69,6 +69,10 @@ impl Asset {
         self.faults.extend(wanted.faults);
     }
 
+    pub fn is_unread(&self) -> bool {
+        matches!(self.survey, Progress::Due(_))
+    }
+
     /// Everything that has gone wrong with it, each cause once.
     pub fn errors(&self) -> Vec<&Error> {
         let export = self.export.as_ref().and_then(|(_, progress)| progress.error());

@@ -67,10 +67,11 @@ impl Asset {
             // One that cannot even be opened has no key to store a result under.
             Action::Read => self.survey.reason(retries && !self.input.content.is_nothing()),
             Action::Make(slot, _, take) => {
-                let is_wanted = goal == Goal::All || (goal == Goal::Gate && slot.approval == Approval::Automatic);
+                let is_wanted = matches!(goal, Goal::All | Goal::Takes)
+                    || (goal == Goal::Gate && slot.approval == Approval::Automatic);
                 take.reason(retries).filter(|_| is_wanted && self.faults.is_empty())
             }
-            Action::Export(_, exported) => exported.reason(retries).filter(|_| goal != Goal::Read),
+            Action::Export(_, exported) => exported.reason(retries).filter(|_| goal.exports()),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Which files each asset is written to.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 use rigline_scene::Format;
@@ -84,9 +84,10 @@ fn export(project: &Project, files: &Files, asset: &Asset, label: &Label) -> Opt
     if deliveries.is_empty() && last.as_ref().is_none_or(|last| last.result.files.is_empty()) {
         return None;
     }
+    let own_clips = passing_clips(asset);
     let key = Key {
         clips: Digest::of(&picks.iter().map(|pick| (&pick.clip, pick.take, pick.own)).collect::<Vec<_>>()),
-        settings: Digest::of(&(asset.input.load.bvh, asset.is_converted, &deliveries)),
+        settings: Digest::of(&(asset.input.load.bvh, &own_clips, &deliveries)),
         ..asset.input.key()
     };
     let step = Step { id, key };
@@ -94,8 +95,16 @@ fn export(project: &Project, files: &Files, asset: &Asset, label: &Label) -> Opt
         let is_intact = |(file, digest): (&String, &Digest)| files.digest(&project.path(file)).ok() == Some(*digest);
         (!exported.files.iter().all(is_intact)).then_some("its export was changed or removed")
     };
-    let export = Export { step, project: project.path(""), picks, keeps_own_clips: !asset.is_converted, deliveries };
+    let export = Export { step, project: project.path(""), picks, own_clips, deliveries };
     Some((export, project.store.progress(&step, last, loss)))
+}
+
+/// The asset's own clips that need no approval: all but the rejected, unless a job puts them up for it.
+fn passing_clips(asset: &Asset) -> Vec<usize> {
+    let rejected = asset.slots.iter().filter(|slot| slot.state == State::Rejected && slot.is_own_clip());
+    let rejected: HashSet<&String> = rejected.map(|slot| &slot.clip).collect();
+    let clips = asset.survey.done().filter(|_| !asset.is_converted).into_iter().flat_map(|survey| &survey.clips);
+    clips.enumerate().filter(|(_, clip)| !rejected.contains(&clip.name)).map(|(index, _)| index).collect()
 }
 
 fn deliveries(project: &Project, asset: &Asset, (folder, name): &Label, clips: &[&str]) -> Vec<Delivery> {

@@ -3,6 +3,7 @@
 mod asset;
 mod due;
 mod exports;
+mod part;
 mod recipe;
 mod report;
 mod select;
@@ -54,7 +55,7 @@ impl Plan {
     }
 
     pub(super) fn with_index(project: &Project, index: &mut Index, shard: Option<Shard>) -> Result<Self> {
-        let scan = scan(project)?;
+        let scan = scan(project, |_| {})?;
         let mut plan = Self { errors: scan.errors, warnings: scan.warnings, ..Self::default() };
         let mut reviews = decision::read_all(project)?;
         let requests = queue::read_all(project, &mut plan.errors);

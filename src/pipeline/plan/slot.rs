@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{
     Asset,
     recipe::Recipe,
-    wants::{Planner, Want},
+    wants::{Planner, Want, is_own},
 };
 use crate::{
     check::Finding,
@@ -132,6 +132,11 @@ impl Slot {
     /// A person has approved a take, and that still holds.
     pub fn is_settled(&self) -> bool {
         self.decision.is_some() && self.staleness.is_none() && self.doubt.is_none()
+    }
+
+    /// It stands for the asset's own clip of the same name.
+    pub fn is_own_clip(&self) -> bool {
+        is_own(&self.source, &self.clip)
     }
 
     /// Some of its takes have not been made.

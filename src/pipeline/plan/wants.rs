@@ -10,7 +10,7 @@ use crate::{
     error::{Error, Result},
     motion::Repair,
     pipeline::{
-        Digest, Project,
+        Decision, Digest, Project,
         config::{Approval, Globs, Job},
         project::CONFIG_FILE,
         queue::Request,
@@ -53,6 +53,11 @@ pub struct Planner<'a> {
 /// Whether some job retargets its clips.
 pub fn is_source(project: &Project, asset: &str) -> bool {
     project.config.jobs.values().filter_map(|job| job.retarget.as_ref()).any(|job| job.from.matches(asset))
+}
+
+/// Whether a slot of this name stands for one of the asset's own clips.
+pub(super) fn is_own(source: &Source, name: &str) -> bool {
+    matches!(source, Source::Clip { asset: None, clip } if clip == name)
 }
 
 impl<'a> Planner<'a> {
@@ -170,8 +175,10 @@ fn wants_by_hand<'a>(asset: &Asset, requests: Option<&'a BTreeMap<String, Reques
             ..Want::plain(clip.clone(), ask.source.clone())
         })
     });
-    let approved = asset.decisions.iter().filter(|decision| decision.is_approval() && decision.job.is_none());
-    let mut wants: Vec<_> = asked.chain(approved.map(|d| Want::plain(d.clip.clone(), d.source.clone()))).collect();
+    // The rejection of one of the asset's own clips counts too, as it keeps that clip out of the export.
+    let is_lasting = |decision: &&Decision| decision.is_approval() || is_own(&decision.source, &decision.clip);
+    let decided = asset.decisions.iter().filter(|decision| decision.job.is_none()).filter(is_lasting);
+    let mut wants: Vec<_> = asked.chain(decided.map(|d| Want::plain(d.clip.clone(), d.source.clone()))).collect();
     wants.sort_by(|a, b| a.clip.cmp(&b.clip));
     wants
 }

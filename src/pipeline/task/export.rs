@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Input, Loaded};
 use crate::{
-    asset::{self, SaveOptions, SpaceChoice, Warning},
+    asset::{self, FileType, SaveOptions, SpaceChoice, Warning},
     convert::Edits,
     error::{Error, Result},
     pipeline::{
-        Digest,
+        Digest, Project,
         clip_file::ClipFile,
         store::{Shelf, Step, Store},
     },
@@ -28,8 +28,8 @@ pub struct Export {
     #[serde(with = "any_path")]
     pub project: PathBuf,
     pub picks: Vec<Pick>,
-    /// Whether the asset's own clips pass through. They do unless a job puts them up for approval.
-    pub keeps_own_clips: bool,
+    /// The asset's own clips that pass through with no approval.
+    pub own_clips: Vec<usize>,
     pub deliveries: Vec<Delivery>,
 }
 
@@ -85,12 +85,22 @@ impl Export {
         store.finish(&self.step, &exported)
     }
 
+    /// The files of its last export that it will remove, if they are as they were written.
+    pub fn withdrawals(&self, project: &Project) -> Vec<String> {
+        let earlier = project.store.last::<Exported>(self.step.id).map(|last| last.result.files).unwrap_or_default();
+        // Which side files it will have is not known until it is written.
+        let is_main = |name: &String| self.deliveries.is_empty() || FileType::of_path(name.as_ref()).is_some();
+        earlier.into_keys().filter(|name| is_main(name) && self.deliveries.iter().all(|to| to.path != *name)).collect()
+    }
+
     /// The asset's own clips keep their order, and the new ones follow.
     fn merge(&self, own: &[Clip], picked: &[Clip], notes: &mut Notes) -> Vec<Clip> {
-        let mut clips: Vec<Option<&Clip>> = own.iter().map(|clip| self.keeps_own_clips.then_some(clip)).collect();
-        let by_name: HashMap<&str, usize> = own.iter().map(|clip| clip.name.as_str()).zip(0..).collect();
+        let mut clips: Vec<Option<&Clip>> = vec![None; own.len()];
+        self.own_clips.iter().for_each(|&place| clips[place] = Some(&own[place]));
+        let by_name: HashMap<&str, usize> =
+            self.own_clips.iter().map(|&place| (own[place].name.as_str(), place)).collect();
         for (pick, clip) in self.picks.iter().zip(picked) {
-            let namesake = by_name.get(clip.name.as_str()).filter(|_| self.keeps_own_clips && pick.own.is_none());
+            let namesake = by_name.get(clip.name.as_str()).filter(|_| pick.own.is_none());
             namesake.inspect(|_| notes.add("a new clip replaces one of the asset's own of the same name", &clip.name));
             match pick.own.or(namesake.copied()) {
                 Some(place) => clips[place] = Some(clip),

@@ -1,0 +1,36 @@
+//! `rigline review`.
+
+use std::{
+    env,
+    io::{self, IsTerminal},
+    path::PathBuf,
+};
+
+use super::Outcome;
+use crate::{
+    error::{Error, Result},
+    plot::Palette,
+    review,
+};
+
+/// Watch, compare and approve takes in the terminal, and ask for more. `?` lists the keys
+#[derive(clap::Args)]
+pub struct Args {
+    /// A project, or any folder of assets
+    #[arg(value_name = "DIR", default_value = ".")]
+    folder: PathBuf,
+    /// Draw with ASCII alone [default: if the locale is not UTF-8]
+    #[arg(long)]
+    ascii: bool,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    if !io::stdin().is_terminal()
+        || !io::stdout().is_terminal()
+        || env::var_os("TERM").is_some_and(|term| term == "dumb")
+    {
+        let remedy = "in a script, use `rigline status`, `approve`, `reject` and `export`; over SSH, pass -t";
+        return Err(Error::usage("`review` needs an interactive terminal", remedy));
+    }
+    review::run(&args.folder, Palette::detect(args.ascii)).map(|()| Outcome::AllWell)
+}

@@ -1,0 +1,297 @@
+//! The whole state of the screen, and how news from the background changes it.
+
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    fmt::Display,
+    mem,
+    path::{Path, PathBuf},
+    sync::{Arc, mpsc::Sender},
+    time::Instant,
+};
+
+use super::{
+    background::{Background, Message, ModelFacts, Planned},
+    badge::Badge,
+    cursor::Cursor,
+    dialog::Dialog,
+    input::Input,
+    item::{Item, Need, Part, Subject},
+    jobs::{self, Job},
+    mouse::Mouse,
+    reels::Reels,
+    remark::{Remark, Tone},
+    stage::Stage,
+    tree::Tree,
+    triage::Triage,
+};
+use crate::{
+    error::{Error, Result},
+    pipeline::{Asset, Digest, Goal, Plan, Project, Slot},
+    plot::Palette,
+};
+
+/// The panel that the arrows work in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Focus {
+    Tree,
+    Joints,
+    Stage,
+    /// The details, or the queue.
+    Panel,
+}
+
+pub struct App {
+    place: PathBuf,
+    pub project: Arc<Project>,
+    pub background: Background,
+    /// Until the first whole plan comes, it has only the assets that were looked at.
+    pub plan: Plan,
+    pub is_planned: bool,
+    /// When the user last changed each asset. A plan that was begun before then is behind.
+    changes: HashMap<String, Instant>,
+    running: HashSet<Digest>,
+    /// The steps done and known, while work goes on.
+    pub progress: Option<(usize, usize)>,
+    /// Why no plan can be made, or no work done.
+    pub failure: Option<Error>,
+    pub model: Option<Result<ModelFacts>>,
+    /// How many slots have each badge.
+    pub totals: BTreeMap<Badge, usize>,
+
+    pub tree: Tree,
+    pub stage: Stage,
+    pub reels: Reels,
+    pub triage: Triage,
+    /// While the queue is shown.
+    pub jobs: Option<Vec<Job>>,
+    /// In the queue, or in the details.
+    pub panel: Cursor,
+    /// Typed here, the latest last.
+    pub prompts: Vec<String>,
+
+    pub palette: Palette,
+    pub focus: Focus,
+    pub is_wide: bool,
+    pub dialog: Option<Dialog>,
+    /// It stays until the next key.
+    pub notice: Option<Remark>,
+    pub mouse: Mouse,
+    /// Until the first key, the selection may move to something that plays.
+    pub is_untouched: bool,
+    pub is_suspending: bool,
+    /// How often the user has asked to quit. The second time does not wait for anything.
+    pub quits: usize,
+}
+
+impl App {
+    /// It touches no asset, so the first screen does not wait.
+    pub fn open(place: &Path, palette: Palette, outbox: Sender<Message>) -> Result<Self> {
+        let (project, within) = open_project(place)?;
+        let (background, mut tree) = (Background::start(outbox), Tree::default());
+        background.plan(&project);
+        if !within.is_empty() {
+            let slash = if place.is_dir() { "/" } else { "" };
+            tree.filter = Input::of(&format!("^{}{slash}", within.replace(' ', "\\ ")));
+        }
+        Ok(Self {
+            place: place.to_owned(),
+            project,
+            background,
+            plan: Plan::default(),
+            is_planned: false,
+            changes: HashMap::new(),
+            running: HashSet::new(),
+            progress: None,
+            failure: None,
+            model: None,
+            totals: BTreeMap::new(),
+            tree,
+            stage: Stage::new(),
+            reels: Reels::default(),
+            triage: Triage::default(),
+            jobs: None,
+            panel: Cursor::default(),
+            prompts: Vec::new(),
+            palette,
+            focus: Focus::Tree,
+            is_wide: false,
+            dialog: None,
+            notice: None,
+            mouse: Mouse::default(),
+            is_untouched: true,
+            is_suspending: false,
+            quits: 0,
+        })
+    }
+
+    pub fn reload(&mut self) -> Result<()> {
+        self.project = open_project(&self.place)?.0;
+        (self.is_planned, self.failure, self.model, self.reels) = (false, None, None, Reels::default());
+        self.background.plan(&self.project);
+        self.jobs.iter().for_each(|_| self.need_model());
+        Ok(())
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.quits > usize::from(self.triage.is_waiting())
+    }
+
+    pub fn say(&mut self, tone: Tone, text: impl Display) {
+        self.notice = Some(tone.says(text));
+    }
+
+    pub fn subject(&self) -> Option<Subject<'_>> {
+        self.tree.showing()?.subject(&self.plan)
+    }
+
+    pub fn playing(&self) -> Result<Subject<'_>> {
+        let none = || Error::new("no clip is playing", "select one, or type a prompt with p");
+        self.subject().filter(Subject::has_motion).ok_or_else(none)
+    }
+
+    pub fn actions(&self) -> &[String] {
+        self.model.iter().flatten().next().map_or(&[], |model| &model.actions)
+    }
+
+    pub fn need_model(&self) {
+        if self.model.is_none() {
+            self.background.open_model(&self.project);
+        }
+    }
+
+    pub fn clear_filter(&mut self) {
+        self.tree.filter = Input::default();
+        self.tree.list(&self.plan);
+    }
+
+    pub fn receive(&mut self, message: Message) {
+        let result = match message {
+            Message::Input(event) => event.map_or(Ok(()), |event| self.input(event)),
+            Message::Found(paths) => {
+                self.tree.paths.extend(paths);
+                self.tree.paths.sort();
+                self.relist();
+                Ok(())
+            }
+            Message::Planned(planned) => {
+                planned.inspect_err(|e| self.failure = Some(e.clone())).and_then(|p| self.adopt(p))
+            }
+            Message::Progress(done, known) => {
+                self.progress = Some((done, known));
+                return self.background.plan(&self.project);
+            }
+            Message::Worked(result) => {
+                (self.progress, self.failure) = (None, result.clone().err());
+                self.background.plan(&self.project);
+                result
+            }
+            Message::Exported(plan) => {
+                if let Some(Dialog::Export(state, _)) = &mut self.dialog {
+                    state.finish(&plan);
+                }
+                self.background.plan(&self.project);
+                Ok(())
+            }
+            Message::Model(model) => {
+                self.model = Some(model);
+                Ok(())
+            }
+            Message::Loaded(lane, loaded) => {
+                self.background.is_loading[lane] = false;
+                self.keep_loaded(*loaded)
+            }
+        };
+        if let Err(error) = result {
+            self.notice = Some(Remark::from(&error));
+        }
+        self.set_stage();
+    }
+
+    /// Shows what the user has just written to the disk, and starts any work that follows from it.
+    pub fn changed(&mut self, paths: impl IntoIterator<Item = String>) -> Result<()> {
+        let paths: HashSet<String> = paths.into_iter().collect();
+        let refreshed = self.plan.refresh(&self.project, paths.iter().map(String::as_str));
+        if paths.iter().filter_map(|path| self.plan.asset(path)).flat_map(|asset| &asset.slots).any(Slot::is_waiting) {
+            self.background.work(&self.project);
+        }
+        self.changes.extend(paths.into_iter().map(|path| (path, Instant::now())));
+        self.relist();
+        refreshed
+    }
+
+    /// Takes in an asset that was read out of turn, unless the plan has caught up.
+    pub fn adopt_asset(&mut self, asset: Asset) -> Result<()> {
+        if self.plan.asset(&asset.path).is_some_and(|known| !known.is_unread()) {
+            return Ok(());
+        }
+        let path = asset.path.clone();
+        self.plan.insert(asset);
+        // Before the first whole plan, a source of its clips would seem to be gone.
+        let refreshed = if self.is_planned { self.plan.refresh(&self.project, [path.as_str()]) } else { Ok(()) };
+        self.relist();
+        refreshed
+    }
+
+    fn adopt(&mut self, Planned { plan, began, running }: Planned) -> Result<()> {
+        let old = mem::replace(&mut self.plan, plan);
+        self.changes.retain(|_, when| *when >= began);
+        let mut behind: Vec<String> = self.changes.keys().cloned().collect();
+        for asset in old.assets.into_iter().filter(|asset| asset.survey.done().is_some()) {
+            if self.plan.asset(&asset.path).is_some_and(|new| new.is_unread() && self.reels.was_read(new, began)) {
+                behind.push(asset.path.clone());
+                self.plan.insert(asset);
+            }
+        }
+        if !behind.is_empty() {
+            self.plan.refresh(&self.project, behind.iter().map(String::as_str))?;
+        }
+        if !mem::replace(&mut self.is_planned, true) && !self.plan.due(Goal::Takes, false).is_empty() {
+            self.background.work(&self.project);
+        }
+        (self.running, self.tree.paths) = (running, self.plan.assets.iter().map(|asset| asset.path.clone()).collect());
+        self.relist();
+        if let Some(Dialog::Export(state, _)) = &mut self.dialog {
+            let is_current = behind.is_empty() && !self.triage.is_waiting();
+            if !(is_current && state.preview(&self.project, &self.plan, began)) {
+                self.background.plan(&self.project);
+            }
+        }
+        self.record_deferred()
+    }
+
+    pub fn relist(&mut self) {
+        self.tree.list(&self.plan);
+        self.totals.clear();
+        self.plan.slots().for_each(|(_, slot)| *self.totals.entry(Badge::of_slot(slot)).or_default() += 1);
+        if let Some(old) = &self.jobs {
+            let (selected, jobs) =
+                (old.get(self.panel.index).map(|job| &job.item), jobs::list(&self.plan, &self.running));
+            self.panel.index = jobs.iter().position(|job| Some(&job.item) == selected).unwrap_or(self.panel.index);
+            self.jobs = Some(jobs);
+        }
+        self.steady_choice().inspect(|item| self.tree.select(item));
+    }
+
+    /// Where the selection should go as news arrives.
+    fn steady_choice(&self) -> Option<Item> {
+        let subject = self.subject().filter(|subject| !subject.asset.is_unread())?;
+        if self.is_untouched && !subject.has_motion() {
+            let clips = self.tree.listed.iter().filter(|row| matches!(row.item.part, Part::Clip(_) | Part::Slot(_)));
+            return clips
+                .map(|row| &row.item)
+                .find(|item| item.subject(&self.plan).is_some_and(|s| s.has_motion()))
+                .cloned();
+        }
+        // A slot's row stands for its best take. A better one must not slip in under the user's finger.
+        let shown = self.stage.shown.as_ref().filter(|shown| **shown != subject.item())?;
+        let was = shown.subject(&self.plan).filter(|was| was.asset.path == subject.asset.path)?;
+        let pinned = if was.take.is_some() { was } else { subject };
+        (pinned.need() == Some(Need::Decision) && !self.is_untouched).then(|| pinned.item())
+    }
+}
+
+fn open_project(place: &Path) -> Result<(Arc<Project>, String)> {
+    let (mut project, within) = Project::around(place)?;
+    project.store_anywhere();
+    Ok((Arc::new(project), within))
+}

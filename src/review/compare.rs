@@ -1,0 +1,94 @@
+//! What is shown beside the selection.
+
+use super::{
+    item::{Item, Part, Subject},
+    tree::Tree,
+};
+use crate::pipeline::{Plan, Source};
+
+pub const MOST_PANES: usize = 4;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Comparison {
+    Marked,
+    Takes,
+    /// What it was retargeted, repaired or edited from.
+    Source,
+    Rigs,
+}
+
+impl Comparison {
+    const ALL: [Self; 4] = [Self::Marked, Self::Takes, Self::Source, Self::Rigs];
+
+    /// The next one that has something to show.
+    pub fn after(last: Option<Self>, subject: Subject, plan: &Plan, tree: &Tree) -> Option<Self> {
+        let mut rest = Self::ALL.into_iter().skip(last.map_or(0, |last| last as usize + 1));
+        rest.find(|comparison| comparison.items(subject, plan, tree).len() > 1)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Marked => "marked",
+            Self::Takes => "takes",
+            Self::Source => "before and after",
+            Self::Rigs => "rigs",
+        }
+    }
+
+    /// The subject is always among them, so that no key acts on something unseen.
+    pub fn items(self, subject: Subject, plan: &Plan, tree: &Tree) -> Vec<Item> {
+        let mut items: Vec<Item> = match self {
+            Self::Marked => tree.marked_clips().cloned().collect(),
+            Self::Takes => {
+                subject.rivals().into_iter().map(|take| Subject { take: Some(take), ..subject }.item()).collect()
+            }
+            Self::Source => source_clip(subject, plan).into_iter().chain(unrepaired(subject)).collect(),
+            Self::Rigs => on_each_rig(subject, plan),
+        };
+        if !items.contains(&subject.item()) {
+            items.push(subject.item());
+        }
+        items
+    }
+}
+
+fn source_clip(subject: Subject, plan: &Plan) -> Option<Item> {
+    let (asset, clip) = match &subject.slot.filter(|_| subject.take.is_some())?.source {
+        Source::Clip { asset, clip } => (asset.as_deref(), clip),
+        Source::Prompt { keep, .. } => (None, &keep.as_ref()?.clip),
+    };
+    let is_unchanged =
+        subject.own_name().is_some() && subject.made().is_some_and(|(order, _)| order.repairs.is_empty());
+    let item = Item::new(asset.unwrap_or(&subject.asset.path), Part::Clip(clip.clone()));
+    item.subject(plan).filter(|_| !is_unchanged).map(|_| item)
+}
+
+/// The take of the same source and seed that has the most repairs short of this one's.
+fn unrepaired(subject: Subject) -> Option<Item> {
+    let (slot, (order, _)) = (subject.slot?, subject.made()?);
+    let siblings = subject.asset.slots.iter().filter(|other| other.source == slot.source && !other.is_own_clip());
+    let takes = siblings.flat_map(|other| other.takes().map(move |(earlier, take)| (other, earlier, take)));
+    let before =
+        takes.filter(|(_, earlier, _)| earlier.seed() == order.seed() && earlier.repairs.len() < order.repairs.len());
+    let (other, _, take) = before.max_by_key(|(_, earlier, _)| earlier.repairs.len())?;
+    Some(Item::new(&subject.asset.path, Part::Take(other.clip.clone(), take.id)))
+}
+
+/// From each asset, the slot with the same prompt or source clip, or else with the same name.
+fn on_each_rig(subject: Subject, plan: &Plan) -> Vec<Item> {
+    let Some(name) = subject.clip_name() else { return Vec::new() };
+    let source = match subject.source() {
+        Some(Source::Clip { asset: None, clip }) => {
+            Some(Source::Clip { asset: Some(subject.asset.path.clone()), clip })
+        }
+        source => source,
+    };
+    let twins = plan.assets.iter().filter_map(|asset| {
+        if asset.path == subject.asset.path {
+            return Some(subject);
+        }
+        let same_source = asset.slots.iter().find(|slot| Some(&slot.source) == source.as_ref());
+        Some(Subject::of_slot(asset, same_source.or_else(|| asset.slots.iter().find(|slot| slot.clip == name))?))
+    });
+    twins.map(|twin| twin.item()).collect()
+}

@@ -1,0 +1,171 @@
+//! What takes the keyboard for a while: the filter, the forms, the export and the help.
+
+mod prompt;
+
+pub use prompt::PromptForm;
+
+use super::{
+    app::{App, Focus},
+    cursor::Cursor,
+    export::Exporting,
+    filter::Filter,
+    input::Input,
+    item::Item,
+    keys::{self, Command},
+};
+use crate::{check::repairs_for, error::Result, motion::Repair, pipeline::Verdict};
+
+pub const REPAIRS: [(Repair, &str); 6] = [
+    (Repair::Smooth, "Smooth pops and jitter"),
+    (Repair::CloseLoop, "Close the loop"),
+    (Repair::Ground, "Stand on the ground"),
+    (Repair::LockFeet, "Hold planted feet still"),
+    (Repair::ExtractRootMotion, "Move travel onto the root"),
+    (Repair::RemoveRootMotion, "Play in place"),
+];
+
+pub enum Dialog {
+    Filter,
+    Prompt(PromptForm),
+    Note {
+        on: Item,
+        note: Input,
+        verdict: Verdict,
+    },
+    Rigs {
+        from: Item,
+        search: Input,
+        found: Vec<String>,
+        cursor: Cursor,
+    },
+    Repairs {
+        of: Item,
+        is_chosen: [bool; REPAIRS.len()],
+        cursor: Cursor,
+    },
+    /// With the first line in sight.
+    Export(Exporting, usize),
+    Help(usize),
+}
+
+impl Dialog {
+    pub fn note(app: &App) -> Result<Self> {
+        let subject = app.playing()?;
+        let note = Input::of(subject.approval().and_then(|approval| approval.note.as_deref()).unwrap_or_default());
+        let verdict = subject.approval().map_or(Verdict::Rejected, |approval| approval.verdict);
+        Ok(Self::Note { on: subject.item(), note, verdict })
+    }
+
+    pub fn rigs(app: &App, from: Item, search: Input) -> Self {
+        let mut filter = Filter::new(search.text());
+        let others = app.tree.paths.iter().filter(|path| **path != from.path);
+        let mut found: Vec<_> = others.filter_map(|path| Some((filter.score(&[path], "")?, path.clone()))).collect();
+        found.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
+        Self::Rigs { from, search, found: found.into_iter().map(|(_, path)| path).collect(), cursor: Cursor::default() }
+    }
+
+    /// Those that the findings call for are chosen.
+    pub fn repairs(app: &App) -> Result<Self> {
+        let subject = app.playing()?;
+        let wanted = repairs_for(app.findings(subject).unwrap_or_default());
+        let is_chosen = REPAIRS.map(|(repair, _)| wanted.contains(&repair));
+        Ok(Self::Repairs { of: subject.item(), is_chosen, cursor: Cursor::default() })
+    }
+}
+
+/// A key, or pasted text.
+#[derive(Clone, Copy)]
+pub enum Typed<'a> {
+    Key(&'a str),
+    Paste(&'a str),
+}
+
+impl Typed<'_> {
+    fn edit(self, input: &mut Input) {
+        match self {
+            Self::Key(key) => input.press(key),
+            Self::Paste(text) => input.insert(text),
+        }
+    }
+}
+
+impl App {
+    /// Gives what is open afterwards.
+    pub fn answer(&mut self, mut dialog: Dialog, typed: Typed) -> Result<Option<Dialog>> {
+        let key = if let Typed::Key(key) = typed { key } else { "" };
+        let arrow = match key {
+            "down" | "ctrl-n" => 1,
+            "up" | "ctrl-p" => -1,
+            _ => 0,
+        };
+        let step = match keys::command(key, Focus::Tree) {
+            Some(Command::Move(rows)) => rows,
+            Some(Command::Page(pages)) => pages * self.page(),
+            _ => 0,
+        };
+        match (&mut dialog, key) {
+            (Dialog::Filter, "esc" | "ctrl-c") => {
+                self.clear_filter();
+                return Ok(None);
+            }
+            (Dialog::Export(Exporting::Writing(_), _), "ctrl-c") => self.quits += 1,
+            (Dialog::Export(Exporting::Writing(_), _), _) => {}
+            (_, "esc" | "ctrl-c")
+            | (Dialog::Filter | Dialog::Help(_) | Dialog::Export(Exporting::Done(_), _), "enter")
+            | (Dialog::Help(_) | Dialog::Export(..) | Dialog::Repairs { .. }, "q")
+            | (Dialog::Help(_), "?" | "f1") => return Ok(None),
+
+            (Dialog::Filter, _) if arrow != 0 => self.tree.cursor.step(arrow, self.tree.rows.len()),
+            (Dialog::Filter, _) => {
+                typed.edit(&mut self.tree.filter);
+                self.tree.list(&self.plan);
+                self.tree.select_best_match();
+            }
+
+            (Dialog::Prompt(form), "enter") => {
+                // The form stays, so that the sentence can be mended.
+                form.refusal = form.submit(self).err();
+                return Ok(form.refusal.is_some().then_some(dialog));
+            }
+            (Dialog::Prompt(form), _) => form.press(typed, self),
+
+            (Dialog::Note { on, note, verdict }, "enter") => {
+                self.decide(on, *verdict, Some(note.text().to_owned()))?;
+                return Ok(None);
+            }
+            (Dialog::Note { verdict, .. }, "tab" | "backtab") => {
+                *verdict = if *verdict == Verdict::Approved { Verdict::Rejected } else { Verdict::Approved };
+            }
+            (Dialog::Note { note, .. }, _) => typed.edit(note),
+
+            (Dialog::Rigs { from, found, cursor, .. }, "enter") if !found.is_empty() => {
+                self.retarget(from, &found[cursor.index..=cursor.index])?;
+                return Ok(None);
+            }
+            (Dialog::Rigs { found, cursor, .. }, _) if arrow != 0 => cursor.step(arrow, found.len()),
+            (Dialog::Rigs { from, search, .. }, _) => {
+                typed.edit(search);
+                dialog = Dialog::rigs(self, from.clone(), search.clone());
+            }
+
+            (Dialog::Repairs { of, is_chosen, cursor }, "enter") => {
+                // With none ticked, the one under the cursor is meant.
+                is_chosen[cursor.index] |= !is_chosen.contains(&true);
+                let repairs: Vec<Repair> =
+                    REPAIRS.iter().zip(is_chosen).filter(|(_, is)| **is).map(|(r, _)| r.0).collect();
+                self.repair(of, &repairs)?;
+                return Ok(None);
+            }
+            (Dialog::Repairs { is_chosen, cursor, .. }, "space" | "m") => is_chosen[cursor.index] ^= true,
+            (Dialog::Repairs { cursor, .. }, _) => cursor.step(step, REPAIRS.len()),
+
+            (Dialog::Export(Exporting::Preview(_, assets), _), "enter") if assets.is_empty() => return Ok(None),
+            (Dialog::Export(Exporting::Preview(_, assets), _), "enter") => {
+                self.background.export(&self.project);
+                dialog = Dialog::Export(Exporting::Writing(std::mem::take(assets)), 0);
+            }
+            (Dialog::Export(_, top) | Dialog::Help(top), _) => *top = top.saturating_add_signed(step),
+        }
+        Ok(Some(dialog))
+    }
+}

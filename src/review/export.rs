@@ -1,0 +1,107 @@
+//! What an export will write, and afterwards what it wrote.
+
+use std::time::Instant;
+
+use super::{
+    badge::Badge,
+    remark::{Remark, Tone},
+};
+use crate::{
+    error::Result,
+    pipeline::{Asset, Export, Plan, Project, State},
+    text::count,
+};
+
+pub enum Exporting {
+    /// It waits for a plan that was begun after this.
+    Planning(Instant),
+    /// With the assets that will be written.
+    Preview(Vec<Remark>, Vec<String>),
+    Writing(Vec<String>),
+    Done(Vec<Remark>),
+}
+
+impl Exporting {
+    /// False if it must wait for a later plan. A preview follows each plan, as automatic takes may still come.
+    pub fn preview(&mut self, project: &Project, plan: &Plan, began: Instant) -> bool {
+        match self {
+            Self::Planning(asked) if began < *asked => return false,
+            Self::Planning(_) | Self::Preview(..) => *self = Self::of(project, plan),
+            Self::Writing(_) | Self::Done(_) => {}
+        }
+        true
+    }
+
+    pub fn finish(&mut self, plan: &Result<Plan>) {
+        if let Self::Writing(assets) = self {
+            *self =
+                plan.as_ref().map_or_else(|error| Self::Done(vec![error.into()]), |plan| Self::report(plan, assets));
+        }
+    }
+
+    fn of(project: &Project, plan: &Plan) -> Self {
+        let (mut lines, mut assets, mut current) = (Vec::new(), Vec::new(), 0);
+        for asset in &plan.assets {
+            match &asset.export {
+                Some((export, progress)) if progress.reason(true).is_some() => {
+                    lines.extend(changes(project, asset, export));
+                    assets.push(asset.path.clone());
+                }
+                Some((export, _)) => current += export.deliveries.len(),
+                None => lines.extend(
+                    why_not(asset).map(|why| Tone::Warning.says(format_args!("skip     {}: {why}", asset.path))),
+                ),
+            }
+        }
+        if assets.is_empty() {
+            lines.insert(0, Tone::Plain.says("There is nothing to write."));
+        }
+        let open = plan.slots().filter(|(_, slot)| !matches!(slot.state, State::Approved | State::Rejected)).count();
+        let totals = [(current, "file", "up to date"), (open, "clip", "left out, for want of an approval")];
+        let totals = totals.into_iter().filter(|(number, ..)| *number > 0);
+        lines.extend(
+            totals.map(|(number, noun, what)| Tone::Faint.says(format_args!("{} {what}", count(number, noun)))),
+        );
+        Self::Preview(lines, assets)
+    }
+
+    /// Failures come first, and each loss follows its file.
+    fn report(plan: &Plan, assets: &[String]) -> Self {
+        let exports = || assets.iter().filter_map(|path| Some(&plan.asset(path)?.export.as_ref()?.1));
+        let mut lines: Vec<Remark> = exports().filter_map(|progress| progress.error()).map(Remark::from).collect();
+        for exported in exports().filter_map(|progress| progress.done()) {
+            lines.extend(exported.files.keys().map(|file| Tone::Good.says(format_args!("wrote    {file}"))));
+            lines.extend(exported.warnings.iter().map(|loss| Tone::Warning.says(format_args!("  warning: {loss}"))));
+        }
+        lines.extend(lines.is_empty().then(|| Tone::Plain.says("Done, with no file to write.")));
+        Self::Done(lines)
+    }
+}
+
+fn changes(project: &Project, asset: &Asset, export: &Export) -> Vec<Remark> {
+    let own = asset.survey.done().map_or(&[][..], |survey| &survey.clips);
+    let is_replaced = |name: &&String| export.picks.iter().any(|pick| pick.clip == **name);
+    let passing =
+        export.own_clips.iter().filter_map(|&index| Some(&own.get(index)?.name)).filter(|name| !is_replaced(name));
+    let all: Vec<&str> = passing.chain(export.picks.iter().map(|pick| &pick.clip)).map(String::as_str).collect();
+    let mut lines = Vec::new();
+    for delivery in &export.deliveries {
+        let verb = if project.path(&delivery.path).exists() { "replace" } else { "write" };
+        let clips = delivery.pick.map_or_else(|| all.join(", "), |pick| export.picks[pick].clip.clone());
+        lines.push(Tone::Strong.says(format_args!("{verb:<8} {}", delivery.path)));
+        lines.push(Tone::Plain.says(format_args!("         {}", if clips.is_empty() { "no clips" } else { &clips })));
+    }
+    lines.extend(export.withdrawals(project).iter().map(|file| Tone::Warning.says(format_args!("remove   {file}"))));
+    lines
+}
+
+/// For an asset with an approved clip and no export.
+fn why_not(asset: &Asset) -> Option<&'static str> {
+    asset.slots.iter().any(|slot| slot.state == State::Approved).then(|| match Badge::of_asset(asset) {
+        Badge::Failed => "it has an error",
+        _ if asset.survey.done().is_none() || asset.slots.iter().any(|slot| slot.is_waiting()) => {
+            "its work is not done"
+        }
+        _ => "no entry of `exports` in pipeline.yaml covers it",
+    })
+}

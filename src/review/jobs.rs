@@ -1,0 +1,85 @@
+//! The queue panel's lines: what runs, what failed and what waits.
+
+use std::{cmp::Reverse, collections::HashSet};
+
+use super::{
+    item::{Item, Part},
+    remark::{Remark, Tone},
+};
+use crate::pipeline::{Action, Asset, Digest, Plan, Slot, State};
+
+/// In the order of the panel.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Running,
+    Failed,
+    Waiting,
+    Cancelled,
+    Warning,
+}
+
+pub struct Job {
+    pub status: Status,
+    pub item: Option<Item>,
+    pub text: String,
+    priority: i32,
+}
+
+impl Job {
+    pub fn remark(&self) -> Remark {
+        let (word, tone) = match self.status {
+            Status::Running => ("running", Tone::Accent),
+            Status::Failed => ("failed", Tone::Bad),
+            Status::Waiting => ("waiting", Tone::Plain),
+            Status::Cancelled => ("cancelled", Tone::Faint),
+            Status::Warning => ("warning", Tone::Warning),
+        };
+        tone.says(format_args!("{word:<9} {}", self.text))
+    }
+}
+
+pub fn list(plan: &Plan, running: &HashSet<Digest>) -> Vec<Job> {
+    let general = |status, text| Job { status, item: None, text, priority: 0 };
+    let mut jobs: Vec<Job> = plan.errors.iter().map(|error| general(Status::Failed, error.to_string())).collect();
+    jobs.extend(plan.warnings.iter().map(|warning| general(Status::Warning, warning.clone())));
+    for asset in &plan.assets {
+        let of_asset = |status, text| Job { item: Some(Item::new(&asset.path, Part::Asset)), ..general(status, text) };
+        if asset.is_unread() {
+            let is_running = running.contains(&asset.step(Action::Read).id);
+            jobs.push(of_asset(
+                if is_running { Status::Running } else { Status::Waiting },
+                format!("read {}", asset.path),
+            ));
+        }
+        let is_of_slot = |error| {
+            asset.survey.error().is_none() && asset.slots.iter().flat_map(Slot::errors).any(|other| other == error)
+        };
+        jobs.extend(
+            asset
+                .errors()
+                .into_iter()
+                .filter(|error| !is_of_slot(*error))
+                .map(|error| of_asset(Status::Failed, error.to_string())),
+        );
+        if asset.survey.error().is_none() {
+            jobs.extend(asset.slots.iter().filter_map(|slot| of_slot(asset, slot, running)));
+        }
+    }
+    jobs.sort_by_key(|job| (job.status, Reverse(job.priority)));
+    jobs
+}
+
+fn of_slot(asset: &Asset, slot: &Slot, running: &HashSet<Digest>) -> Option<Job> {
+    let progress = format!("{} of {} made", slot.takes().count(), slot.candidates.len());
+    let (status, detail) = match slot.errors().next() {
+        Some(error) => (Status::Failed, format!("{}; {}", error.cause, error.remedy)),
+        None if slot.state == State::Cancelled => (Status::Cancelled, "no takes".into()),
+        None if !slot.is_waiting() => return None,
+        None if slot.candidates.iter().any(|(order, _)| running.contains(&order.step.id)) => {
+            (Status::Running, progress)
+        }
+        None => (Status::Waiting, progress),
+    };
+    let item = Some(Item::new(&asset.path, Part::Slot(slot.clip.clone())));
+    Some(Job { status, item, text: format!("{} of {}: {detail}", slot.clip, asset.path), priority: slot.priority })
+}

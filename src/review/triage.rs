@@ -1,0 +1,162 @@
+//! Approving, rejecting, undoing and going on to what is next. A decision is on disk before the plan shows it.
+
+use std::collections::HashSet;
+
+use super::{
+    app::App,
+    item::{Item, Need, Part, Subject},
+    remark::Tone,
+};
+use crate::{
+    error::{Error, Result},
+    pipeline::{
+        Undo, Verdict,
+        queue::{self, Ask},
+        review::{self, Review},
+    },
+    text::count,
+};
+
+#[derive(Default)]
+pub struct Triage {
+    /// Asked for at the first decision, as that runs Git.
+    user: Option<String>,
+    /// For each key that decided something, the latest last.
+    history: Vec<Vec<(Item, Undo)>>,
+    /// Decisions on own clips, which wait until a take of the clip has been made to carry them.
+    deferred: Vec<(Item, Review)>,
+}
+
+impl Triage {
+    pub fn can_undo(&self) -> bool {
+        !self.history.is_empty() || self.is_waiting()
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        !self.deferred.is_empty()
+    }
+}
+
+impl App {
+    pub fn decide(&mut self, item: &Item, verdict: Verdict, note: Option<String>) -> Result<()> {
+        let subject = item.subject(&self.plan).ok_or_else(|| Error::new("that take is gone", "look again"))?;
+        let (item, title, need, rivals) = (subject.item(), subject.title(), subject.need(), subject.rivals());
+        let rival = rivals.iter().cycle().skip_while(|take| Some(**take) != subject.take).take(rivals.len()).nth(1);
+        let rival = rival.map(|take| Subject { take: Some(*take), ..subject }.item());
+        // Approving again must not wipe out the note.
+        let earlier =
+            subject.approval().filter(|_| verdict == Verdict::Approved).and_then(|earlier| earlier.note.clone());
+        let note = note.or(earlier).filter(|note| !note.trim().is_empty());
+        self.record(std::slice::from_ref(&item), verdict, note)?;
+
+        let next = rival.filter(|_| verdict == Verdict::Rejected);
+        let next = next.or_else(|| self.next_in_need(&item, need.unwrap_or(Need::Decision)));
+        next.iter().for_each(|next| self.tree.select(next));
+        let end = if next.is_some() { "" } else { "; nothing else waits for review" };
+        match item.part {
+            Part::Clip(_) => {
+                self.say(Tone::Plain, format_args!("saving the decision on {title} of {}{end}", item.path))
+            }
+            _ => self.say(Tone::Good, format_args!("{verdict} {title} of {}{end}", item.path)),
+        }
+        Ok(())
+    }
+
+    pub fn approve_marked(&mut self) -> Result<()> {
+        let (items, mut slots): (Vec<Item>, _) = (self.tree.marked_clips().cloned().collect(), HashSet::new());
+        for subject in items.iter().filter_map(|item| item.subject(&self.plan)) {
+            if let Some(clip) = subject.clip_name().filter(|clip| !slots.insert((&subject.asset.path, *clip))) {
+                let error = Error::new(format!("several takes of `{clip}` are marked"), "leave one marked");
+                return Err(error.in_file(&subject.asset.input.file));
+            }
+        }
+        if items.is_empty() {
+            return Err(Error::new("no take is marked", "mark some with m, or each clip's best with *"));
+        }
+        self.record(&items, Verdict::Approved, None)?;
+        let done = if self.triage.is_waiting() { "saving the approval of" } else { "approved" };
+        self.say(Tone::Good, format_args!("{done} {}", count(items.len(), "take")));
+        Ok(())
+    }
+
+    pub fn undo(&mut self) -> Result<()> {
+        if let Some((item, _)) = self.triage.deferred.pop() {
+            self.tree.select(&item);
+            self.say(Tone::Good, "took back a decision");
+            return Ok(());
+        }
+        let last = self.triage.history.pop().ok_or_else(|| Error::new("there is nothing to undo", "decide first"))?;
+        let (items, undos): (Vec<Item>, Vec<Undo>) = last.into_iter().unzip();
+        let undone = undos.into_iter().rev().try_for_each(Undo::undo);
+        self.changed(items.iter().map(|item| item.path.clone()))?;
+        items.iter().take(1).for_each(|first| self.tree.select(first));
+        self.say(Tone::Good, format_args!("took back {}", count(items.len(), "decision")));
+        undone
+    }
+
+    pub fn go_to_next_in_need(&mut self) {
+        let here = self.subject().map(|subject| subject.item()).or_else(|| self.tree.selected().cloned());
+        let next = here.and_then(|here| {
+            [Need::Decision, Need::Automatic, Need::Optional]
+                .into_iter()
+                .find_map(|need| self.next_in_need(&here, need))
+        });
+        match next {
+            Some(next) => self.tree.select(&next),
+            None => self.say(Tone::Plain, "nothing else waits for review"),
+        }
+    }
+
+    /// The best take of the next clip that needs a decision, or has the same `need`. It wraps round.
+    fn next_in_need(&self, after: &Item, need: Need) -> Option<Item> {
+        let rows = &self.tree.listed;
+        let slot = after.parent().filter(|_| matches!(after.part, Part::Take(..))).unwrap_or_else(|| after.clone());
+        let place = self.tree.place(&slot)?;
+        let others = rows[place + 1..].iter().chain(&rows[..place]).map(|row| &row.item);
+        let clips = others.filter(|item| matches!(item.part, Part::Slot(_) | Part::Clip(_)));
+        let is_open = |item: &&Item| self.triage.deferred.iter().all(|(deferred, _)| deferred != *item);
+        let mut subjects = clips.filter(is_open).filter_map(|item| item.subject(&self.plan));
+        subjects.find(|subject| [Some(Need::Decision), Some(need)].contains(&subject.need())).map(|found| found.item())
+    }
+
+    /// Writes the decisions whose takes have come.
+    pub fn record_deferred(&mut self) -> Result<()> {
+        let is_due = |(item, _): &mut (Item, Review)| {
+            let slot = item.subject(&self.plan).and_then(|subject| subject.slot);
+            slot.is_none_or(|slot| !slot.is_waiting() || slot.errors().next().is_some())
+        };
+        let (due, mut result): (Vec<_>, _) = (self.triage.deferred.extract_if(.., is_due).collect(), Ok(()));
+        for (item, review) in due {
+            let lost = Error::new("a decision was not saved, as no take could be made", "see the queue with w");
+            let has_take = item.subject(&self.plan).is_some_and(|subject| subject.take.is_some());
+            let done = Tone::Good.says(format_args!("{} a clip of {}", review.verdict, item.path));
+            result = result.and(if has_take { self.record(&[item], review.verdict, review.note) } else { Err(lost) });
+            self.notice = self.notice.take().map(|_| done);
+        }
+        result
+    }
+
+    /// Whatever was written before a failure can still be undone.
+    fn record(&mut self, items: &[Item], verdict: Verdict, note: Option<String>) -> Result<()> {
+        let review = Review { verdict, note, by: self.triage.user.get_or_insert_with(review::user_name).clone() };
+        let mut undos = Vec::new();
+        let written = items.iter().try_for_each(|item| {
+            let Some(subject) = item.subject(&self.plan) else { return Ok(()) };
+            let (asset, project) = (subject.asset, &self.project);
+            match (subject.slot, subject.take, subject.own_name().zip(subject.source())) {
+                (Some(slot), Some(take), _) => {
+                    undos.push((item.clone(), review::decide(project, asset, slot, take, &review)?))
+                }
+                (None, _, Some((name, source))) => {
+                    queue::enqueue(project, asset, name, Ask::of(source), 1)?;
+                    self.triage.deferred.push((Item::new(&asset.path, Part::Slot(name.into())), review.clone()));
+                }
+                _ => return Err(Error::new("it has no take to decide on", "wait for one, or undo its rejection")),
+            }
+            self.tree.marks.remove(item);
+            Ok(())
+        });
+        self.triage.history.extend((!undos.is_empty()).then_some(undos));
+        written.and(self.changed(items.iter().map(|item| item.path.clone())))
+    }
+}

@@ -1,0 +1,136 @@
+//! The panel under the stage: all that is known of the selection, or the queue.
+
+use ratatui::{buffer::Buffer, layout::Rect};
+
+use super::ink::{self, span};
+use crate::{
+    pipeline::Source,
+    review::{
+        app::{App, Focus},
+        badge::Badge,
+        item::{Part, Subject},
+        jobs::Job,
+        remark::{Remark, Tone},
+    },
+    text::count,
+};
+
+pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
+    if area.is_empty() {
+        return;
+    }
+    let has_focus = app.focus == Focus::Panel;
+    let title = if app.jobs.is_some() { queue_title(app) } else { app.subject().map(title).unwrap_or_default() };
+    let inside = ink::frame(buffer, area, title, has_focus);
+    let height = usize::from(inside.height);
+    app.mouse.areas.panel = inside;
+    let hidden = if let Some(jobs) = &app.jobs {
+        let failure =
+            app.failure.as_ref().map(Remark::from).or(jobs.is_empty().then(|| Tone::Faint.says("Nothing is queued.")));
+        // A long error is read in full at the foot.
+        let selected = jobs.get(app.panel.index).filter(|_| has_focus).map(Job::remark);
+        let foot = ink::wrap(&failure.or(selected.filter(|job| job.text.len() > inside.width.into())), inside.width);
+        let rows = height.saturating_sub(foot.len()).max(height / 2).min(jobs.len());
+        let window = app.panel.window(jobs.len(), rows);
+        let line = |job: &Job| ink::fit(span(job.remark().text, job.remark().tone), inside.width.into()).into();
+        ink::lines(buffer, inside, jobs[window.clone()].iter().map(line).chain(foot));
+        if has_focus && !window.is_empty() {
+            ink::select(buffer, inside, app.panel.index - window.start, true);
+        }
+        jobs.len() - window.end
+    } else {
+        let lines = ink::wrap(&app.subject().map(|subject| remarks(subject, app)).unwrap_or_default(), inside.width);
+        let below = lines.len().saturating_sub(height);
+        app.panel.index = app.panel.index.min(below);
+        ink::lines(buffer, inside, lines.into_iter().skip(app.panel.index));
+        below - app.panel.index
+    };
+    if hidden > 0 {
+        ink::caption(buffer, area, area.bottom() - 1, true, span(format_args!("↓ {hidden} more"), Tone::Faint).into());
+    }
+}
+
+fn queue_title(app: &App) -> String {
+    let progress = app.progress.map(|(done, known)| format!(" · {done} of {}", count(known, "step")));
+    let model = app.model.iter().flatten().map(|model| format!(" · {} on {}", model.name, model.device));
+    ["Queue".to_owned()].into_iter().chain(progress).chain(model).collect()
+}
+
+fn title(subject: Subject) -> String {
+    let rivals = subject.rivals();
+    let rank = rivals.iter().position(|take| Some(*take) == subject.take).filter(|_| rivals.len() > 1);
+    let rank = rank.map(|rank| format!("take {} of {} · ", rank + 1, rivals.len())).unwrap_or_default();
+    subject.slot.map_or_else(|| subject.asset.path.clone(), |slot| format!("{rank}{}", slot.source))
+}
+
+/// What bears on the decision comes first, as a small screen shows three lines.
+fn remarks(subject: Subject, app: &App) -> Vec<Remark> {
+    let Subject { asset, slot, .. } = subject;
+    let (Some(survey), mut remarks) = (asset.survey.done(), Vec::new()) else { return Vec::new() };
+    let findings = app.findings(subject);
+    let current = app.stage.finding.and_then(|index| Some((index, findings.as_ref()?.get(index)?)));
+    if let (Some((index, finding)), Some(all)) = (current, &findings) {
+        remarks.push(Tone::Strong.says(format_args!(
+            "{} of {}, {}",
+            index + 1,
+            all.len(),
+            Remark::from(*finding).text
+        )));
+    }
+    if let Some(kept) = &app.stage.kept {
+        remarks.push(
+            Tone::Good.says(format_args!(
+                "Keeping {}. Type a prompt for the rest with p.",
+                super::dialogs::kept(&kept.keep())
+            )),
+        );
+    }
+    remarks.extend(asset.errors().into_iter().map(Remark::from));
+    remarks.extend(
+        slot.and_then(|slot| slot.staleness.as_ref()).map(|why| Tone::Warning.says(format_args!("stale: {why}"))),
+    );
+    let decisions =
+        asset.decisions.iter().filter(|decision| Some(decision.clip.as_str()) == slot.map(|slot| slot.clip.as_str()));
+    let (approvals, rejections): (Vec<_>, Vec<_>) = decisions.partition(|decision| decision.is_approval());
+    let signed = |decision: &crate::pipeline::Decision| {
+        let take = decision.seed.map(|seed| format!("seed {seed} ")).unwrap_or_default();
+        let note = decision.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
+        format!("{take}{} by {} on {:.10}{note}", decision.verdict, decision.by, decision.at)
+    };
+    remarks.extend(approvals.into_iter().map(|approval| Tone::Good.says(signed(approval))));
+
+    let others = findings.iter().flatten().enumerate().filter(|(index, _)| Some(*index) != app.stage.finding);
+    remarks.extend(others.map(|(_, finding)| Remark::from(*finding)));
+    remarks.extend(
+        standing(subject, findings.is_some_and(|findings| findings.is_empty())).map(|text| Tone::Faint.says(text)),
+    );
+    if let Some((_, take)) = subject.made() {
+        remarks.extend(take.repairs.iter().map(|repaired| Tone::Plain.says(format_args!("repaired: {repaired}"))));
+        remarks.extend(take.warnings.iter().map(|warning| Tone::Warning.says(format_args!("note: {warning}"))));
+        let model = take.provenance.as_ref().map(|made| format!(" · {}, {}", made.model, made.licence));
+        remarks.push(Tone::Faint.says(format_args!(
+            "{} · {:.2} s{}",
+            take.id.short(),
+            take.seconds,
+            model.unwrap_or_default()
+        )));
+    }
+    remarks.extend(rejections.into_iter().map(|rejection| Tone::Faint.says(signed(rejection))));
+    let mut notes: Vec<_> = app.reel().into_iter().flat_map(|reel| &reel.warnings).collect();
+    if app.tree.showing().is_some_and(|item| item.part == Part::Asset) {
+        remarks.extend(survey.findings.iter().filter(|_| subject.has_motion()).map(Remark::from));
+        notes.extend(&survey.warnings);
+    }
+    remarks.extend(notes.into_iter().map(|note| Tone::Faint.says(format_args!("note: {note}"))));
+    remarks
+}
+
+fn standing(subject: Subject, is_clean: bool) -> Option<&'static str> {
+    Some(match subject.slot.map(|slot| (Badge::of_slot(slot), &slot.source)) {
+        Some((Badge::Queued, _)) => "Its takes are being made.",
+        Some((Badge::Cancelled, _)) => "Cancelled. Queue it again with y.",
+        Some((Badge::Passed, Source::Prompt { .. })) => "The best take is exported, unless you choose another.",
+        None if !subject.has_motion() => "It has no clips. Type a prompt with p.",
+        _ => return (is_clean && subject.has_motion()).then_some("No findings."),
+    })
+}

@@ -1,0 +1,77 @@
+//! The skeleton inspector.
+
+use glam::{DVec3, EulerRot};
+use ratatui::{
+    buffer::Buffer,
+    layout::{
+        Constraint::{Fill, Length},
+        Layout, Rect,
+    },
+    text::Line,
+};
+
+use super::ink::{self, span};
+use crate::{
+    plot::Reel,
+    review::{
+        app::{App, Focus},
+        remark::Tone,
+        stage::outline,
+    },
+    text::count,
+};
+
+pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
+    let Some(mut cursor) = app.stage.inspector.filter(|_| !area.is_empty()) else { return };
+    let has_focus = app.focus == Focus::Joints;
+    let inside = ink::frame(buffer, area, count(app.reel().map_or(0, |reel| reel.joints.len()), "joint"), has_focus);
+    let Some(reel) = app.reel() else { return };
+    let (rows, selected, width) = (outline(reel), app.stage.joint_in(reel), usize::from(inside.width));
+    let facts = selected.map(|joint| facts(reel, joint, app.stage.clock.time, width)).unwrap_or_default();
+    let [list, foot] = Layout::vertical([Fill(1), Length(facts.len() as u16)]).areas(inside);
+    ink::lines(buffer, foot, facts);
+
+    cursor.index = rows.iter().position(|(joint, _)| Some(*joint) == selected).unwrap_or(cursor.index);
+    let window = cursor.window(rows.len(), list.height.into());
+    let values = app.stage.colouring.values(reel, selected);
+    let places = if values.iter().all(|value| value.fract() == 0.0) { 0 } else { 2 };
+    let line = |&(index, depth): &(usize, usize)| {
+        let joint = &reel.joints[index];
+        let is_kept = app.stage.kept.as_ref().is_some_and(|kept| kept.joints.contains(&joint.name));
+        let value = span(values.get(index).map(|value| format!(" {value:.places$}")).unwrap_or_default(), Tone::Faint);
+        let (indent, room) = (" ".repeat(depth.min(width / 3)), width.saturating_sub(1 + value.width()));
+        let name =
+            span(format_args!("{indent}{}", joint.name), if joint.is_control { Tone::Faint } else { Tone::Plain });
+        let name = ink::fit(name.patch_style(app.palette.side(joint.side)), room);
+        let gap = " ".repeat(room.saturating_sub(name.width()));
+        Line::from(vec![span(if is_kept { "◆" } else { " " }, Tone::Good), name, gap.into(), value])
+    };
+    ink::lines(buffer, list, rows[window.clone()].iter().map(line));
+    if selected.is_some() && !window.is_empty() {
+        ink::select(buffer, list, cursor.index - window.start, has_focus);
+    }
+    (app.stage.inspector, app.mouse.areas.joints) = (Some(cursor), list);
+}
+
+/// The transform is the local one, in metres and degrees.
+fn facts(reel: &Reel, index: usize, time: f64, width: usize) -> Vec<Line<'static>> {
+    let (joint, local) = (&reel.joints[index], reel.local(index, time));
+    // Adding 0 takes the sign off a zero.
+    let numbers = |vector: DVec3, places: usize| {
+        let rounded = (vector * 10_f64.powi(places as i32)).round() / 10_f64.powi(places as i32) + 0.0;
+        rounded.to_array().map(|number| format!("{number:>6.places$}")).join(" ")
+    };
+    let degrees = DVec3::from(local.rotation.normalize().to_euler(EulerRot::XYZEx)).map(f64::to_degrees);
+    let facts = [
+        ("name", joint.name.clone()),
+        ("role", joint.role.to_string()),
+        ("parent", joint.parent.map_or("none", |parent| &reel.joints[parent].name).to_owned()),
+        ("move", numbers(local.translation, 3)),
+        ("turn", numbers(degrees, 1)),
+        ("scale", numbers(local.scale, 2)),
+        ("world", numbers(reel.position(index, time), 3)),
+    ];
+    let line =
+        |(label, value)| Line::from(vec![span(format_args!(" {label:<7}"), Tone::Faint), span(value, Tone::Plain)]);
+    [span("─".repeat(width), Tone::Faint).into()].into_iter().chain(facts.map(line)).collect()
+}

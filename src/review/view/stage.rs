@@ -1,0 +1,127 @@
+//! The panes in which clips play.
+
+use ratatui::{
+    buffer::Buffer,
+    layout::{
+        Constraint::{Fill, Length},
+        Layout, Margin, Rect,
+    },
+    text::Line,
+    widgets::{Block, Borders, Widget},
+};
+
+use super::{
+    ink::{self, span},
+    timeline,
+    tree::verdict,
+};
+use crate::review::{
+    app::{App, Focus},
+    item::{Item, file_name},
+    remark::{Remark, Tone},
+};
+
+pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
+    if area.is_empty() {
+        return;
+    }
+    let inside = ink::frame(buffer, area, title(app), app.focus == Focus::Stage);
+    let [plots, timeline] = Layout::vertical([Fill(1), Length(1)]).areas(inside);
+    if app.stage.panes.is_empty() {
+        say(buffer, plots, &emptiness(app));
+    }
+    let (cells, mut panes) = (grid(plots, app.stage.panes.len()), Vec::new());
+    for (number, (item, mut cell)) in app.stage.panes.iter().zip(cells).enumerate() {
+        if app.stage.compared.is_some() {
+            cell = draw_heading(buffer, cell, cell.right() < plots.right(), number, app);
+        }
+        draw_pane(buffer, cell, item, app);
+        panes.push(cell);
+    }
+    if let Some(reel) = app.reel() {
+        let (legend, mut look) = (app.plot(reel).legend(), app.stage.camera.to_string());
+        look += if app.stage.camera.follows { "" } else { ", fixed" };
+        look += if app.stage.shows_mesh && !reel.has_mesh() { ", no mesh" } else { "" };
+        if legend.width() + look.len() + 2 <= ink::room(area) {
+            ink::caption(buffer, area, area.bottom() - 1, true, span(look, Tone::Faint).into());
+        }
+        ink::caption(buffer, area, area.bottom() - 1, false, legend);
+    }
+    (app.mouse.areas.panes, app.mouse.areas.timeline) = (panes, timeline::draw(buffer, timeline, app));
+}
+
+fn title(app: &App) -> String {
+    let Some(shown) = &app.stage.shown else { return "rigline".into() };
+    let clip = app.subject().filter(|subject| subject.asset.survey.done().is_some());
+    let clip = clip.map(|subject| format!(" · {}", subject.title())).unwrap_or_default();
+    let group = app.stage.compared.map(|(kind, first, all)| match first + app.stage.panes.len() {
+        last if last - first == all => format!("{}: ", kind.name()),
+        last => format!("{} {}-{last} of {all}: ", kind.name(), first + 1),
+    });
+    format!("{}{}{clip}", group.unwrap_or_default(), file_name(&shown.path))
+}
+
+/// In the number of columns that makes a standing figure largest.
+fn grid(area: Rect, panes: usize) -> Vec<Rect> {
+    let size = |columns: &usize| {
+        let rows = usize::from(area.height) / panes.div_ceil(*columns);
+        (usize::from(area.width) / columns * 2).min(rows.saturating_sub(1) * 3)
+    };
+    let columns = (1..=panes).filter(|&columns| (columns, panes) != (3, 4)).max_by_key(size).unwrap_or(1);
+    let rows = Layout::vertical(vec![Fill(1); panes.div_ceil(columns)]).split(area);
+    rows.iter().flat_map(|row| Layout::horizontal(vec![Fill(1); columns]).split(*row).to_vec()).collect()
+}
+
+/// It names only what tells the panes apart. Gives the area that is left.
+fn draw_heading(buffer: &mut Buffer, cell: Rect, has_neighbour: bool, number: usize, app: &App) -> Rect {
+    let rule = Block::new().borders(if has_neighbour { Borders::RIGHT } else { Borders::NONE });
+    let [heading, rest] = Layout::vertical([Length(1), Fill(1)]).areas(rule.inner(cell));
+    rule.border_style(ink::style(Tone::Faint)).render(cell, buffer);
+    let (item, subjects) =
+        (&app.stage.panes[number], || app.stage.panes.iter().filter_map(|item| item.subject(&app.plan)));
+    let subject = item.subject(&app.plan);
+    let name = match subject {
+        Some(subject) if subjects().all(|other| other.asset.path == item.path) => {
+            let is_one_slot = subjects().all(|other| other.clip_name() == subject.clip_name());
+            subject.seed().filter(|_| is_one_slot).map_or_else(|| subject.title(), |seed| format!("seed {seed}"))
+        }
+        _ => file_name(&item.path).to_owned(),
+    };
+    let mark = if app.tree.marks.contains(item) { "●" } else { " " };
+    let name = ink::fit(span(format_args!("{mark}{} {name} ", number + 1), Tone::Strong), heading.width.into());
+    let verdict = subject.and_then(|subject| verdict(subject, app));
+    let verdict = verdict.filter(|verdict| name.width() + verdict.width() <= heading.width.into());
+    ink::lines(buffer, heading, [Line::from_iter([name].into_iter().chain(verdict))]);
+    if Some(item) == app.stage.shown.as_ref() {
+        ink::select(buffer, heading, 0, true);
+    }
+    rest
+}
+
+fn draw_pane(buffer: &mut Buffer, area: Rect, item: &Item, app: &App) {
+    let subject = item.subject(&app.plan);
+    let unreadable = subject.and_then(|subject| subject.asset.survey.error()).or(app.reels.read_error(&item.path));
+    let unmade = subject.filter(|subject| !subject.has_motion()).and_then(|subject| subject.slot?.errors().next());
+    match (unreadable.or(unmade), subject.and_then(|subject| app.reels.get(subject))) {
+        (Some(error), _) | (_, Some(Err(error))) => say(buffer, area, &Remark::from(error)),
+        (None, Some(Ok(reel))) => app.plot(reel).render(area, buffer),
+        (None, None) => say(buffer, area, &Tone::Faint.says("loading…")),
+    }
+}
+
+fn emptiness(app: &App) -> Remark {
+    match &app.failure {
+        Some(error) => Remark::from(error),
+        None if !app.is_planned => Tone::Faint.says("looking for assets…"),
+        None if !app.tree.paths.is_empty() => Tone::Plain.says("Nothing matches the filter. Esc clears it."),
+        None => Tone::Plain.says("There is no FBX, glTF, USD or BVH file here. `rigline init --demo DIR` makes some."),
+    }
+}
+
+/// In the middle.
+fn say(buffer: &mut Buffer, area: Rect, remark: &Remark) {
+    let area = area.inner(Margin::new(area.width / 12, 0));
+    let lines = ink::wrap([remark], area.width);
+    let (width, height) = (lines.iter().map(Line::width).max().unwrap_or(0), lines.len().min(area.height.into()));
+    ink::lines(buffer, area.centered(Length(width as u16), Length(height as u16)), lines);
+}
