@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{Outcome, print, reading::Reading};
+use super::{Outcome, device::DeviceArgs, print, reading::Reading};
 use crate::{
     anatomy::Facing,
     asset::FileType,
@@ -61,6 +61,8 @@ pub struct Args {
     /// How hard to steer towards the prompt, from 1 [default: the model's]
     #[arg(long)]
     guidance: Option<f64>,
+    #[command(flatten)]
+    device: DeviceArgs,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -115,6 +117,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let job = Generation {
         load: args.reading.options(&args.rig),
         model: (args.model.as_os_str() != "starter").then_some(args.model),
+        device: args.device.choice()?,
         input: args.rig,
         output: args.output,
         takes: args.takes.into(),
@@ -122,7 +125,12 @@ pub fn run(args: Args) -> Result<Outcome> {
         forward: args.forward,
         request,
     };
-    let generation = Worker::default().run(&job)?;
+    let bar = print::progress("generating", 100);
+    let generation =
+        Worker::default().run_with_progress(&job, |done, all| bar.set_position((100 * done / all.max(1)) as u64));
+    drop(bar);
+    let generation = generation?;
+    args.device.say(&generation.device);
     print::warnings(&job.input, &generation.warnings);
     generation.takes.iter().for_each(|take| print::warnings(&job.output, &take.findings));
     if !generation.ignored_words.is_empty() {

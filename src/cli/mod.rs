@@ -3,6 +3,7 @@
 mod approve;
 mod check;
 mod convert;
+mod device;
 mod diff;
 mod export;
 mod farm;

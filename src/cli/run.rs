@@ -8,7 +8,9 @@ use std::{
 };
 
 use super::{
-    Outcome, print,
+    Outcome,
+    device::DeviceArgs,
+    print,
     project::{self, ProjectArgs},
     queue::print_steps,
     summary::Summary,
@@ -16,7 +18,7 @@ use super::{
 use crate::{
     asset::write_atomic,
     error::Result,
-    pipeline::{Digest, Goal, Options, Plan, Shard},
+    pipeline::{Digest, Goal, Options, Plan, Project, Shard},
 };
 
 /// Between looks at the tree. A large one is looked at less often, so that watching costs a tenth of a core at most.
@@ -53,6 +55,8 @@ pub struct Args {
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     #[command(flatten)]
+    device: DeviceArgs,
+    #[command(flatten)]
     project: ProjectArgs,
 }
 
@@ -73,6 +77,10 @@ impl Args {
         Options { shard: self.shard, ..project::options(goal, self.jobs) }
     }
 
+    fn open(&self) -> Result<Project> {
+        Ok(self.project.open()?.on_device(self.device.device))
+    }
+
     fn dry_run(&self) -> Result<Outcome> {
         let project = self.project.open()?;
         project.check_prompts()?.iter().for_each(print::warning);
@@ -83,14 +91,15 @@ impl Args {
     }
 
     fn run_once(&self) -> Result<(Outcome, Digest)> {
-        let (mut project, options, mut summary) = (self.project.open()?, self.options(), Summary::default());
+        let (mut project, options, mut summary) = (self.open()?, self.options(), Summary::default());
+        project.device_names().inspect(|names| self.device.say(names));
         project.check_prompts()?.iter().for_each(print::warning);
         if self.write_baseline {
             project.baseline_file()?;
             let plan = project::work(&project, &options, |due| summary.count(due))?;
             project.write_baseline(&plan.faults(&project))?;
             // What the baseline now excuses is approved and exported below.
-            project = self.project.open()?;
+            project = self.open()?;
         }
         let plan = project::work(&project, &options, |due| summary.count(due))?;
         let report = plan.report(&project, self.require_approved);

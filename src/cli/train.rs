@@ -6,13 +6,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Outcome, print};
+use super::{Outcome, device::DeviceArgs, print};
 use crate::{
     error::{Error, Result},
     unimate::{
-        Model,
-        device::DeviceChoice,
-        released,
+        Model, released,
         train::{Corpus, Recipe, STARTER_RECIPE, Trainer},
     },
     yaml,
@@ -34,9 +32,8 @@ pub struct Args {
     /// Start from the weights of this model
     #[arg(long, value_name = "MODEL")]
     from: Option<PathBuf>,
-    /// Where the paper's architecture trains: auto, cpu, cuda or cuda:N
-    #[arg(long, default_value = "auto")]
-    device: DeviceChoice,
+    #[command(flatten)]
+    device: DeviceArgs,
     /// Train for this many steps in all, not the recipe's
     #[arg(long)]
     steps: Option<NonZeroUsize>,
@@ -92,9 +89,8 @@ fn train_starter(args: &Args, text: Option<&str>) -> Result<Outcome> {
     if let Some(from) = &args.from {
         return Err(Error::usage("it is no model of the paper's architecture", "name the folder of one").in_file(from));
     }
-    if !args.device.is_auto() && args.device != DeviceChoice::CPU {
-        return Err(Error::usage("a starter model trains only on the CPU", "leave out --device"));
-    }
+    let compute = args.device.choice()?.for_small_network().open()?;
+    args.device.say(&compute);
     let mut recipe = Recipe::parse(text.unwrap_or(STARTER_RECIPE)).map_err(|error| in_recipe(args, error))?;
     recipe.steps = args.steps.map_or(recipe.steps, NonZeroUsize::get);
     let corpus = Corpus::load(&args.corpus, &recipe)?;
@@ -105,15 +101,15 @@ fn train_starter(args: &Args, text: Option<&str>) -> Result<Outcome> {
         print::count(corpus.examples.len(), "phrase"),
         print::count(corpus.figures.len(), "rig")
     ));
-    train(&mut Trainer::open(recipe, corpus, &args.output)?, args, steps).map(|()| outcome)
+    train(&mut Trainer::open(recipe, corpus, &args.output, &compute)?, args, steps).map(|()| outcome)
 }
 
 fn train_released(args: &Args, text: Option<&str>, base: Option<&Path>) -> Result<Outcome> {
     let recipe = text.map(released::train::Recipe::parse).transpose().map_err(|error| in_recipe(args, error))?;
-    let (mut recipe, compute) = (recipe.unwrap_or_default(), args.device.open()?);
+    let (mut recipe, compute) = (recipe.unwrap_or_default(), args.device.choice()?.open()?);
     recipe.steps = args.steps.map_or(recipe.steps, NonZeroUsize::get);
     let steps = recipe.steps;
-    let mut trainer = released::train::Trainer::open(recipe, &args.corpus, base, &args.output, compute.device.clone())?;
+    let mut trainer = released::train::Trainer::open(recipe, &args.corpus, base, &args.output, &compute)?;
     let corpus = &trainer.corpus;
     corpus.errors.iter().for_each(print::error);
     let outcome = Outcome::failed_if(!corpus.errors.is_empty());

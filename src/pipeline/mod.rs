@@ -30,6 +30,7 @@ pub mod queue;
 mod reels;
 pub mod review;
 mod rig;
+mod rota;
 mod scan;
 mod source;
 mod store;

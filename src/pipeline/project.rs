@@ -19,7 +19,7 @@ use crate::{
     asset::{LoadOptions, Up},
     check::{Baseline, Check, Finding, Report},
     error::{Error, Result},
-    unimate::Model,
+    unimate::{Model, device::DeviceChoice},
     yaml,
 };
 
@@ -207,8 +207,29 @@ impl Project {
 
     /// Opened when first needed. A project whose takes are all approved needs none.
     pub fn model(&self) -> Result<&Model> {
-        let open = || Model::open(self.model_folder().as_deref()).map_err(|error| Error { is_usage: true, ..error });
+        let open = || {
+            Model::open(self.model_folder().as_deref(), DeviceChoice::CPU)
+                .map_err(|error| Error { is_usage: true, ..error })
+        };
         self.model.get_or_init(open).as_ref().map_err(Error::clone)
+    }
+
+    /// With another device than the configuration's, if one is given.
+    pub fn on_device(mut self, device: Option<DeviceChoice>) -> Self {
+        self.config.device = device.unwrap_or(self.config.device);
+        self
+    }
+
+    /// See [`Model::worker_devices`].
+    pub fn worker_devices(&self) -> Result<Vec<DeviceChoice>> {
+        self.model()?.worker_devices(self.config.device)
+    }
+
+    /// What it would generate on, in words. Whatever is wrong with that is said when a take is due.
+    pub fn device_names(&self) -> Option<String> {
+        let devices = self.prompts.values().next().and_then(|_| self.worker_devices().ok())?;
+        let devices = if devices.is_empty() { vec![DeviceChoice::CPU] } else { devices };
+        Some(devices.into_iter().map(DeviceChoice::describe).collect::<Result<Vec<_>>>().ok()?.join(", "))
     }
 
     /// Refuses a prompt that the model cannot follow, and returns a warning for each that it follows in part.

@@ -6,7 +6,7 @@ use std::{
     fs,
     num::NonZeroUsize,
     path::{Path, PathBuf},
-    sync::{Mutex, PoisonError, mpsc},
+    sync::mpsc,
     thread,
     time::Duration,
 };
@@ -15,13 +15,15 @@ use super::{
     Plan, Project, Shard,
     index::Index,
     local::Local,
-    plan::{Action, Due},
+    plan::Due,
     queue,
+    rota::Rota,
     store::{Progress, Step},
     task::{Task, Work},
 };
 use crate::{
     error::{Error, Result},
+    unimate::device::DeviceChoice,
     worker::Worker,
 };
 
@@ -100,14 +102,13 @@ pub fn work_with(
         if batches.is_empty() {
             break plan;
         }
-        if due.iter().any(|due| matches!(due.action, Action::Make(_, order, _) if order.seed().is_some())) {
-            project.model()?;
-        }
+        let generates = batches.iter().any(|(task, _)| task.generates());
+        let devices = if generates { project.worker_devices()? } else { Vec::new() };
         project.store.prepare()?;
         tell(Event::Planned(due.len()));
         let mut is_all_claimed = true;
         let is_current = || queue::stamp(project) == queue_stamp;
-        dispatch(batches, workers, &local, &is_current, |due| {
+        dispatch(batches, workers, &devices, &local, &is_current, |due| {
             *tries.entry(due.step()).or_default() += 1;
             is_all_claimed = false;
             tell(Event::Ended(due));
@@ -139,29 +140,30 @@ fn batch<'a>(project: &Project, due: &[Due<'a>]) -> Vec<Batch<'a>> {
                 orders.extend(more);
                 steps.push(due);
             }
-            (_, work) => {
-                batches.push((Task { store: project.store.clone(), input: due.asset.input.clone(), work }, vec![due]))
-            }
+            (_, work) => batches.push((Task::new(&project.store, &due.asset.input, work), vec![due])),
         }
     }
     batches
 }
 
-/// Hands out batches while `is_current` holds, and passes over those that another process has claimed.
+/// Hands out batches while `is_current` holds, and passes over those that another process has claimed. If there are
+/// `devices`, the first workers have one each, and only they generate.
 fn dispatch<'a>(
     batches: Vec<Batch<'a>>,
     workers: &mut [Worker],
+    devices: &[DeviceChoice],
     local: &Local,
     is_current: &(dyn Fn() -> bool + Sync),
     mut ended: impl FnMut(Due<'a>),
 ) -> Result<()> {
-    let batches = Mutex::new(batches.into_iter());
-    let next = || batches.lock().unwrap_or_else(PoisonError::into_inner).next().filter(|_| is_current());
+    let rota = Rota::new(batches, devices.len(), |(task, _)| task.generates());
+    let next = |worker: usize| rota.next(worker).filter(|_| is_current());
     let (sender, results) = mpsc::channel();
     thread::scope(|scope| {
-        for (worker, sender) in workers.iter_mut().zip(std::iter::repeat(sender)) {
+        for ((index, worker), sender) in workers.iter_mut().enumerate().zip(std::iter::repeat(sender)) {
             scope.spawn(move || {
-                while let Some((task, steps)) = next() {
+                while let Some((mut task, steps)) = next(index) {
+                    task.device = devices.get(index).copied().unwrap_or(task.device);
                     let claims: Option<Vec<_>> = steps.iter().map(|due| local.claim(due.step().id)).collect();
                     if claims.is_some() && sender.send(attempt(worker, &task).map(|()| steps)).is_err() {
                         break;

@@ -108,7 +108,7 @@ impl Background {
         self.once(project, |project| {
             Message::Model(project.model().map(|model| ModelFacts {
                 name: model.name().to_owned(),
-                device: model.device(),
+                device: device_label(project),
                 actions: model.actions(),
             }))
         });
@@ -178,5 +178,15 @@ fn work(requests: Receiver<Arc<Project>>, outbox: &Sender<Message>) -> Option<()
             drop(outbox.send(Message::Progress(done, known)));
         });
         outbox.send(Message::Worked(worked.map(drop))).ok()?;
+    }
+}
+
+fn device_label(project: &Project) -> String {
+    match project.worker_devices() {
+        Ok(gpus) if gpus.iter().any(|gpu| gpu.is_cuda()) => {
+            gpus.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+        }
+        Ok(_) => "CPU".into(),
+        Err(_) => "a missing GPU".into(),
     }
 }

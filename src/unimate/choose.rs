@@ -65,6 +65,28 @@ impl Model {
         Ok(best)
     }
 
+    /// What [`Self::generate`] gives for each of `seeds`. A model whose draws do not compete makes them in one batch.
+    pub fn generate_all(
+        &self,
+        stage: &Stage,
+        request: &Request,
+        seeds: &[u64],
+        name: &str,
+        progress: &dyn Fn(usize, usize),
+    ) -> Result<Vec<Take>> {
+        let requests = seeds.iter().map(|&seed| Request { seed, ..request.clone() });
+        let Self::Released(model) = self else {
+            let take = |(done, request)| {
+                progress(done, seeds.len());
+                self.generate(stage, &request, name)
+            };
+            return requests.enumerate().map(take).collect();
+        };
+        request.check()?;
+        let drawn = model.draw(stage.scene, stage.anatomy, request, seeds, progress)?;
+        requests.zip(drawn).map(|(request, drawn)| self.finish(stage, &request, name, drawn)).collect()
+    }
+
     fn finish(&self, stage: &Stage, request: &Request, name: &str, drawn: Generated) -> Result<Take> {
         let Stage { scene, anatomy, checks } = *stage;
         let Generated { mut clip, action, is_loop, doubt, notes } = drawn;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Model, Provenance, Request, Stage, Take, choose};
+use super::{Model, Provenance, Request, Stage, Take, choose, device::DeviceChoice};
 use crate::{
     anatomy::{Anatomy, Facing},
     asset::{self, LoadOptions, SaveOptions, Warning},
@@ -22,6 +22,7 @@ pub struct Generation {
     pub load: LoadOptions,
     /// A model's folder, if not the embedded one.
     pub model: Option<PathBuf>,
+    pub device: DeviceChoice,
     pub request: Request,
     /// How many, each with the next seed.
     pub takes: usize,
@@ -33,6 +34,8 @@ pub struct Generation {
 pub struct GenerationReport {
     /// Best first.
     pub takes: Vec<TakeReport>,
+    /// What the network ran on, in words.
+    pub device: String,
     pub ignored_words: Vec<String>,
     pub warnings: Vec<Warning>,
 }
@@ -61,7 +64,7 @@ impl Job for Generation {
 
 impl Generation {
     fn animate(&self, progress: &dyn Fn(usize, usize)) -> Result<GenerationReport> {
-        let model = Model::open(self.model.as_deref())?;
+        let model = Model::open(self.model.as_deref(), self.device)?;
         // A bad prompt is refused before a large rig is read.
         let ignored_words = model.understand(&self.request.prompt)?;
         let (rigline_scene::Imported { mut scene, mut notes }, sources) =
@@ -70,13 +73,9 @@ impl Generation {
         notes.append(anatomy.notes(&scene));
 
         let stage = Stage { scene: &scene, anatomy: &anatomy, checks: &Settings::default() };
-        let take = |number: usize| {
-            progress(number, self.takes);
-            let request = Request { seed: self.request.seed.wrapping_add(number as u64), ..self.request.clone() };
-            model.generate(&stage, &request, &self.name)
-        };
+        let seeds: Vec<u64> = (0..self.takes as u64).map(|number| self.request.seed.wrapping_add(number)).collect();
         let mut takes = Vec::new();
-        for take in choose::rank((0..self.takes).map(take).collect::<Result<_>>()?) {
+        for take in choose::rank(model.generate_all(&stage, &self.request, &seeds, &self.name, progress)?) {
             let Take { mut clip, provenance, mut findings, notes: its_notes, .. } = take;
             let name = if takes.is_empty() { self.name.clone() } else { format!("{}_{}", self.name, takes.len() + 1) };
             findings.retain(Finding::is_error);
@@ -91,6 +90,6 @@ impl Generation {
         }
         let options = SaveOptions { sources, main_clip: Some(self.name.clone()), ..SaveOptions::default() };
         notes.append(asset::save(&scene, &self.output, &options)?.notes);
-        Ok(GenerationReport { takes, ignored_words, warnings: Warning::list(&notes) })
+        Ok(GenerationReport { takes, device: model.device(), ignored_words, warnings: Warning::list(&notes) })
     }
 }

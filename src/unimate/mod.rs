@@ -13,7 +13,7 @@
 
 mod blocks;
 mod choose;
-#[allow(dead_code)]
+mod compare;
 pub mod device;
 pub mod flow;
 #[cfg(test)]

@@ -14,12 +14,12 @@ pub enum Model {
 
 impl Model {
     /// The model in `folder`, or else the embedded one.
-    pub fn open(folder: Option<&Path>) -> Result<Self> {
+    pub fn open(folder: Option<&Path>, device: DeviceChoice) -> Result<Self> {
         match folder.map(Self::locate).transpose()? {
             Some(folder) if released::Model::is_in(&folder) => {
-                Ok(Self::Released(released::Model::open(&folder, DeviceChoice::default())?.into()))
+                Ok(Self::Released(released::Model::open(&folder, device)?.into()))
             }
-            folder => Ok(Self::Starter(starter::Model::open(folder.as_deref())?.into())),
+            folder => Ok(Self::Starter(starter::Model::open(folder.as_deref(), device)?.into())),
         }
     }
 
@@ -65,9 +65,24 @@ impl Model {
     }
 
     /// What it runs on, in words.
-    #[allow(dead_code)]
     pub fn device(&self) -> String {
-        "CPU".into()
+        self.choice().describe().unwrap_or_else(|error| error.cause)
+    }
+
+    pub(super) fn choice(&self) -> DeviceChoice {
+        match self {
+            Self::Starter(model) => model.device,
+            Self::Released(model) => model.device,
+        }
+    }
+
+    /// The device of each worker that should generate with it: one a GPU, or one for all the cores if the network
+    /// fills them. With none, every worker may, on the CPU.
+    pub fn worker_devices(&self, choice: DeviceChoice) -> Result<Vec<DeviceChoice>> {
+        match self {
+            Self::Starter(_) => choice.for_small_network().each_gpu(),
+            Self::Released(_) => choice.each_gpu().map(|gpus| if gpus.is_empty() { vec![choice] } else { gpus }),
+        }
     }
 
     /// What it can be asked for, in words. A model that takes any sentence lists nothing.

@@ -6,6 +6,7 @@ mod bad_input;
 mod check;
 mod containment;
 mod convert;
+mod device;
 mod diff;
 mod engine;
 mod fix;

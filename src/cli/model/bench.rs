@@ -1,7 +1,7 @@
 //! `rigline model bench`.
 
 use crate::{
-    cli::{Outcome, print},
+    cli::{Outcome, device::DeviceArgs, print},
     error::Result,
     unimate::released,
 };
@@ -12,17 +12,26 @@ pub struct Args {
     /// The joints of the rig
     #[arg(long, default_value_t = 22, value_parser = clap::value_parser!(u16).range(2..=512))]
     joints: u16,
+    /// Also sample so many clips together, at 32 evaluations each
+    #[arg(long, value_parser = clap::value_parser!(u8).range(1..=100))]
+    takes: Option<u8>,
+    #[command(flatten)]
+    device: DeviceArgs,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }
 
-pub fn run(Args { joints, json }: Args) -> Result<Outcome> {
-    let seconds = released::time_evaluation(joints.into())?.as_secs_f64();
+pub fn run(Args { joints, takes, device, json }: Args) -> Result<Outcome> {
+    let speed = released::measure_speed(&device.choice()?.open()?, joints.into(), takes.map(usize::from))?;
     if json {
-        print::json(&serde_json::json!({ "joints": joints, "evaluation_seconds": seconds }))?;
-    } else {
-        print::line(format!("{seconds:.3} s a guided evaluation, at {joints} joints"));
+        print::json(&speed)?;
+        return Ok(Outcome::AllWell);
+    }
+    print::line(format!("{:.3} s a guided evaluation at {joints} joints", speed.evaluation_seconds));
+    print::line(format!("{:.0} GFLOP/s on {}", speed.gflops, speed.device));
+    if let Some((seconds, takes)) = speed.clip_seconds.zip(takes) {
+        print::line(format!("{seconds:.3} s a clip in a batch of {takes}"));
     }
     Ok(Outcome::AllWell)
 }

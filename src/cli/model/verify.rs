@@ -1,32 +1,38 @@
 //! `rigline model verify`.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use serde::Serialize;
 
 use super::{STARTER, progress};
 use crate::{
-    cli::{Outcome, print},
+    cli::{Outcome, device::DeviceArgs, print},
     error::Result,
     unimate::{
         Model,
+        device::DeviceChoice,
         hub::{self, Release},
     },
 };
 
-/// Check a model's files against their checksums, and that it loads. Nothing is downloaded
+/// Check a model's files against their checksums, that it loads, and that a GPU agrees with the CPU. Nothing is downloaded
 #[derive(clap::Args)]
 pub struct Args {
     /// A name from `rigline model list`, or a model's folder [default: every model on this machine]
     model: Option<String>,
+    #[command(flatten)]
+    device: DeviceArgs,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Verdict<'a> {
     name: &'a str,
+    device: Option<String>,
+    /// Between a GPU's output and the CPU's, as a share of its size.
+    difference: Option<f64>,
     warnings: Vec<String>,
     error: Option<print::Failure>,
 }
@@ -34,17 +40,21 @@ struct Verdict<'a> {
 pub fn run(args: Args) -> Result<Outcome> {
     let pulled = hub::RELEASES.iter().map(|release| release.name).filter(|name| hub::locate(name).is_ok());
     let names = args.model.as_deref().map_or_else(|| [STARTER].into_iter().chain(pulled).collect(), |name| vec![name]);
-    let mut verdicts = Vec::new();
+    let (device, mut verdicts) = (args.device.choice()?, Vec::new());
     for name in names {
-        let mut warnings = Vec::new();
-        let outcome = verify(name, &mut warnings);
-        warnings.iter().for_each(|warning| print::warning(format_args!("{name}: {warning}")));
-        match &outcome {
-            Ok(()) if args.json => {}
-            Ok(()) => print::line(format!("{name} is sound")),
-            Err(error) => print::error(error),
+        let mut verdict = Verdict { name, ..Verdict::default() };
+        let outcome = verify(&mut verdict, device);
+        verdict.device.iter().for_each(|device| args.device.say(device));
+        verdict.warnings.iter().for_each(|warning| print::warning(format_args!("{name}: {warning}")));
+        match (&outcome, verdict.difference) {
+            (Ok(()), _) if args.json => {}
+            (Ok(()), None) => print::line(format!("{name} is sound")),
+            (Ok(()), Some(share)) => {
+                print::line(format!("{name} is sound, and within {share:.1e} of the CPU's output"))
+            }
+            (Err(error), _) => print::error(error),
         }
-        verdicts.push(Verdict { name, warnings, error: outcome.as_ref().err().map(Into::into) });
+        verdicts.push(Verdict { error: outcome.as_ref().err().map(Into::into), ..verdict });
     }
     if args.json {
         print::json(&serde_json::json!({ "models": verdicts }))?;
@@ -52,15 +62,22 @@ pub fn run(args: Args) -> Result<Outcome> {
     Ok(Outcome::failed_if(verdicts.iter().any(|verdict| verdict.error.is_some())))
 }
 
-fn verify(name: &str, warnings: &mut Vec<String>) -> Result<()> {
-    let Ok(release) = Release::named(name) else {
-        return Model::open((name != STARTER).then_some(Path::new(name)))?.verify();
-    };
-    for part in release.with_needs() {
-        warnings.extend(hub::verify(part, &progress::show(part.name))?.warnings);
+/// Fills in what it finds on the way.
+fn verify(verdict: &mut Verdict, device: DeviceChoice) -> Result<()> {
+    let name = verdict.name;
+    let mut folder = (name != STARTER).then(|| PathBuf::from(name));
+    if let Ok(release) = Release::named(name) {
+        for part in release.with_needs() {
+            verdict.warnings.extend(hub::verify(part, &progress::show(part.name))?.warnings);
+        }
+        if !release.makes_motion() {
+            return Ok(());
+        }
+        folder = Some(hub::locate(name)?);
     }
-    if release.makes_motion() {
-        Model::open(Some(&hub::locate(name)?))?.verify()?;
-    }
+    let model = Model::open(folder.as_deref(), device)?;
+    verdict.device = Some(model.device());
+    model.verify()?;
+    verdict.difference = model.compare_with_cpu(folder.as_deref())?;
     Ok(())
 }

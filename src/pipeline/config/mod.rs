@@ -18,7 +18,7 @@ use crate::{
     check::Settings,
     convert::Edits,
     motion::Repair,
-    unimate::{Keep, Request},
+    unimate::{Keep, Request, device::DeviceChoice, flow::Sampler},
 };
 
 pub const VERSION: u32 = 1;
@@ -38,6 +38,9 @@ pub struct Config {
     pub assets: Assets,
     /// `starter` for the embedded model, or the folder of another.
     pub model: Option<PathBuf>,
+    /// Where the model runs: auto, cpu, cuda or cuda:N, and perhaps :f32 or :bf16 after it. `--device` overrides it.
+    #[serde(default)]
+    pub device: DeviceChoice,
     /// For jobs that do not say.
     #[serde(default)]
     pub approval: Approval,
@@ -147,6 +150,11 @@ pub struct Generate {
     /// Takes the network's first draw, with no repair and no choice among draws.
     #[serde(default)]
     raw: bool,
+    /// How to get from noise to motion. Without it, the model's usual way.
+    sampler: Option<Sampler>,
+    /// Of the sampler. Without it, the model's usual number.
+    #[schemars(range(min = 1, max = 1000))]
+    steps: Option<usize>,
     /// Makes each clip an edit of one that the asset has.
     pub keep: Option<Keep>,
 }
@@ -229,8 +237,8 @@ impl Config {
 impl Generate {
     /// What all its prompts ask for.
     pub fn request(&self) -> Request {
-        let Self { seconds, is_loop, root_motion, raw, .. } = *self;
-        Request { seconds, is_loop, root_motion, raw, keep: self.keep.clone(), ..Request::default() }
+        let Self { seconds, is_loop, root_motion, raw, sampler, steps, .. } = *self;
+        Request { seconds, is_loop, root_motion, raw, sampler, steps, keep: self.keep.clone(), ..Request::default() }
     }
 }
 

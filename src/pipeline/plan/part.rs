@@ -15,7 +15,7 @@ impl Asset {
         let Progress::Due(reason) = asset.survey else { return Ok(asset) };
         project.store.prepare()?;
         if let Some(work) = (Due { asset: &asset, action: Action::Read, reason }).work() {
-            attempt(worker, &Task { store: project.store.clone(), input: asset.input.clone(), work })?;
+            attempt(worker, &Task::new(&project.store, &asset.input, work))?;
         }
         Ok(look())
     }

@@ -39,7 +39,8 @@ impl<'a> Recipe<'a> {
         let (origin, making) = match &want.source {
             Source::Prompt { prompt, keep } => {
                 let usual = want.job.and_then(|(_, job)| Some(job.generate.as_ref()?.request())).unwrap_or_default();
-                key.settings = Digest::of(&(settings, usual.is_loop, usual.root_motion, usual.raw));
+                key.settings =
+                    Digest::of(&(settings, usual.is_loop, usual.root_motion, usual.raw, usual.sampler, usual.steps));
                 key.clips = Digest::of(prompt);
                 if let Some(keep) = keep {
                     let Some(survey) = asset.survey.done() else { return Ok(None) };

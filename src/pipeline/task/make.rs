@@ -2,6 +2,7 @@
 
 use std::{
     cell::RefCell,
+    collections::HashMap,
     path::{Path, PathBuf},
     slice,
 };
@@ -22,13 +23,13 @@ use crate::{
         store::{Progress, Shelf, Step, Store},
     },
     retarget::{JointMap, retarget},
-    unimate::{self, Model, Provenance, Request, Stage},
+    unimate::{self, Model, Provenance, Request, Stage, device::DeviceChoice},
     worker::any_path,
 };
 
 thread_local! {
     // Both stay loaded from one task to the next, as an asset with many clips takes many tasks.
-    static MODEL: RefCell<Option<Model>> = const { RefCell::new(None) };
+    static MODEL: RefCell<Option<(Model, DeviceChoice)>> = const { RefCell::new(None) };
     static BODY: RefCell<Option<Body>> = const { RefCell::new(None) };
 }
 
@@ -82,10 +83,12 @@ struct Body {
     anatomy: Result<Anatomy>,
     /// The asset that the last order took its clip from.
     source: Option<(Digest, Scene)>,
+    /// Takes that were generated in one batch with an earlier order's.
+    ahead: HashMap<Step, unimate::Take>,
 }
 
 /// An order that fails does so alone.
-pub fn run(store: &Store, input: &Input, orders: &[Order]) -> Result<()> {
+pub fn run(store: &Store, input: &Input, orders: &[Order], device: DeviceChoice) -> Result<()> {
     // Another process may have been quicker.
     let orders: Vec<&Order> = orders.iter().filter(|order| order.progress(store).done().is_none()).collect();
     if orders.is_empty() {
@@ -93,8 +96,8 @@ pub fn run(store: &Store, input: &Input, orders: &[Order]) -> Result<()> {
     }
     let warm = BODY.take().filter(|body| Digest::of(&body.input) == Digest::of(input));
     let mut body = warm.map_or_else(|| Body::load(input), Ok)?;
-    for order in orders {
-        match body.make(order, store) {
+    for (index, order) in orders.iter().enumerate() {
+        match body.make(order, &orders[index + 1..], device, store) {
             Ok(take) => store.finish(&order.step, &take)?,
             Err(error) => store.fail(&order.step, &error.in_file(&input.file))?,
         }
@@ -109,6 +112,15 @@ impl Order {
         store.progress(&self.step, store.last(self.step.id), loss)
     }
 
+    fn is_another_seed_of(&self, other: &Self) -> bool {
+        let (Making::Generate { request, .. }, Making::Generate { request: theirs, .. }) =
+            (&self.making, &other.making)
+        else {
+            return false;
+        };
+        self.clip == other.clip && Request { seed: theirs.seed, ..request.clone() } == *theirs
+    }
+
     pub fn seed(&self) -> Option<u64> {
         if let Making::Generate { request, .. } = &self.making { Some(request.seed) } else { None }
     }
@@ -118,14 +130,22 @@ impl Body {
     fn load(input: &Input) -> Result<Self> {
         let scene = input.load()?.scene;
         let overrides = Overrides::beside(&input.file, &scene)?;
-        Ok(Self { input: input.clone(), anatomy: Anatomy::with(&scene, &overrides), scene, overrides, source: None })
+        Ok(Self {
+            input: input.clone(),
+            anatomy: Anatomy::with(&scene, &overrides),
+            scene,
+            overrides,
+            source: None,
+            ahead: HashMap::new(),
+        })
     }
 
-    fn make(&mut self, order: &Order, store: &Store) -> Result<Take> {
+    fn make(&mut self, order: &Order, later: &[&Order], device: DeviceChoice, store: &Store) -> Result<Take> {
         let mut notes = Notes::default();
         let (mut clip, provenance, fault) = match &order.making {
             Making::Generate { request, model } => {
-                let take = self.generate(order, request, model.as_deref())?;
+                let ahead = self.ahead.remove(&order.step);
+                let take = ahead.map_or_else(|| self.generate(order, later, request, model.as_deref(), device), Ok)?;
                 notes = take.notes;
                 (take.clip, Some(take.provenance), take.fault)
             }
@@ -148,19 +168,33 @@ impl Body {
         Ok(Take { id, seconds: clip.duration, provenance, fault, repairs, findings, warnings: Warning::list(&notes) })
     }
 
-    fn generate(&self, order: &Order, request: &Request, folder: Option<&Path>) -> Result<unimate::Take> {
+    fn generate(
+        &mut self,
+        order: &Order,
+        later: &[&Order],
+        request: &Request,
+        folder: Option<&Path>,
+        device: DeviceChoice,
+    ) -> Result<unimate::Take> {
         let anatomy = self.anatomy.as_ref().map_err(Error::clone)?;
         let is_wanted = |model: &Model| Digest::of(model.hash()) == order.step.key.model;
-        let model = MODEL.take().filter(is_wanted).map_or_else(|| Model::open(folder), Ok)?;
+        let warm = MODEL.take().filter(|(model, on)| is_wanted(model) && *on == device);
+        let model = warm.map_or_else(|| Model::open(folder, device), |(model, _)| Ok(model))?;
         if !is_wanted(&model) {
             return Err(Error::new("the model changed during the run", "run again"));
         }
+        // A GPU makes the other seeds of this clip at little cost. On a CPU they would only keep this one waiting.
+        let joins = |other: &&&Order| device.is_cuda() && other.is_another_seed_of(order);
+        let batch: Vec<&Order> = [&order].into_iter().chain(later.iter().filter(joins)).copied().collect();
+        let seeds: Vec<u64> = batch.iter().filter_map(|order| order.seed()).collect();
         let stage = Stage { scene: &self.scene, anatomy, checks: &self.input.checks };
-        let take = model.generate(&stage, request, &order.clip);
-        MODEL.set(Some(model));
-        let mut take = take?;
-        take.notes.append(anatomy.notes(&self.scene));
-        Ok(take)
+        let takes = model.generate_all(&stage, request, &seeds, &order.clip, &|_, _| {});
+        MODEL.set(Some((model, device)));
+        for (order, mut take) in batch.iter().zip(takes?) {
+            take.notes.append(anatomy.notes(&self.scene));
+            self.ahead.insert(order.step, take);
+        }
+        self.ahead.remove(&order.step).ok_or_else(|| Error::new("the model drew nothing", "check its files"))
     }
 
     fn retarget(&mut self, from: &Input, clip: usize, map: Option<&Path>, notes: &mut Notes) -> Result<Clip> {

@@ -21,6 +21,7 @@ use crate::{
     asset::{self, LoadOptions},
     check::Settings,
     error::{Error, Result},
+    unimate::device::DeviceChoice,
     worker::{Job, any_path},
 };
 
@@ -30,6 +31,8 @@ pub struct Task {
     pub(super) store: Store,
     pub(super) input: Input,
     pub(super) work: Work,
+    /// For the takes that it generates.
+    pub(super) device: DeviceChoice,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -69,13 +72,21 @@ impl Job for Task {
     fn run(self, _: &dyn Fn(usize, usize)) -> Result<()> {
         match &self.work {
             Work::Survey(step) => survey::run(&self.store, &self.input, step),
-            Work::Make(orders) => make::run(&self.store, &self.input, orders),
+            Work::Make(orders) => make::run(&self.store, &self.input, orders, self.device),
             Work::Export(export) => export.run(&self.store, &self.input),
         }
     }
 }
 
 impl Task {
+    pub(super) fn new(store: &Store, input: &Input, work: Work) -> Self {
+        Self { store: store.clone(), input: input.clone(), work, device: DeviceChoice::CPU }
+    }
+
+    pub(super) fn generates(&self) -> bool {
+        matches!(&self.work, Work::Make(orders) if orders.iter().any(|order| order.seed().is_some()))
+    }
+
     pub(super) fn steps(&self) -> Vec<Step> {
         match &self.work {
             Work::Survey(step) | Work::Export(Export { step, .. }) => vec![*step],

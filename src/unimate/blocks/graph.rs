@@ -18,6 +18,12 @@ pub struct JointGraph {
 }
 
 impl JointGraph {
+    /// Of no real tree, for timing and comparing. It has the six relations that every model knows.
+    pub fn made_up(joints: usize) -> Self {
+        let classes = |step: usize| (0..joints * joints).map(|pair| (pair / step % 6) as u8).collect();
+        Self { joints, distances: classes(1), relations: classes(7) }
+    }
+
     /// Packs rigs, padded to the largest, as rows of [`GraphBias::table`].
     pub fn pack(graphs: &[&Self]) -> PairClasses {
         let padded = graphs.iter().map(|graph| graph.joints).max().unwrap_or(0);

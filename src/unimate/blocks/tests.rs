@@ -39,11 +39,8 @@ fn block(config: BlockConfig, are_variables: bool, device: &Device) -> Block {
 
 /// Two samples, on one rig or on two that are padded to the larger.
 fn run(block: &Block, config: BlockConfig, frames: usize, rigs: &[usize], device: &Device) -> Result<Tensor> {
-    let graph = |&joints: &usize| {
-        let classes = |step: usize| (0..joints * joints).map(|pair| (pair / step % 6) as u8).collect();
-        JointGraph { joints, distances: classes(1), relations: classes(5) }
-    };
-    let (graphs, joints): (Vec<_>, _) = (rigs.iter().map(graph).collect(), *rigs.iter().max().unwrap());
+    let (graphs, joints): (Vec<_>, _) =
+        (rigs.iter().copied().map(JointGraph::made_up).collect(), *rigs.iter().max().unwrap());
     let head = config.width / config.heads;
     let positions = Positions {
         joint_turns: waves(&noise("angles", (rigs.len(), joints, head / 2), device))?,

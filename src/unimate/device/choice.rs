@@ -53,6 +53,20 @@ impl DeviceChoice {
         self.place == Place::Auto
     }
 
+    pub fn is_cuda(self) -> bool {
+        matches!(self.place, Place::Cuda(_))
+    }
+
+    /// What was asked for, or else f32.
+    pub fn precision(self) -> Precision {
+        self.precision.unwrap_or(Precision::F32)
+    }
+
+    /// The same choice for a network so small that it is done before a GPU has started, and gains nothing from bf16.
+    pub fn for_small_network(self) -> Self {
+        Self { place: if self.is_auto() { Place::Cpu } else { self.place }, precision: Some(Precision::F32) }
+    }
+
     /// The GPUs that this allows, of those that `list` finds. None means the CPU, which a choice of CUDA never gets.
     pub(super) fn among(self, list: impl FnOnce() -> Result<Vec<Gpu>>) -> Result<Vec<(Gpu, Precision)>> {
         let mut gpus = match self.place {

@@ -12,7 +12,7 @@ pub use choice::{DeviceChoice, Precision};
 
 use crate::error::{Error, Result};
 
-/// An open device. It prints as what was chosen, and why if that is not what `auto` hoped for.
+/// An open device. It prints as what was chosen.
 #[derive(Debug, Clone)]
 pub struct Compute {
     pub device: Device,
@@ -23,17 +23,26 @@ pub struct Compute {
 
 impl DeviceChoice {
     pub fn open(self) -> Result<Compute> {
+        let description = self.describe()?;
         let Some((gpu, precision)) = self.among(cuda::gpus)?.into_iter().next() else {
-            let missed = (self.is_auto() && cfg!(feature = "cuda")).then(cuda::gpus).and_then(Result::err);
-            let why = missed.map(|error| format!(", as {}", error.cause)).unwrap_or_default();
-            let description = format!("cpu ({}, {} threads){why}", vector_instructions(), rayon::current_num_threads());
             return Ok(Compute { device: Device::Cpu, precision: Precision::F32, description });
         };
         let device = cuda::open(gpu.index).map_err(|error| {
-            let cause = format!("cannot open cuda:{}: {}", gpu.index, error.to_string().lines().next().unwrap_or(""));
+            let cause = format!("cannot open {description}: {}", error.to_string().lines().next().unwrap_or(""));
             Error::new(cause, "check it with nvidia-smi, or use --device cpu")
         })?;
-        Ok(Compute { device, precision, description: format!("cuda:{} ({}, {precision})", gpu.index, gpu.name) })
+        Ok(Compute { device, precision, description })
+    }
+
+    /// What [`Self::open`] would choose, and why if `auto` finds no GPU in a build that could use one.
+    pub fn describe(self) -> Result<String> {
+        if let Some((gpu, precision)) = self.among(cuda::gpus)?.first() {
+            return Ok(format!("cuda:{} ({}, {precision})", gpu.index, gpu.name));
+        }
+        let missed = (self.is_auto() && cfg!(feature = "cuda")).then(cuda::gpus).and_then(Result::err);
+        let why = missed.map(|error| format!(", as {}", error.cause)).unwrap_or_default();
+        let threads = rayon::current_num_threads();
+        Ok(format!("cpu ({}, {threads} thread{}){why}", vector_instructions(), if threads == 1 { "" } else { "s" }))
     }
 
     /// A choice for each GPU that this one allows. There is none if it means the CPU.

@@ -28,11 +28,6 @@ pub fn even_grid(steps: usize) -> Vec<f64> {
     (0..=steps).map(|step| step as f64 / steps as f64).collect()
 }
 
-/// Takes an Euler step from each of `times` to the next, and from the last to 1.
-pub fn euler(noise: Tensor, times: &[f64], velocity: impl Fn(&Tensor, f64) -> Result<Tensor>) -> Result<Tensor> {
-    Sampler::Euler.solve(noise, &[times, &[1.0]].concat(), velocity)
-}
-
 /// How the way from noise to motion is followed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]

@@ -79,12 +79,11 @@ impl MadeUp {
     pub fn new(network: &Network, config: &Config, joints: usize, takes: usize) -> Result<Self> {
         let (frames, mut rng) = (config.dataset.max_motion_length, ChaCha8Rng::seed_from_u64(0));
         let mut noise = |dims: &[usize]| flow::noise(&mut rng, dims, &Device::Cpu);
-        let classes = |step: usize| (0..joints * joints).map(|pair| (pair / step % 6) as u8).collect();
         let inputs = RigInputs {
             rest: noise(&[joints, FEATURES])?,
             parent_rest: noise(&[joints, FEATURES])?,
             depths: (0..joints).collect(),
-            graph: JointGraph { joints, distances: classes(1), relations: classes(7) },
+            graph: JointGraph::made_up(joints),
             spectrum: (noise(&[joints, config.model.max_freqs])? * 0.2)?,
             // The size of T5's vectors.
             names: (noise(&[joints, TEXT_WIDTH])? * 0.06)?,
@@ -95,9 +94,4 @@ impl MadeUp {
         };
         Ok(Self { takes: (0..takes).map(take).collect::<Result<_>>()?, rig: network.prepare(&inputs, frames)? })
     }
-}
-
-pub fn time_evaluation(joints: usize) -> crate::error::Result<std::time::Duration> {
-    let speed = measure_speed(&crate::unimate::device::DeviceChoice::CPU.open()?, joints, None)?;
-    Ok(std::time::Duration::from_secs_f64(speed.evaluation_seconds))
 }

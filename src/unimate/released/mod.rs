@@ -25,7 +25,7 @@ mod text;
 mod timeline;
 pub mod train;
 
-pub use bench::time_evaluation;
+pub use bench::measure_speed;
 pub use model::Model;
 use serde::{Deserialize, Serialize};
 

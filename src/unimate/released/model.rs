@@ -8,6 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use rigline_scene::Scene;
 
 use super::{
+    bench::MadeUp,
     captions::captions,
     data::{FRAME_RATE, Frame, Puppet, Row, Statistics, frames_of, matrix, motion_tensor},
     files::Folder,
@@ -23,13 +24,15 @@ use crate::{
     unimate::{
         Generated, Request,
         device::DeviceChoice,
-        flow::{self, Kept},
+        flow::{self, Kept, Sampler},
     },
 };
 
+const PROBE_JOINTS: usize = 22;
+
 pub struct Model {
     folder: Folder,
-    device: DeviceChoice,
+    pub device: DeviceChoice,
     /// Loaded for the first draw, since most runs only ask for the hash.
     network: OnceLock<Network>,
 }
@@ -54,6 +57,15 @@ impl Model {
 
     pub fn hash(&self) -> &str {
         &self.folder.hash
+    }
+
+    /// A guided step on a made-up rig.
+    pub fn probe(&self) -> Result<Vec<f32>> {
+        let (network, sampling) =
+            (self.network(PROBE_JOINTS)?, Sampling::new(Some(Sampler::Euler), Some(1), 3.0, false));
+        let MadeUp { rig, takes } = MadeUp::new(network, &self.folder.card.config, PROBE_JOINTS, 1)?;
+        let moved = network.sample(&rig, &takes, sampling, &|_, _| {})?.remove(0);
+        Ok((moved - &takes[0].noise)?.flatten_all()?.to_vec1()?)
     }
 
     /// Reads every weight.

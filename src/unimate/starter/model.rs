@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use candle_core::{DType, Device};
+use candle_core::DType;
 use candle_nn::VarBuilder;
 use rigline_scene::{Notes, Scene};
 
@@ -22,12 +22,14 @@ use crate::{
     motion,
     unimate::{
         Generated, Request,
+        device::DeviceChoice,
         prompt::{Manner, PromptReader},
     },
 };
 
 pub struct Model {
     pub config: Config,
+    pub device: DeviceChoice,
     network: Network,
     reader: PromptReader,
     hash: String,
@@ -35,13 +37,25 @@ pub struct Model {
 
 impl Model {
     /// The model in `folder`, or else the embedded one.
-    pub fn open(folder: Option<&Path>) -> Result<Self> {
+    pub fn open(folder: Option<&Path>, device: DeviceChoice) -> Result<Self> {
+        let device = device.for_small_network();
+        let compute = device.open()?;
         let files = folder.map_or_else(|| Ok(Files::embedded()), Files::read)?;
         let config = files.config.parse(Config::parse)?;
         let network = files.motion.parse(|bytes| {
-            Ok(Network::load(VarBuilder::from_slice_safetensors(bytes, DType::F32, &Device::Cpu)?, &config)?)
+            Ok(Network::load(VarBuilder::from_slice_safetensors(bytes, DType::F32, &compute.device)?, &config)?)
         })?;
-        Ok(Self { network, reader: files.text.parse(PromptReader::from_bytes)?, hash: files.hash(&config), config })
+        Ok(Self {
+            device,
+            network,
+            reader: files.text.parse(PromptReader::from_bytes)?,
+            hash: files.hash(&config),
+            config,
+        })
+    }
+
+    pub fn probe(&self) -> Result<Vec<f32>> {
+        super::sample::probe(&self.network)
     }
 
     /// Tells one model from another.

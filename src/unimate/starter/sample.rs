@@ -1,13 +1,20 @@
 //! Draws phrases from the network.
 
-use candle_core::Tensor;
+use candle_core::{Device, Tensor};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Description, Figure, Label, Network, PATCHES, Phrase, TOKEN};
+use super::{
+    Description, Figure, Label, Network, PATCHES, Phrase, TOKEN,
+    describe::{EIGENVECTORS, REST_FEATURES},
+};
 use crate::{
     error::{Error, Result},
-    unimate::{Request, flow},
+    unimate::{
+        Request,
+        blocks::JointGraph,
+        flow::{self, Sampler},
+    },
 };
 
 const STEPS: usize = 8;
@@ -32,6 +39,12 @@ impl Draws<'_> {
     /// One for each seed. Each `stream` is other noise, for the parts of a long clip.
     pub fn phrases(&self, label: &Label, stream: u64, known: Option<&Known>) -> Result<Vec<Phrase>> {
         let Self { network, figure, request, seeds } = *self;
+        let sampler = request.sampler.unwrap_or(Sampler::Euler);
+        // The adaptive sampler chooses its steps for a whole batch, so each draw must be one.
+        if sampler == Sampler::Dopri5 && seeds.len() > 1 {
+            let alone = seeds.chunks(1).map(|seeds| Draws { seeds, ..*self }.phrases(label, stream, known));
+            return Ok(alone.collect::<Result<Vec<_>>>()?.concat());
+        }
         let (shape, device) = ((PATCHES, figure.len(), TOKEN), network.device());
         let prepared = network.prepare(&[Description::of(figure)])?;
         let noise = |&seed: &u64| {
@@ -48,21 +61,36 @@ impl Draws<'_> {
         let steps = request.steps.unwrap_or(STEPS);
         let times: Vec<f64> =
             (0..steps).map(|step| LAST_TIME * (step as f64 / (steps - 1).max(1) as f64).powi(2)).collect();
-        let tokens = flow::euler(noise, &times, |x, time| {
+        let denoise = |x: &Tensor, time: f64| {
             let branches =
                 network.denoise(&prepared, &Tensor::cat(&[x, x], 0)?, &vec![time as f32; labels.len()], &labels)?;
             let branches = branches.reshape((2, seeds.len(), PATCHES, figure.len(), TOKEN))?;
-            let mut clean = flow::guide(&branches, request.guidance.unwrap_or(GUIDANCE))?;
-            // The last step is free, so that the network joins what is known to the rest.
-            if let Some((tokens, mask)) = known.as_ref().filter(|_| time < LAST_TIME) {
+            flow::guide(&branches, request.guidance.unwrap_or(GUIDANCE))
+        };
+        let x = sampler.solve(noise, &times, |x, time| {
+            let time = time.min(LAST_TIME);
+            let mut clean = denoise(x, time)?;
+            if let Some((tokens, mask)) = &known {
                 clean = (tokens.broadcast_sub(&clean)?.broadcast_mul(mask)? + clean)?;
             }
             (clean - x)? / (1.0 - time)
         })?;
+        // The last step is free, so that the network joins what is known to the rest.
+        let tokens = denoise(&x, times[steps - 1])?;
         let tokens: Vec<Vec<f32>> = tokens.flatten_from(1)?.to_vec2()?;
         if !tokens.iter().flatten().all(|number| number.is_finite()) {
             return Err(Error::new("the network's output is not finite", "check that the model's files are whole"));
         }
         Ok(tokens.iter().map(|tokens| Phrase::decode(tokens, figure)).collect())
     }
+}
+
+/// The network's output for a made-up figure.
+pub fn probe(network: &Network) -> Result<Vec<f32>> {
+    let (points, mut rng) = (super::BUDGET, ChaCha8Rng::seed_from_u64(0));
+    let mut rows = |width: usize| (flow::noise(&mut rng, points * width, &Device::Cpu)? * 0.3)?.to_vec1();
+    let figure =
+        Description { rest: rows(REST_FEATURES)?, spectrum: rows(EIGENVECTORS)?, graph: JointGraph::made_up(points) };
+    let x = flow::noise(&mut rng, (1, PATCHES, points, TOKEN), network.device())?;
+    Ok(network.denoise(&network.prepare(&[figure])?, &x, &[0.3], &[Label::default()])?.flatten_all()?.to_vec1()?)
 }

@@ -16,7 +16,6 @@ mod turning;
 
 use std::path::{Path, PathBuf};
 
-use candle_core::Device;
 use rand::{Rng, SeedableRng, distr::weighted::WeightedIndex};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -27,7 +26,10 @@ use loss::Sample;
 use optimiser::{Optimiser, Rates};
 pub use recipe::{Recipe, STARTER_RECIPE};
 
-use super::starter::{self, Network};
+use super::{
+    device::Compute,
+    starter::{self, Network},
+};
 use crate::error::{Error, Result};
 
 /// A batch is sorted by size and cut into shards of this many samples, which need little padding and run side by side.
@@ -48,8 +50,8 @@ pub struct Trainer {
 
 impl Trainer {
     /// Starts afresh, or goes on from the checkpoint in `folder`.
-    pub fn open(recipe: Recipe, corpus: Corpus, folder: &Path) -> Result<Self> {
-        let device = Device::Cpu;
+    pub fn open(recipe: Recipe, corpus: Corpus, folder: &Path, compute: &Compute) -> Result<Self> {
+        let device = compute.device.clone();
         let (network, mut optimiser) =
             Optimiser::start(recipe.seed, &device, |vb| Network::load(vb, &recipe.config()))?;
         let steps_done = checkpoint::resume(folder, &recipe, &mut optimiser, &device)?;

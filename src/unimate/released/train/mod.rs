@@ -35,6 +35,7 @@ use super::{
 use crate::{
     error::{Error, Result},
     unimate::{
+        device::Compute,
         flow,
         train::{
             checkpoint,
@@ -67,7 +68,8 @@ pub struct Trainer {
 
 impl Trainer {
     /// Starts from the model in `base` or from nothing, or goes on from the checkpoint in `folder`.
-    pub fn open(recipe: Recipe, corpus: &Path, base: Option<&Path>, folder: &Path, device: Device) -> Result<Self> {
+    pub fn open(recipe: Recipe, corpus: &Path, base: Option<&Path>, folder: &Path, compute: &Compute) -> Result<Self> {
+        let device = compute.device.clone();
         if Folder::is_at(folder) && !checkpoint::is_in(folder) {
             return Err(
                 Error::usage("it holds a model, and no run to resume", "name another output folder").in_file(folder)
@@ -98,7 +100,8 @@ impl Trainer {
             };
             Ok(parameters.add(name, &weight)?)
         };
-        let network = source::build(&device, weight, |vb| Network::load(vb, config.clone()))?;
+        let network =
+            source::build(&device, weight, |vb| Network::load(vb, config.clone())?.with_precision(compute.precision))?;
         let mut optimiser = parameters.into_optimiser()?;
         base.iter().try_for_each(|base| base.weights.check_all_used(optimiser.averages().map(|(name, _)| name)))?;
         let identity =
