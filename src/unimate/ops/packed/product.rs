@@ -111,7 +111,10 @@ impl<S: Simd, const VECTORS: usize> Tile<'_, S, VECTORS> {
         // With one input a turn, the CPU spends more on the loop than it can hide behind the arithmetic.
         let done = self.add_inputs::<ROWS, 4>(0, &mut sums);
         self.add_inputs::<ROWS, 1>(done, &mut sums);
-        totals[..ROWS].copy_from_slice(&sums);
+        // By value: with its address taken, a debug build would keep `sums` in memory, at a quarter of the speed.
+        if let Some(totals) = totals.first_chunk_mut() {
+            *totals = sums;
+        }
     }
 
     /// Adds the inputs from `first` on, `GROUP` at a time, and returns the first that is left.
