@@ -1,5 +1,8 @@
 //! One transformer block: attention across joints, attention across frames and SwiGLU, each under adaLN-Zero.
 
+#[cfg(test)]
+mod stages;
+
 use candle_core::{D, DType, Result, Tensor};
 use candle_nn::VarBuilder;
 
@@ -90,6 +93,10 @@ impl Layers {
         })
     }
 
+    fn stages(&self) -> [&Stage; 3] {
+        [&self.joints.stage, &self.frames.stage, &self.mlp]
+    }
+
     fn weights(&self) -> Result<BlockWeights> {
         let (joints, frames) =
             (self.joints.weights(self.graph_bias.table()?)?, self.frames.weights(self.no_bias.clone())?);
@@ -98,7 +105,7 @@ impl Layers {
 
     fn forward(&self, stream: &Tensor, modulation: &Tensor, positions: &Positions) -> Result<Tensor> {
         let (parts, mut stream) = (modulation.chunk(9, D::Minus1)?, stream.clone());
-        for (index, stage) in [&self.joints.stage, &self.frames.stage, &self.mlp].into_iter().enumerate() {
+        for (index, stage) in self.stages().into_iter().enumerate() {
             let [shift, scale, gate] = [0, 1, 2].map(|part| &parts[3 * index + part]);
             let update = self.update(index, &stage.norm.modulate(&stream, shift, scale)?, positions)?;
             stream = ops::add_gated(&stream, &update, gate)?;

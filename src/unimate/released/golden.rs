@@ -76,6 +76,11 @@ impl Case {
         network.sample(&self.rig(&network, take.noise.dims()[2]), &[take], sampling, &|_, _| {}).unwrap().remove(0)
     }
 
+    /// Of one forward pass.
+    pub fn tolerance(&self) -> f64 {
+        if self.config.model.latent_dim < 512 { 2e-5 } else { 5e-5 }
+    }
+
     fn assert_matches(&self, name: &str, ours: &Tensor, tolerance: f64) {
         let difference = largest_difference(&ours.to_device(&Device::Cpu).unwrap(), &self.tensors[name]);
         golden::assert_within(&self.path, name, difference.into(), tolerance);
@@ -92,8 +97,7 @@ fn golden_forward() {
             let caption = (&case.tensors["caption_emb"] * f64::from(kind != "uncond")).unwrap();
             let captions = caption.unsqueeze(0).unwrap().to_device(network.device()).unwrap();
             let velocity = network.velocities(&case.rig(&network, frames), &x, time, &captions).unwrap();
-            let tolerance = if case.config.model.latent_dim < 512 { 2e-5 } else { 5e-5 };
-            case.assert_matches(name, &velocity.get(0).unwrap(), tolerance);
+            case.assert_matches(name, &velocity.get(0).unwrap(), case.tolerance());
         }
     }
 }
@@ -149,5 +153,34 @@ fn golden_expansion() {
             Take { caption: case.tensors["caption_emb_2"].clone(), noise: case.tensors["noise_2"].clone(), kept };
         let second = case.sample(take, Sampler::Euler, None).narrow(2, overlap, frames - overlap).unwrap();
         case.assert_matches("expansion", &Tensor::cat(&[first, second], 2).unwrap(), 2e-2);
+    }
+}
+
+#[test]
+fn golden_formula_weights() {
+    for path in golden::files("safetensors") {
+        let bytes = fs::read(&path).unwrap();
+        let metadata = SafeTensors::read_metadata(&bytes).unwrap().1;
+        let Some(metadata) = metadata.info("cond_embedder.weight").and(metadata.metadata().as_ref()) else { continue };
+        let ours = formula::weights(metadata["seed"].parse().unwrap(), &Device::Cpu);
+        let theirs = candle_core::safetensors::load_buffer(&bytes, &Device::Cpu).unwrap();
+        let differences =
+            theirs.iter().map(|(name, its)| largest_difference(&ours.get(its.shape(), name).unwrap(), its));
+        golden::assert_within(&path, "every weight", differences.max_by(f32::total_cmp).unwrap().into(), 0.0);
+    }
+    for path in golden::files("tsv") {
+        let (ours, table) = (formula::weights(1, &Device::Cpu), fs::read_to_string(&path).unwrap());
+        let difference = |line: &str| {
+            let [_, name, shape, sum] = line.split('\t').collect::<Vec<_>>()[..] else { panic!("`{line}` is no row") };
+            let shape: Vec<usize> = shape.split('x').map(|size| size.parse().unwrap()).collect();
+            let values: Vec<f32> = ours.get(shape, name).unwrap().flatten_all().unwrap().to_vec1().unwrap();
+            (values.into_iter().map(f64::from).sum::<f64>() - sum.parse::<f64>().unwrap()).abs()
+        };
+        golden::assert_within(
+            &path,
+            "every sum",
+            table.lines().skip(1).map(difference).max_by(f64::total_cmp).unwrap(),
+            1e-6,
+        );
     }
 }

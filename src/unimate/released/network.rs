@@ -1,5 +1,8 @@
 //! The paper's input and output layers around the shared blocks.
 
+#[cfg(test)]
+mod golden;
+
 use candle_core::{D, Device, Result, Tensor};
 use candle_nn::VarBuilder;
 
@@ -128,7 +131,7 @@ impl Network {
     /// About how much memory a guided evaluation needs for each take.
     pub fn bytes_a_take(&self, rig: &Rig) -> usize {
         // How many times the token stream is held at once. A GPU keeps each step of a block in a tensor of its own.
-        let copies = if self.device().is_cpu() { 8 } else { 32 };
+        let copies = if self.device().is_cpu() { 10 } else { 16 };
         2 * rig.positions.frame_turns.dims()[1] * rig.identities.elem_count() * size_of::<f32>() * copies
     }
 
@@ -161,7 +164,7 @@ impl Network {
 
 /// The root's row and the other joints' rows, along `axis`.
 fn split_root(x: &Tensor, axis: usize) -> Result<(Tensor, Tensor)> {
-    Ok((x.narrow(axis, 0, 1)?, x.narrow(axis, 1, x.dim(axis)? - 1)?))
+    Ok((x.narrow(axis, 0, 1)?.contiguous()?, x.narrow(axis, 1, x.dim(axis)? - 1)?.contiguous()?))
 }
 
 struct InputLayer {
@@ -226,12 +229,21 @@ impl FinalLayer {
     /// `[batch, frames, joints, width]` to `[batch, frames, joints, features]`.
     fn forward(&self, stream: &Tensor, condition: &Tensor) -> Result<Tensor> {
         let (batch, frames, count, _) = stream.dims4()?;
-        let [shift, scale] = self.modulation.forward(condition)?;
-        let (root, joints) = split_root(&self.norm_final.modulate(stream, &shift, &scale)?.flatten_to(1)?, 1)?;
-        let (query, keys) = (self.root_cross_norm_q.forward(&root)?, self.root_cross_norm_kv.forward(&joints)?);
-        // The values are not normalised.
-        let root = (self.root_cross_attn.forward([&query, &keys, &joints], &[count - 1])? + root)?;
+        let (root, joints) = split_root(&self.modulate(stream, condition)?, 1)?;
+        let root = (self.attend(&root, &joints)? + root)?;
         let outputs = [self.root_out.forward(&root)?, self.joint_out.forward(&joints)?];
         Tensor::cat(&outputs, 1)?.reshape((batch, frames, count, FEATURES))
+    }
+
+    /// `[batch · frames, joints, width]`.
+    fn modulate(&self, stream: &Tensor, condition: &Tensor) -> Result<Tensor> {
+        let [shift, scale] = self.modulation.forward(condition)?;
+        self.norm_final.modulate(stream, &shift, &scale)?.flatten_to(1)
+    }
+
+    /// What the root takes from the other joints. The keys are normalised, and the values are not.
+    fn attend(&self, root: &Tensor, joints: &Tensor) -> Result<Tensor> {
+        let (query, keys) = (self.root_cross_norm_q.forward(root)?, self.root_cross_norm_kv.forward(joints)?);
+        self.root_cross_attn.forward([&query, &keys, joints], &[joints.dim(1)?])
     }
 }
