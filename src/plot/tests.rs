@@ -130,6 +130,18 @@ fn controls_are_listed_and_not_drawn() {
 }
 
 #[test]
+fn a_sword_is_no_bone_of_the_hand() {
+    let bones = |length: f64| {
+        let scene = edited(biped(), |raw| {
+            let hand = raw.nodes.iter_mut().find(|node| node.name == "hand_r").unwrap();
+            hand.properties.insert("tip".into(), [-length, 0.0, 0.0].into());
+        });
+        reel(&scene, None, Detail::Skeleton).bones.len()
+    };
+    assert_eq!([bones(0.15), bones(0.6)], [17, 16]);
+}
+
+#[test]
 fn colourings_follow_the_graph() {
     let reel = reel(&biped(), None, Detail::Skeleton);
     let joint = |name| reel.find_joint(name).unwrap();

@@ -70,10 +70,11 @@ impl Gathered {
         }
     }
 
-    /// Roughly where each vertex is in the world on the first sample.
-    pub fn first_pose(&self) -> impl Iterator<Item = DVec3> {
+    /// Roughly where each vertex is in the world on a sample.
+    pub fn places(&self, sample: usize) -> impl Iterator<Item = DVec3> {
+        let moves = &self.moves[sample * self.carriers.len()..];
         let vertices = self.mesh.positions.iter().zip(self.mesh.carriers.iter());
-        vertices.map(|(&at, carriers)| self.moves[carriers[0] as usize].transform_point3(Vec3::from(at).as_dvec3()))
+        vertices.map(|(&at, carriers)| moves[carriers[0] as usize].transform_point3(Vec3::from(at).as_dvec3()))
     }
 
     pub fn finish(self, to_stage: DAffine3) -> Mesh {

@@ -56,7 +56,10 @@ impl<'a> Body<'a> {
     pub fn outline(self) -> Vec<Vec3> {
         match self {
             Self::Flesh(_, skinned) => skinned.places,
-            Self::Rods(rods) => rods.iter().flat_map(|rod| rod.ends.map(|end| end + Vec3::Y * rod.radius)).collect(),
+            Self::Rods(rods) => {
+                let around = |end: Vec3, radius: f32| Vec3::AXES.map(|axis| [end + axis * radius, end - axis * radius]);
+                rods.iter().flat_map(|rod| rod.ends.map(|end| around(end, rod.radius))).flatten().flatten().collect()
+            }
         }
     }
 

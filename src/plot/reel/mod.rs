@@ -24,8 +24,6 @@ use crate::{
 pub struct Reel {
     /// `None` for the rest pose, which has one frame.
     pub clip: Option<String>,
-    /// The names of all the asset's own clips.
-    pub own_clips: Vec<String>,
     pub duration: f64,
     /// Frames a second.
     pub rate: f64,

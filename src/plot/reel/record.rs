@@ -48,22 +48,21 @@ impl Rigging {
 
         let contacts = self.anatomy.as_ref().filter(|_| samples > 1).map(|a| Contacts::find(a, &poses, sample_rate));
         let contacts = contacts.unwrap_or_default();
+        let probes = (0..samples).step_by(samples.div_ceil(MESH_PROBES));
         let mut stage = match &self.anatomy {
             Some(anatomy) => Stage::for_body(anatomy, &poses, contacts.ground_velocity),
-            None => Stage::for_prop(gathered.iter().flat_map(Gathered::first_pose)),
+            None => Stage::for_prop(gathered.iter().flat_map(|mesh| probes.clone().flat_map(|at| mesh.places(at)))),
         };
         let to_stage: DAffine3 = stage.map();
         let mesh = gathered.map(|gathered| gathered.finish(to_stage));
         let staged = |place: &DVec3| to_stage.transform_point3(*place).as_vec3();
         let body =
             |sample: usize| self.slots.iter().map(|slot| staged(&places[sample * self.anchors.len() + slot])).collect();
-        let probes = (0..samples).step_by(samples.div_ceil(MESH_PROBES));
         let flesh = probes.filter_map(|sample| Some((sample, mesh.as_ref()?.skin(Moment::at(sample)).places)));
         stage.frame(&(0..samples).map(body).collect::<Vec<_>>(), &flesh.collect::<Vec<_>>(), sample_rate, duration);
 
         Reel {
             clip: clip.map(|clip| clip.name.clone()),
-            own_clips: scene.clips.iter().map(|clip| clip.name.clone()).collect(),
             duration,
             rate,
             frames: last_frame + 1,

@@ -4,10 +4,12 @@ use glam::DVec3;
 use rigline_scene::Scene;
 
 use super::{Bone, Head, Joint, Reel};
-use crate::anatomy::{Anatomy, Character, Finger, Overrides, Role, Side, Tree};
+use crate::anatomy::{Anatomy, Character, Finger, LimbKind, Overrides, Role, Segment, Side, Tree};
 
 /// The work for eigenvectors grows with the cube of the joints.
 const MOST_JOINTS_WITH_SPECTRUM: usize = 512;
+/// In body sizes. Flesh that reaches farther from a hand is a sword or a shield.
+const HELD: f64 = 0.15;
 
 #[derive(Default)]
 pub struct Rigging {
@@ -73,6 +75,8 @@ impl Rigging {
         let joint = |point: usize| self.owners[points[point].node].unwrap_or(0);
         let role = |point: usize| self.joints[joint(point)].role;
         let is_head = |point: usize| points[point].tip.is_none() && role(point) == Role::Head;
+        let is_hand =
+            |point: usize| matches!(role(point), Role::Limb(l, Segment::Extremity) if l.kind == LimbKind::Arm);
         // A twist joint beside its bone, and not within it, would draw that bone twice.
         let mut is_spur: Vec<bool> = (0..points.len()).map(|p| role(p).is_twist() || role(p) == Role::End).collect();
         tree.edges().rev().for_each(|(point, parent)| is_spur[parent] &= is_spur[point]);
@@ -90,12 +94,20 @@ impl Rigging {
             let is_finger = matches!(role(point), Role::Finger(_, finger, _) if Some(finger) != longest);
             let is_face = is_head(parent) && Some(point) != crown;
             is_fine[point] = is_fine[parent] || is_finger || is_face || is_spur[point] && role(point).is_twist();
-            let (from, to) = (joint(parent), self.slots[point]);
-            self.bones.push(Bone { from, to, joint: joint(point), is_fine: is_fine[point] });
+            // Neither what a hand holds nor the way up from a root on the floor is a bone.
+            let is_held =
+                points[point].tip.is_some() && reach(parent, point) > HELD && tree.lineage(parent).any(is_hand);
+            if !is_held && role(parent) != Role::Root {
+                let (from, to) = (joint(parent), self.slots[point]);
+                self.bones.push(Bone { from, to, joint: joint(point), is_fine: is_fine[point] });
+            }
         }
         self.head = head.and_then(|head| {
             let along = crown.map(|crown| [head, crown]).or_else(|| Some([tree.parent(head)?, head]))?;
-            let radius = crown.map_or(0.05, |crown| (reach(head, crown) / 2.0).clamp(0.035, 0.065)) as f32;
+            // An upright head is round, however large. A level one may be mostly snout.
+            let is_upright = |crown: usize| points[crown].rest.y - points[head].rest.y > 0.8 * reach(head, crown);
+            let largest = if crown.is_some_and(is_upright) { 0.17 } else { 0.055 };
+            let radius = crown.map_or(0.05, |crown| (reach(head, crown) / 2.0).clamp(0.035, largest)) as f32;
             Some(Head { joint: joint(head), along: along.map(|point| self.slots[point]), radius })
         });
     }

@@ -73,6 +73,7 @@ impl Stage {
         Self { belt: belt.to_array(), ..Self::new(DAffine3::from_mat3(anatomy.to_body.matrix3 / unit), origin) }
     }
 
+    /// `vertices` are from all through the clip, so that it never goes under the floor.
     pub(super) fn for_prop(vertices: impl IntoIterator<Item = DVec3>) -> Self {
         let (low, high) = bounds(vertices);
         let unit = Some((high - low).max_element()).filter(|size| size.is_normal() && *size > 0.0).unwrap_or(1.0);
