@@ -8,7 +8,6 @@ mod convert;
 mod error;
 mod motion;
 mod pipeline;
-#[allow(dead_code, unused_imports)]
 mod plot;
 mod retarget;
 mod review;

@@ -6,6 +6,7 @@
 //! | draw it in cells, find the joint under the mouse, or get the legend | [`Plot`] |
 //! | steer the view of any number of panes | [`Camera`], and [`Framing::around`] to give them one scale |
 //! | make a PNG or a GIF | [`Sheet`] |
+//! | put it in a web page | [`Sketch`] |
 //! | play it in the terminal | [`Player`] |
 //! | take over the terminal, and give it back whatever happens | [`Screen`] |
 //!
@@ -36,7 +37,7 @@ pub use mesh::Detail;
 pub use palette::{Colours, Palette};
 pub use picture::Sheet;
 pub use player::Player;
-pub use reel::{Framing, Joint, Reel, Rigging};
+pub use reel::{Framing, Reel, Rigging};
 pub use screen::Screen;
 pub use sketch::Sketch;
 

@@ -83,7 +83,6 @@ pub(super) struct Head {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Foot {
-    pub ankle: usize,
     /// The points that may bear weight.
     pub sole: Vec<usize>,
     /// The first and the last sample of each.
@@ -135,12 +134,6 @@ impl Reel {
         let numbers = self.locals[self.moment(time).nearest() * self.joints.len() + joint].map(f64::from);
         let [translation, scale] = [0, 7].map(|start| DVec3::from_slice(&numbers[start..]));
         Transform { translation, rotation: DQuat::from_slice(&numbers[3..]), scale }
-    }
-
-    /// Each foot's ankle joint, and whether the foot is planted.
-    pub fn contacts(&self, time: f64) -> impl Iterator<Item = (usize, bool)> {
-        let sample = self.moment(time).nearest();
-        self.feet.iter().map(move |foot| (foot.ankle, foot.is_planted(sample)))
     }
 
     pub fn has_mesh(&self) -> bool {

@@ -5,7 +5,6 @@ use rigline_scene::{Clip, Notes, Scene, Transform};
 
 use super::{Foot, Moment, Reel, Rigging, Stage};
 use crate::{
-    anatomy::Anatomy,
     asset::Warning,
     motion::{BodyPose, Contacts},
     plot::{
@@ -70,7 +69,7 @@ impl Rigging {
             warnings: Warning::list(&notes),
             bones: self.bones.clone(),
             head: self.head,
-            feet: self.anatomy.iter().flat_map(|anatomy| self.feet(anatomy, &contacts)).collect(),
+            feet: self.feet(&contacts),
             spectrum: self.spectrum.clone(),
             stage,
             mesh,
@@ -81,9 +80,8 @@ impl Rigging {
         }
     }
 
-    fn feet(&self, anatomy: &Anatomy, contacts: &Contacts) -> Vec<Foot> {
+    fn feet(&self, contacts: &Contacts) -> Vec<Foot> {
         let feet = contacts.feet.iter().map(|falls| Foot {
-            ankle: self.owners[anatomy.points[falls.foot.ankle].node].unwrap_or(0),
             sole: falls.foot.sole.iter().map(|&point| self.slots[point]).collect(),
             stances: falls.stances.iter().map(|stance| [stance.first, stance.last()]).collect(),
         });
