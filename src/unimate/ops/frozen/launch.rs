@@ -70,7 +70,7 @@ mod backend {
             tensors.push(output.clone());
             let stream = device.cuda_stream();
             let addresses = tensors.iter().map(|tensor| address(tensor, &stream)).collect::<Result<Vec<u64>>>()?;
-            let numbers = numbers.iter().map(|&number| i32::try_from(number)).collect::<Result<Vec<i32>, _>>()?;
+            let numbers = numbers.iter().map(|&number| Ok(i32::try_from(number)?)).collect::<Result<Vec<i32>>>()?;
 
             let mut launch = function.builder();
             for address in &addresses {
