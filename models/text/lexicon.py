@@ -11,9 +11,12 @@ from lemminflect import getAllInflections, getAllInflectionsOOV, getAllLemmas
 from numpy.typing import NDArray
 from tokenizers import CompiledTokenizer, Tokenizer
 
+from spelling import corrections
+
 TEACHER = "Xenova/all-MiniLM-L6-v2"  # the ONNX copy of sentence-transformers/all-MiniLM-L6-v2
 WIDTH = 128
 PAUSE = ","
+NUMBER = "0"
 # A word outside the lexicon is read as the first of these whose ending it has.
 STRANGERS = ("-ly", "-ing", "-ed", "-s", "-")
 # "Bit" and "left" are words of their own, but "running" and "waves" are forms of a verb.
@@ -25,8 +28,8 @@ Floats = NDArray[np.float32]
 def split(text: str) -> list[str]:
     """Must agree with src/unimate/prompt/words.rs on plain English."""
     text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", text).lower()
-    text = re.sub(r"'s\b|'", "", text)
-    return re.findall(r"[^\W\d_]+|,", re.sub(r"[\s.,;:!?]*[.,;:!?]", PAUSE, text).strip(", "))
+    text = re.sub(r"\d+(\.\d+)?", NUMBER, re.sub(r"'s\b|'", "", text))
+    return re.findall(r"[^\W\d_]+|[0,]", re.sub(r"[\s.,;:!?]*[.,;:!?]", PAUSE, text).strip(", "))
 
 
 @dataclass
@@ -81,7 +84,7 @@ def embed(tokenizer: CompiledTokenizer, words: list[str]) -> Floats:
 
 
 def build(written: set[str]) -> Lexicon:
-    """The teacher's whole English words and the `written` ones, with their inflections."""
+    """The teacher's whole English words and the `written` ones, with their inflections and misspellings."""
     settings = Tokenizer.from_file(hf_hub_download(TEACHER, "tokenizer.json"))
     settings.padding = None
     tokenizer = settings.compile()
@@ -97,8 +100,10 @@ def build(written: set[str]) -> Lexicon:
         lemma = lemma_and_form(word, coined)[0]
         words |= {form for forms in getAllInflections(lemma).values() for form in forms}
     analysed = {word: lemma_and_form(word, coined) for word in sorted(words | set(coined)) if word.isalpha()}
-    analysed |= {name: ("-", name) for name in STRANGERS} | {PAUSE: (PAUSE, PAUSE)}
-    taught = {analysed[word][0] for word in (*written, *STRANGERS)}
+    analysed |= {name: ("-", name) for name in STRANGERS} | {sign: (sign, sign) for sign in (PAUSE, NUMBER)}
+    vocabulary = tokenizer.get_vocab()
+    analysed |= {slip: analysed[word] for slip, word in corrections(set(analysed), vocabulary.__contains__).items()}
+    taught = {analysed[word][0] for word in (*written, *STRANGERS, PAUSE, NUMBER)}
     lemmas = sorted(taught) + sorted({lemma for lemma, _ in analysed.values()} - taught)
     forms = sorted({form for _, form in analysed.values()})
     rows = {lemma: row for row, lemma in enumerate(lemmas)}

@@ -1,19 +1,20 @@
-"""The tagger: word vectors, two bidirectional GRU layers, and for each word an action and a manner score.
+"""The tagger: word vectors, two bidirectional GRU layers, and for each word the scores of what `labels.Row` holds.
 
 src/unimate/prompt/tagger.rs is its twin.
 """
-
-from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
 
+from grammar import MANNERS
+from labels import FLAGS, Row
 from lexicon import WIDTH, Lexicon
+from pairs import Link
 
-STATE = 64
-HIDDEN = 128
+STATE = 72
+HIDDEN = 160
 LAYERS = 2
 DIRECTIONS = ("forward", "backward")
 # How often a word is seen as the teacher alone gives it, so that words outside the phrase lists are read too.
@@ -21,21 +22,13 @@ OFFSET_DROPOUT = 0.15
 DROPOUT = 0.1
 
 Weights = dict[str, jax.Array]
+# Sentences packed into rows, each field shaped (position, row), with a gap after every sentence.
+Batch = Row[jax.Array]
 
 
-class Batch(NamedTuple):
-    """Sentences packed into rows, each field shaped (position, row), with a gap after every sentence."""
-
-    lemma: jax.Array
-    form: jax.Array
-    tag: jax.Array
-    is_manner: jax.Array
-    is_word: jax.Array
-
-
-def initial(lexicon: Lexicon, tags: int) -> Weights:
+def initial(lexicon: Lexicon, roles: int) -> Weights:
     random = np.random.default_rng(0)
-    shapes = {"hidden": (HIDDEN, 2 * STATE + WIDTH), "scores": (tags + 1, HIDDEN)}
+    shapes = {"hidden": (HIDDEN, 2 * STATE + WIDTH), "scores": (roles + len(Link) + FLAGS + 1, HIDDEN)}
     for layer in range(LAYERS):
         for direction in DIRECTIONS:
             shapes[f"{direction}{layer}.input"] = (3 * STATE, 2 * STATE if layer else WIDTH)
@@ -47,6 +40,7 @@ def initial(lexicon: Lexicon, tags: int) -> Weights:
     for name, (rows, columns) in shapes.items():
         weights[name] = random.normal(0, columns**-0.5, (rows, columns))
         weights[f"{name}.bias"] = np.zeros(rows)
+    weights["scores.bias"][-FLAGS - 1 : -1] = -4  # flags are rare
     return {name: jnp.asarray(value, jnp.float32) for name, value in weights.items()}
 
 
@@ -75,6 +69,17 @@ def loss(weights: Weights, teacher: jax.Array, batch: Batch, key: jax.Array) -> 
     for layer in range(LAYERS):
         x = jnp.concatenate([gru(weights, f"{side}{layer}", x, batch.is_word) for side in DIRECTIONS], -1)
     scores = linear(weights, "scores", jax.nn.relu(linear(weights, "hidden", jnp.concatenate([x, words], -1))))
-    tags = optax.softmax_cross_entropy_with_integer_labels(scores[..., :-1], batch.tag)
-    manners = optax.sigmoid_binary_cross_entropy(scores[..., -1], batch.is_manner)
-    return jnp.sum((tags + 0.5 * manners) * batch.is_word) / jnp.sum(batch.is_word)
+    ends = scores.shape[-1] - np.array([len(Link) + FLAGS + 1, FLAGS + 1, 1])
+    roles, links, flags, ahead = jnp.split(scores, ends, -1)
+    choice, either = optax.softmax_cross_entropy_with_integer_labels, optax.sigmoid_binary_cross_entropy
+    bits = batch.flags[..., None] >> jnp.arange(FLAGS) & 1
+    has_manner = bits[..., : len(MANNERS)].any(-1)
+    # The manners count fully, and the flag that only chooses the words to quote counts least.
+    flag_weights = jnp.array([1.0] * len(MANNERS) + [0.5, 0.15])
+    losses = (
+        choice(roles, batch.role)
+        + choice(links, batch.link) * (batch.role > 0)
+        + either(flags, bits) @ flag_weights
+        + either(ahead[..., 0], batch.looks_ahead) * has_manner
+    )
+    return jnp.sum(losses * batch.is_word) / jnp.sum(batch.is_word)

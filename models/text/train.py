@@ -3,6 +3,7 @@
 import argparse
 import json
 from collections.abc import Iterator
+from itertools import cycle, islice
 from pathlib import Path
 
 import jax
@@ -11,8 +12,10 @@ import numpy as np
 import optax
 from safetensors.numpy import save_file
 
+import labels
 import network
 from grammar import UNKNOWN, Grammar, Word, parse, read_lists, written_words
+from labels import GAP, Row
 from lexicon import Floats, Lexicon, build, parts_of_speech, split
 from network import Batch, Weights
 
@@ -31,9 +34,15 @@ def key_words(lists: dict[str, list[str]]) -> dict[str, set[str]]:
     for name, entries in lists.items():
         action, _, kind = name.partition(".")
         if kind in ("verb", "name") and action != UNKNOWN:
-            starred = [choices for entry in entries for marks, choices, _ in parse(name, entry) if "*" in marks]
+            starred = [item.choices for entry in entries for item in parse(name, entry) if "*" in item.marks]
             keys.setdefault(action, set()).update(*starred)
     return keys
+
+
+def manner_words(lists: dict[str, list[str]]) -> set[str]:
+    """The words that can ask for a manner."""
+    items = (item for name, entries in lists.items() for entry in entries for item in parse(name, entry))
+    return {choice for item in items if item.manners for choice in item.choices}
 
 
 def open_lists(lexicon: Lexicon, lists: dict[str, list[str]]) -> dict[str, list[str]]:
@@ -44,10 +53,13 @@ def open_lists(lexicon: Lexicon, lists: dict[str, list[str]]) -> dict[str, list[
     nearness = dict(zip(lexicon.lemmas, (lexicon.vectors @ lexicon.vectors[verbs].T).max(axis=1), strict=True))
     nouns = [lemma for lemma in parts if "NOUN" in parts[lemma] and not (lemma in written and len(parts[lemma]) > 1)]
     plurals = [f"{noun}s" for noun in nouns[::3] if f"{noun}s" in lexicon.entries]
+    manners = manner_words(lists)
+    nouns = [noun for noun in nouns if noun not in manners]
+    adverbs = [lemma for lemma in parts if "ADV" in parts[lemma] and lemma.endswith("ly") and lemma not in written]
     return {
         "any_noun": nouns + plurals,
         "any_adjective": [lemma for lemma in parts if "ADJ" in parts[lemma] and lemma not in written],
-        "any_adverb": [lemma for lemma in parts if "ADV" in parts[lemma] and lemma.endswith("ly")],
+        "any_adverb": adverbs,
         "rare_verb": [v for v in parts if "VERB" in parts[v] and v not in written and nearness[v] < NEAR],
         # Nonsense, which the lexicon reads as it does any word that it lacks.
         "oov": ["qq"] * 8 + ["qqs", "qqs", "qqing"],
@@ -55,16 +67,16 @@ def open_lists(lexicon: Lexicon, lists: dict[str, list[str]]) -> dict[str, list[
 
 
 def tagged_captions(clips: list[tuple[str, str]], lexicon: Lexicon, lists: dict[str, list[str]]) -> list[list[Word]]:
-    """The captions whose only plain action verb is their clip's action, with that verb tagged."""
-    actions = set(key_words(lists))
-    manners = {word for entry in lists["direction"] for word in entry.strip("~").split("/")} | {"fast", "low", "high"}
+    """The plainest captions, with their verb tagged: it is the name of their clip's action, and no word is a manner."""
+    keys, manners = key_words(lists), manner_words(lists) | {"and", "while", "then", ","}
     sentences = []
     for action, caption in clips:
         words = split(caption)
         lemmas = [lexicon.lemmas[lexicon.look_up(word)[0]] for word in words]
-        if [lemma for lemma in lemmas if lemma in actions] == [action]:
-            tags = [action if lemma == action else None for lemma in lemmas]
-            sentences.append([Word(w, t, w in manners or w.endswith("ly")) for w, t in zip(words, tags, strict=True)])
+        is_plain = not any(word in manners or word.endswith(("ly", "ing")) for word in words)
+        if is_plain and [lemma for lemma in lemmas if lemma in keys] == [action]:
+            verb = lemmas.index(action)
+            sentences.append([Word(w, action, is_naming=True) if at == verb else Word(w) for at, w in enumerate(words)])
     return sentences
 
 
@@ -78,23 +90,22 @@ def sentences(grammar: Grammar, captions: list[list[Word]]) -> Iterator[list[Wor
             yield words
 
 
-def batches(stream: Iterator[list[Word]], lexicon: Lexicon, tags: list[str | None]) -> Iterator[Batch]:
+def batches(stream: Iterator[list[Word]], lexicon: Lexicon, roles: dict[str | None, int]) -> Iterator[Batch]:
     while True:
-        rows: list[list[tuple[int, ...]]] = [[] for _ in range(ROWS)]
-        gap, misfits = (0, 0, 0, 0, 0), 0
+        rows: list[list[Row[int]]] = [[] for _ in range(ROWS)]
+        misfits = 0
         while misfits < 4:
             words, row = next(stream), min(rows, key=len)
             if len(row) + len(words) > POSITIONS:
                 misfits += 1
                 continue
-            row += [(*lexicon.look_up(word.text), tags.index(word.action), word.is_manner, 1) for word in words]
-            row.append(gap)
-        yield Batch(*np.array([(row + [gap] * POSITIONS)[:POSITIONS] for row in rows], np.int32).T)
+            row += [*labels.rows(words, lexicon, roles), GAP]
+        yield Row(*np.array([(row + [GAP] * POSITIONS)[:POSITIONS] for row in rows], np.int32).T)
 
 
-def fit(lexicon: Lexicon, data: Iterator[Batch], tags: int, steps: int) -> dict[str, Floats]:
+def fit(lexicon: Lexicon, data: Iterator[Batch], roles: int, steps: int) -> dict[str, Floats]:
     teacher = jnp.asarray(lexicon.vectors * TEACHER_SCALE)
-    weights = network.initial(lexicon, tags)
+    weights = network.initial(lexicon, roles)
     rate = optax.warmup_cosine_decay_schedule(0, 5e-3, 50, steps, 1e-4)
     optimiser = optax.chain(optax.clip_by_global_norm(1), optax.adamw(rate, b2=0.99, weight_decay=0.02))
 
@@ -108,16 +119,15 @@ def fit(lexicon: Lexicon, data: Iterator[Batch], tags: int, steps: int) -> dict[
     for index in range(1, steps + 1):
         weights, state, loss = compiled(weights, state, next(data), index)
         losses.append(float(loss))
-        if index % 1000 == 0:
-            print(f"step {index}: loss {np.mean(losses[-1000:]):.4f}", flush=True)
+        if index % 500 == 0:
+            print(f"step {index}: loss {np.mean(losses[-500:]):.4f}", flush=True)
     weights["lemmas"] = teacher.at[: lexicon.taught].add(weights.pop("offsets"))
     return {name: np.asarray(value) for name, value in weights.items()}
 
 
-def save(path: Path, weights: dict[str, Floats], lexicon: Lexicon, actions: list[str]) -> None:
+def save(path: Path, weights: dict[str, Floats], lexicon: Lexicon, texts: dict[str, list[str]]) -> None:
     tensors: dict[str, np.ndarray] = {
-        "actions": np.frombuffer("\n".join(actions).encode(), np.uint8),
-        "words": np.frombuffer("\n".join(lexicon.entries).encode(), np.uint8),
+        **{name: np.frombuffer("\n".join(lines).encode(), np.uint8) for name, lines in texts.items()},
         "words.lemma": np.array([lemma for lemma, _ in lexicon.entries.values()], np.uint16),
         "words.form": np.array([form for _, form in lexicon.entries.values()], np.uint16),
     }
@@ -144,9 +154,12 @@ def main() -> None:
 
     grammar = Grammar(lists | open_lists(lexicon, lists), seed=0)
     actions = [action for action in grammar.actions if action != UNKNOWN]
-    tags = [None, UNKNOWN, *actions]
-    data = batches(sentences(grammar, tagged_captions(captions, lexicon, lists)), lexicon, tags)
-    save(arguments.output, fit(lexicon, data, len(tags), arguments.steps), lexicon, actions)
+    roles = {role: index for index, role in enumerate([None, UNKNOWN, *actions])}
+    data = batches(sentences(grammar, tagged_captions(captions, lexicon, lists)), lexicon, roles)
+    # Drawing a batch costs as much as learning from it, so each is used twice.
+    data = cycle(islice(data, arguments.steps // 2))
+    texts = {"actions": actions, "words": list(lexicon.entries), "name_parts": sorted(lists["name_part"])}
+    save(arguments.output, fit(lexicon, data, len(roles), arguments.steps), lexicon, texts)
 
 
 if __name__ == "__main__":

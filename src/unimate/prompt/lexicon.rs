@@ -40,6 +40,10 @@ impl Lexicon {
         self.lemmas.columns()
     }
 
+    pub fn has(&self, word: &str) -> bool {
+        self.find(word).is_some()
+    }
+
     pub fn vector(&self, word: &str) -> Vec<f32> {
         let stand_in = || self.find(STRANGERS.iter().find(|entry| word.ends_with(&entry[1..]))?);
         let Some(entry) = self.find(word).or_else(stand_in) else { return vec![0.0; self.width()] };

@@ -32,3 +32,22 @@ pub enum Manner {
     High,
     Low,
 }
+
+impl Manner {
+    pub const ALL: [Self; 8] =
+        [Self::Slow, Self::Fast, Self::Backward, Self::Sideways, Self::Left, Self::Right, Self::High, Self::Low];
+
+    /// The one that a wish never has together with this.
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::Slow => Self::Fast,
+            Self::Fast => Self::Slow,
+            Self::Backward => Self::Sideways,
+            Self::Sideways => Self::Backward,
+            Self::Left => Self::Right,
+            Self::Right => Self::Left,
+            Self::High => Self::Low,
+            Self::Low => Self::High,
+        }
+    }
+}

@@ -1,26 +1,72 @@
 //! Says what each word does in its sentence, with two bidirectional GRU layers. `models/text/network.py` is its twin.
 
-use super::file::{Matrix, ModelFile, misfit};
+use super::{
+    Manner,
+    file::{Matrix, ModelFile, misfit},
+};
 use crate::error::Result;
 
 const LAYERS: usize = 2;
+/// Each link, in the order of the scores, with the probability that it needs. A wrong chain is the worst mistake.
+const LINKS: [(Link, f32); 4] = [(Link::None, 0.5), (Link::Later, 0.75), (Link::Earlier, 0.75), (Link::During, 0.5)];
+const FLAGS: usize = 3;
+
+/// When an action happens, beside the one that is named before it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Link {
+    None,
+    Later,
+    Earlier,
+    During,
+}
 
 pub struct Tag {
     /// The action that the word names, if it names any; `None` is one that the model does not know.
     pub action: Option<usize>,
     /// The probability of that. It is near zero for nouns, and for verbs that are negated or only lead into another.
     pub certainty: f32,
-    pub is_manner: bool,
+    pub link: Link,
+    pub manners: Vec<Manner>,
+    /// It asks for something that no manner covers.
+    pub is_extra: bool,
+    /// It is part of the phrase that names an action.
+    pub is_naming: bool,
+    /// Its manners are for the next action in the sentence, not the last.
+    pub looks_ahead: bool,
 }
 
 impl Tag {
-    /// `scores` are the logits of no action, an unknown action and each known one, then that of manner.
-    fn from_scores(scores: &[f32]) -> Self {
-        let (roles, manner) = scores.split_at(scores.len() - 1);
-        let best = (2..roles.len()).fold(1, |best, role| if roles[role] > roles[best] { role } else { best });
-        let certainty = roles.iter().map(|score| (score - roles[best]).exp()).sum::<f32>().recip();
-        Self { action: best.checked_sub(2), certainty, is_manner: manner[0] > 0.0 }
+    /// No action and an unknown one come first, then the known ones, the links, the manners and the flags.
+    const fn score_count(actions: usize) -> usize {
+        2 + actions + LINKS.len() + Manner::ALL.len() + FLAGS
     }
+
+    fn from_scores(scores: &[f32]) -> Self {
+        let (roles, rest) = scores.split_at(2 + scores.len() - Self::score_count(0));
+        let (links, rest) = rest.split_at(LINKS.len());
+        let (manners, flags) = rest.split_at(Manner::ALL.len());
+        let best = (2..roles.len()).fold(1, |best, role| if roles[role] > roles[best] { role } else { best });
+        let certainty = probability(roles, best);
+        let link = LINKS.iter().enumerate().find(|&(at, (_, least))| certainty * probability(links, at) > *least);
+        Self {
+            action: best.checked_sub(2),
+            certainty,
+            link: link.map_or(Link::None, |(_, (link, _))| *link),
+            manners: Manner::ALL
+                .into_iter()
+                .zip(manners)
+                .filter(|(_, score)| **score > 0.0)
+                .map(|(it, _)| it)
+                .collect(),
+            is_extra: flags[0] > 0.0,
+            is_naming: flags[1] > 0.0,
+            looks_ahead: flags[2] > 0.0,
+        }
+    }
+}
+
+fn probability(scores: &[f32], of: usize) -> f32 {
+    scores.iter().map(|score| (score - scores[of]).exp()).sum::<f32>().recip()
 }
 
 pub struct Tagger {
@@ -41,7 +87,7 @@ impl Tagger {
         }
         let hidden = Linear::load(file, "hidden", width + word_width)?;
         let scores = Linear::load(file, "scores", hidden.outputs())?;
-        if scores.outputs() != actions + 3 {
+        if scores.outputs() != Tag::score_count(actions) {
             return Err(misfit("actions"));
         }
         Ok(Self { layers, hidden, scores })

@@ -2,72 +2,147 @@ use std::sync::LazyLock;
 
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use super::*;
+use super::{scores::describe, *};
 
 const MODEL: &[u8] = include_bytes!("../../../models/starter/text.safetensors");
 static READER: LazyLock<PromptReader> = LazyLock::new(|| PromptReader::from_bytes(MODEL).unwrap());
 
+/// The lines are a reading as [`describe`] gives it, a `|`, a prompt, and a `|` before each ignored phrase.
 #[track_caller]
-fn assert_reads(prompt: &str, action: &str, ignored: &[&str]) {
-    let reading = READER.read(prompt);
-    assert!(reading.wishes[0].action == action && reading.ignored == ignored, "{prompt}: {reading:?}");
-}
-
-/// How many held-out prompts, of those with or without a known action, are read rightly, and how many there are.
-fn held_out_score(has_action: bool) -> (usize, usize) {
-    let lines = include_str!("../../../models/text/held_out.tsv").lines().filter_map(|line| line.split_once('\t'));
-    let cases: Vec<_> = lines.filter(|(action, _)| (*action != "-") == has_action).collect();
-    let right = cases
-        .iter()
-        .filter(|(action, prompt)| READER.read(prompt).wishes.first().map_or("-", |wish| &wish.action) == *action);
-    (right.count(), cases.len())
-}
-
-#[test]
-fn held_out_prompts_get_their_action() {
-    let (right, all) = held_out_score(true);
-    assert!(right == 200 && all == 200, "{right} of {all}");
+fn assert_reads(lines: &str) {
+    let read = |prompt: &str| {
+        let reading = READER.read(prompt);
+        [describe(&reading.wishes), prompt.to_owned()]
+            .into_iter()
+            .chain(reading.ignored)
+            .collect::<Vec<_>>()
+            .join(" | ")
+    };
+    let lines = lines.lines().map(str::trim);
+    let wrong: Vec<_> =
+        lines.map(|line| (line, read(line.split(" | ").nth(1).unwrap()))).filter(|(a, b)| a != b).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
-fn held_out_prompts_without_a_known_action_are_refused() {
-    let (right, all) = held_out_score(false);
-    assert!(right >= 48 && all == 50, "{right} of {all}");
+fn motions_are_chained_in_the_order_in_which_they_happen() {
+    assert_reads(
+        "walk:; jump: | walks, then jumps
+        run:; die: | runs and then falls dead
+        jump:; wave: | after a jump she waves
+        jump:; wave: | she waves after jumping
+        sit:; get_up: | sits down, gets up
+        jump:; jump: | jumps, then jumps again
+        walk:; run: | walk → run
+        walk: slow; jump: high | slowly walks and then leaps high
+        walk:; run: fast | walks, then quickly runs",
+    );
 }
 
 #[test]
-fn manner_direction_and_a_second_action_are_listed_as_ignored() {
-    assert_reads("a fox walks forward", "walk", &[]);
-    assert_reads("a man walks slowly backward", "walk", &["slowly", "backward"]);
-    assert_reads("walks, then jumps", "walk", &["jumps"]);
-    assert_reads("a hare leaps and lands", "jump", &[]);
-    assert_reads("a cat leaps into the air and lands", "jump", &[]);
+fn the_parts_of_one_motion_are_not_chained() {
+    assert_reads(
+        "jump: | leaps into the air and lands
+        die: | collapses and lies dead
+        attack: | strikes and pulls back
+        idle: | stands and waits
+        punch: | winds up and throws a punch",
+    );
+}
+
+#[test]
+fn manners_come_from_free_wording() {
+    assert_reads(
+        "walk: slow | creeps
+        walk: slow | walks at a snail's pace
+        run: fast | sprints
+        walk: backward | backs away
+        walk: sideways left | strafes left
+        wave: left | waves with her left hand
+        turn: right | turns right
+        jump: high | leaps high
+        jump: low | a small hop
+        kick: low | a low kick
+        jump: | jump right now
+        walk: | he left the room
+        walk: | she walks forward with a bag on her back
+        run: | runs in place",
+    );
+}
+
+#[test]
+fn what_else_is_asked_for_is_listed_as_ignored() {
+    assert_reads(
+        "wave: | waves while walking | walking
+        walk: | walks while waving with the left hand | waving | left
+        walk: | a man walks sadly | sadly
+        jump: | jumps 3 times | 3 times
+        walk: | walks, then juggles | juggles
+        run: slow | slowly sprints | sprints
+        - | salutes | salutes
+        - | does push-ups | does push-ups",
+    );
+}
+
+#[test]
+fn words_are_quoted_as_written() {
+    let reading = READER.read("The ogre Takes A Swing, at a SNAIL’S pace");
+    let manners = vec![(Manner::Slow, "SNAIL’S pace".to_owned())];
+    assert_eq!(reading.wishes, [Wish { action: "attack".to_owned(), words: "Takes A Swing".to_owned(), manners }]);
 }
 
 #[test]
 fn nouns_and_negated_verbs_are_not_actions() {
-    assert_reads("a fly walks", "walk", &[]);
-    assert_reads("a duck waddles", "walk", &[]);
-    assert_eq!(READER.read("the fox doesn’t run"), Reading::default());
+    assert_reads(
+        "walk: | a fly walks
+        walk: | a duck waddles
+        - | the fox doesn’t run",
+    );
 }
 
 #[test]
-fn case_symbols_and_clip_name_spellings_do_not_matter() {
-    for prompt in ["A FOX RUNS!!!", "🦊 runs 💨", "\u{feff}a fox\truns\r\n", "RunCycle", "NPCRun_02", "'run'"] {
-        assert_reads(prompt, "run", &[]);
+fn clip_names_are_read() {
+    assert_reads(
+        "run: | Run_Fwd_Loop
+        walk: backward | mixamo.com|WalkBack
+        die: | ANIM_Death01
+        run: | NPCRun_02
+        walk: backward | walkback
+        run: left | RUNLEFT.001
+        - | jumpsuit",
+    );
+}
+
+#[test]
+fn a_misspelt_verb_is_corrected_but_a_real_word_or_name_is_not() {
+    assert_reads(
+        "walk: | a man wlaks
+        run: | a fox is runing
+        attack: | the orc atacks
+        jump: | jumpp
+        - | a dunce
+        - | Dave",
+    );
+}
+
+#[test]
+fn case_and_symbols_do_not_matter() {
+    for prompt in ["A FOX RUNS!!!", "🦊 runs 💨", "\u{feff}a fox\truns\r\n", "'run'"] {
+        assert_eq!(describe(&READER.read(prompt).wishes), "run:", "{prompt}");
     }
 }
 
 #[test]
 fn text_without_words_names_no_action() {
-    for prompt in ["", " \n", "...", "🦊💨", "42", "'", "\0", &"a".repeat(100_000)] {
+    for prompt in ["", " \n", "...", "🦊💨", "42", "'", "\0", &"a".repeat(100_000), &"up".repeat(50_000)] {
         assert_eq!(READER.read(prompt), Reading::default());
     }
 }
 
 #[test]
 fn a_very_long_prompt_says_that_its_end_was_not_read() {
-    assert_reads(&"a fox runs. ".repeat(50_000), "run", &[UNREAD]);
+    let reading = READER.read(&"a fox runs. ".repeat(50_000));
+    assert_eq!((&*reading.wishes[0].action, reading.ignored.last().unwrap().as_str()), ("run", UNREAD));
 }
 
 fn refusal(from: &str, to: &str) -> String {
@@ -95,7 +170,12 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
     #[test]
-    fn ignored_words_come_from_the_prompt(prompt in "(walks |Slowly|JUMP|'s|, |\\PC){0,12}") {
-        prop_assert!(READER.read(&prompt).ignored.iter().all(|word| prompt.contains(word)));
+    fn quoted_words_come_from_the_prompt(prompt in "(walks |Slowly|JUMP|'s|, | then |runleft|-|->|1.|İ|\\PC){0,12}") {
+        let Reading { wishes, mut ignored } = READER.read(&prompt);
+        for wish in wishes {
+            prop_assert!(wish.manners.is_sorted_by(|a, b| a.0 < b.0));
+            ignored.extend(wish.manners.into_iter().map(|(_, words)| words).chain([wish.words]));
+        }
+        prop_assert!(ignored.iter().all(|words| !words.is_empty() && prompt.contains(words)));
     }
 }

@@ -45,7 +45,7 @@ impl<'a> Script<'a> {
             // To walk left is to walk sideways.
             let is_aside = matches!(manner, Manner::Left | Manner::Right) && action.manners.contains(&Manner::Sideways);
             let meant: Vec<Manner> = [*manner].into_iter().chain(is_aside.then_some(Manner::Sideways)).collect();
-            let clashes = meant.iter().any(|&manner| label.manners.contains(&opposite(manner)));
+            let clashes = meant.iter().any(|&manner| label.manners.contains(&manner.opposite()));
             if (is_aside || action.manners.contains(manner)) && !clashes {
                 label.manners.extend(meant);
             } else if !self.ignored.contains(words) && *words != wish.words {
@@ -85,10 +85,4 @@ impl Cue<'_> {
 
 pub fn spelt(action: &str) -> String {
     action.replace('_', " ")
-}
-
-fn opposite(manner: Manner) -> Manner {
-    use Manner::*;
-    let pairs = [[Slow, Fast], [Backward, Sideways], [Left, Right], [High, Low]];
-    pairs.into_iter().filter(|pair| pair.contains(&manner)).flatten().find(|&other| other != manner).unwrap_or(manner)
 }
