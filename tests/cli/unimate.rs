@@ -6,7 +6,7 @@ use safetensors::{Dtype, tensor::TensorView};
 use serde_json::{Value, json};
 
 use crate::{
-    rigs::{animated, glb},
+    rigs::{animated, glb, read_glb},
     scratch::{RIGLINE, Run, Scratch},
 };
 
@@ -123,6 +123,20 @@ fn prompts_are_chained_and_any_length_is_met() {
     assert_eq!(frames("sways,~then~jumps"), 20.0);
     assert_eq!([0.2, 0.4, 1.5].map(|seconds| frames(&format!("sways --seconds {seconds}"))), [6.0, 12.0, 45.0]);
     project.generate("a~then~b~then~c~then~d --seconds 0.1 -o out.glb").exits(2).says(&["too short for 4 motions"]);
+}
+
+#[test]
+fn an_edit_longer_than_a_window_keeps_its_frames_and_changes_the_rest() {
+    let project = Project::trained();
+    project.generate("jumps --edit sway --keep-frames 0,20,-1 --raw -o out.glb").exits(0);
+    let scene = read_glb(&project.0.read("out.glb"));
+    let gap = |frame: f64| {
+        let [old, new] = ["sway", "generated"].map(|name| {
+            scene.world(&scene.pose(scene.clips.iter().find(|clip| clip.name == name).unwrap(), frame / 30.0))
+        });
+        old.iter().zip(new).map(|(old, new)| old.translation.distance(new.translation)).fold(0.0, f64::max)
+    };
+    assert!([0.0, 20.0, 30.0].map(gap).iter().all(|&gap| gap < 1e-4) && gap(10.0) > 1e-2);
 }
 
 #[test]

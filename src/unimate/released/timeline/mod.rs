@@ -1,5 +1,8 @@
 //! A clip of any length, made a window at a time around what is already known of it.
 
+#[cfg(test)]
+mod tests;
+
 use std::ops::Range;
 
 use super::{
@@ -103,30 +106,6 @@ impl Timeline {
         if let [.., before, last] = &self.frames[..] {
             let onward = |(a, b): (&[f64; FEATURES], &[f64; FEATURES])| std::array::from_fn(|c| 2.0 * b[c] - a[c]);
             self.frames.push(before.iter().zip(last).map(onward).collect());
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    #[test]
-    fn by_default_each_prompt_has_a_whole_window() {
-        let windows = [(0, 0..60), (1, 50..110), (2, 100..160)].map(|(prompt, frames)| Window { prompt, frames });
-        assert_eq!(plan(3, None, 60), windows);
-    }
-
-    proptest! {
-        #[test]
-        fn windows_overlap_and_cover_the_clip(prompts in 1..5usize, frames in 10..400usize, length in 4..80usize) {
-            let windows = plan(prompts, Some(frames), length);
-            prop_assert_eq!((windows[0].frames.start, windows[windows.len() - 1].frames.end), (0, frames));
-            prop_assert!(windows.iter().all(|window| window.frames.len() <= length));
-            prop_assert!(windows.windows(2).all(|w| w[1].frames.start < w[0].frames.end && w[0].frames.end < w[1].frames.end));
-            prop_assert!((0..prompts).all(|prompt| windows.iter().any(|window| window.prompt == prompt)));
         }
     }
 }
