@@ -90,9 +90,10 @@ fn a_resumed_run_learns_and_ends_as_an_unbroken_one() {
     assert!(project.0.read("parts/weights.safetensors") == project.0.read("whole/weights.safetensors"));
     project.run(&format!("{TRAIN} whole --steps 61")).exits(1).says(&["another recipe"]);
 
-    project.0.write("more.yaml", "version: 1\narchitecture: unimate\nlicence: MIT\nsteps: 15\nbatch: 2");
+    project.0.write("more.yaml", "version: 1\narchitecture: unimate\nlicence: MIT\nsteps: 10\nbatch: 2");
     let tuned = project.run("train corpus --from whole --recipe more.yaml --json -o model").exits(0).json();
-    assert!(tuned["loss"].as_f64().unwrap() < 0.85 * early);
+    // The seed is the same, so these are the samples of the first ten steps again.
+    assert!(tuned["loss"].as_f64().unwrap() < 0.85 * early, "{tuned} after {early}");
     let licence = take(project.generate("sways -o out.glb"))["provenance"]["licence"].to_string();
     assert!(licence.contains("MIT") && licence.contains("CC-BY-NC-4.0"), "{licence}");
 }

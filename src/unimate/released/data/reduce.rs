@@ -28,13 +28,19 @@ pub fn to_mixamo(outline: &mut Outline) {
 /// Drops twist, face and finger joints, and then the smallest others, until at most `most` are left.
 pub fn to_at_most(outline: &mut Outline, most: usize) {
     for group in DETAILS {
-        let is_detail = |&joint: &usize| {
-            let has = |word: &str| outline.joints[joint].label.split(' ').any(|other| other == word);
-            group.split(' ').any(|words| words.split(',').all(has))
-        };
-        if outline.alive.len() > most {
-            let details: Vec<usize> = outline.alive[1..].iter().copied().filter(is_detail).collect();
-            details.into_iter().take(outline.alive.len() - 2).for_each(|joint| outline.remove(joint));
+        if outline.alive.len() <= most {
+            return;
+        }
+        for joint in outline.alive[1..].to_vec().into_iter().rev() {
+            // A leaf cannot turn, so a hand or a head keeps one joint below it.
+            let is_needed = outline.parent(joint).is_some_and(|parent| {
+                outline.children(joint).is_empty()
+                    && outline.children(parent).len() == 1
+                    && !DETAILS.iter().any(|group| is_in(group, &outline.joints[parent].label))
+            });
+            if is_in(group, &outline.joints[joint].label) && !is_needed && outline.alive.len() > 2 {
+                outline.remove(joint);
+            }
         }
     }
     while outline.alive.len() > most {
@@ -47,6 +53,10 @@ pub fn to_at_most(outline: &mut Outline, most: usize) {
     }
 }
 
+fn is_in(group: &str, label: &str) -> bool {
+    group.split(' ').any(|words| words.split(',').all(|word| label.split(' ').any(|other| other == word)))
+}
+
 /// About how much of the body's shape would stop bending without this joint.
 fn worth(outline: &Outline, joint: usize) -> f64 {
     let above = outline.bone(joint).length();
@@ -55,4 +65,34 @@ fn worth(outline: &Outline, joint: usize) -> f64 {
     let length = below.map_or(above, |below| below.min(1.25 * above));
     let is_known = !outline.joints[joint].label.starts_with("Bone");
     length * outline.children(joint).len().clamp(1, 3) as f64 * if is_known { 1.0 } else { 0.3 }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+    use crate::{anatomy::Tree, unimate::released::data::outline::Joint};
+
+    #[test]
+    fn details_go_a_group_at_a_time_and_a_hand_can_still_turn() {
+        let labels = ["Forearm", "Forearm Twist", "Hand", "Index Finger", "Ring Finger", "Index Finger End"];
+        let (tree, _) = Tree::below(0, &[None, Some(0), Some(1), Some(2), Some(2), Some(3)]);
+        let left = |most: usize| {
+            let joint = |(index, label): (usize, &str)| Joint {
+                name: String::new(),
+                label: label.into(),
+                rest: DVec3::X * index as f64,
+                is_skinned: true,
+                twin: None,
+            };
+            let mut outline = Outline::new(labels.into_iter().enumerate().map(joint).collect(), &tree);
+            to_at_most(&mut outline, most);
+            outline.alive
+        };
+        assert_eq!(
+            [6, 5, 4, 3].map(left),
+            [vec![0, 1, 2, 3, 4, 5], vec![0, 2, 3, 4, 5], vec![0, 2, 3, 4], vec![0, 2, 3]]
+        );
+    }
 }
