@@ -31,7 +31,8 @@ pub fn to_at_most(outline: &mut Outline, most: usize) {
         if outline.alive.len() <= most {
             return;
         }
-        for joint in outline.alive[1..].to_vec().into_iter().rev() {
+        for index in (1..outline.alive.len()).rev() {
+            let joint = outline.alive[index];
             // A leaf cannot turn, so a hand or a head keeps one joint below it.
             let is_needed = outline.parent(joint).is_some_and(|parent| {
                 outline.children(joint).is_empty()
