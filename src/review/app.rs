@@ -50,8 +50,8 @@ pub struct App {
     /// When the user last changed each asset. A plan that was begun before then is behind.
     changes: HashMap<String, Instant>,
     running: HashSet<Digest>,
-    /// The steps done and known, while work goes on.
-    pub progress: Option<(usize, usize)>,
+    /// Assets to read and takes to make.
+    pub steps_left: usize,
     /// Why no plan can be made, or no work done.
     pub failure: Option<Error>,
     pub model: Option<Result<ModelFacts>>,
@@ -101,7 +101,7 @@ impl App {
             is_planned: false,
             changes: HashMap::new(),
             running: HashSet::new(),
-            progress: None,
+            steps_left: 0,
             failure: None,
             model: None,
             totals: BTreeMap::new(),
@@ -176,12 +176,9 @@ impl App {
             Message::Planned(planned) => {
                 planned.inspect_err(|e| self.failure = Some(e.clone())).and_then(|p| self.adopt(p))
             }
-            Message::Progress(done, known) => {
-                self.progress = Some((done, known));
-                return self.background.plan(&self.project);
-            }
+            Message::Working => return self.background.plan(&self.project),
             Message::Worked(result) => {
-                (self.progress, self.failure) = (None, result.clone().err());
+                self.failure = result.clone().err();
                 self.background.plan(&self.project);
                 result
             }
@@ -245,11 +242,14 @@ impl App {
         if !behind.is_empty() {
             self.plan.refresh(&self.project, behind.iter().map(String::as_str))?;
         }
-        if !mem::replace(&mut self.is_planned, true) && !self.plan.due(Goal::Takes, false).is_empty() {
+        (self.running, self.tree.paths) = (running, self.plan.assets.iter().map(|asset| asset.path.clone()).collect());
+        let known = self.steps_left;
+        self.relist();
+        // More steps than before were not asked for here, but follow from a file or a request that someone else wrote.
+        let known = if mem::replace(&mut self.is_planned, true) { known } else { 0 };
+        if self.steps_left > known {
             self.background.work(&self.project);
         }
-        (self.running, self.tree.paths) = (running, self.plan.assets.iter().map(|asset| asset.path.clone()).collect());
-        self.relist();
         if let Some(Dialog::Export(state, _)) = &mut self.dialog {
             let is_current = behind.is_empty() && !self.triage.is_waiting();
             if !(is_current && state.preview(&self.project, &self.plan, began)) {
@@ -261,6 +261,7 @@ impl App {
 
     pub fn relist(&mut self) {
         self.tree.list(&self.plan);
+        self.steps_left = self.plan.due(Goal::Takes, false).len();
         self.totals.clear();
         self.plan.slots().for_each(|(_, slot)| *self.totals.entry(Badge::of_slot(slot)).or_default() += 1);
         if let Some(old) = &self.jobs {

@@ -34,8 +34,8 @@ pub enum Message {
     Input(io::Result<event::Event>),
     Found(Vec<String>),
     Planned(Result<Planned>),
-    /// The steps done, and the steps known.
-    Progress(usize, usize),
+    /// Steps have been found due, or one has ended.
+    Working,
     Worked(Result<()>),
     Exported(Result<Plan>),
     Model(Result<ModelFacts>),
@@ -169,14 +169,9 @@ fn work(requests: Receiver<Arc<Project>>, outbox: &Sender<Message>) -> Option<()
     let mut workers = Vec::new();
     loop {
         let first = requests.recv().ok()?;
-        let (project, mut done, mut known) = (requests.try_iter().last().unwrap_or(first), 0, 0);
-        let worked = pipeline::work_with(&project, &options(Goal::Takes), &mut workers, |event| {
-            match event {
-                Event::Planned(due) => known = done + due,
-                Event::Ended(_) => done += 1,
-            }
-            drop(outbox.send(Message::Progress(done, known)));
-        });
+        let (project, tell) =
+            (requests.try_iter().last().unwrap_or(first), |_: Event| drop(outbox.send(Message::Working)));
+        let worked = pipeline::work_with(&project, &options(Goal::Takes), &mut workers, tell);
         outbox.send(Message::Worked(worked.map(drop))).ok()?;
     }
 }

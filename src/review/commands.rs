@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    plot::{Camera, Colouring, Reel, View},
+    plot::{Camera, Colouring, Reel},
 };
 
 pub const ZOOM: f32 = 1.2;
@@ -85,11 +85,7 @@ impl App {
             Command::Orbit(right, up) => camera.orbit(f32::from(right) * ORBIT_DEGREES, f32::from(up) * ORBIT_DEGREES),
             Command::Pan(right, up) => camera.pan(f32::from(right) * PAN, f32::from(-up) * PAN),
             Command::Zoom(steps) => camera.zoom(ZOOM.powi(steps.into())),
-            Command::View => {
-                let views = [View::Angled, View::Front, View::Side, View::Top];
-                let now = views.iter().position(|view| Camera::at(*view).to_string() == camera.to_string());
-                camera.set_view(views[(now.unwrap_or(0) + 1) % views.len()]);
-            }
+            Command::View => camera.set_view(camera.next_view()),
             Command::ResetCamera => *camera = Camera::default(),
             Command::Follow => camera.follows ^= true,
             Command::Trails => self.stage.shows_trails ^= true,

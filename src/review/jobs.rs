@@ -26,6 +26,10 @@ pub struct Job {
 }
 
 impl Job {
+    pub fn is_fault(&self) -> bool {
+        matches!(self.status, Status::Failed | Status::Warning)
+    }
+
     pub fn remark(&self) -> Remark {
         let (word, tone) = match self.status {
             Status::Running => ("running", Tone::Accent),
@@ -70,10 +74,11 @@ pub fn list(plan: &Plan, running: &HashSet<Digest>) -> Vec<Job> {
 }
 
 fn of_slot(asset: &Asset, slot: &Slot, running: &HashSet<Digest>) -> Option<Job> {
-    let progress = format!("{} of {} made", slot.takes().count(), slot.candidates.len());
-    let (status, detail) = match slot.errors().next() {
-        Some(error) => (Status::Failed, format!("{}; {}", error.cause, error.remedy)),
-        None if slot.state == State::Cancelled => (Status::Cancelled, "no takes".into()),
+    let name = format!("{} of {}", slot.clip, asset.path);
+    let progress = format!("{}/{} {name}", slot.takes().count(), slot.candidates.len());
+    let (status, text) = match slot.errors().next() {
+        Some(error) => (Status::Failed, format!("{name}: {}; {}", error.cause, error.remedy)),
+        None if slot.state == State::Cancelled => (Status::Cancelled, name),
         None if !slot.is_waiting() => return None,
         None if slot.candidates.iter().any(|(order, _)| running.contains(&order.step.id)) => {
             (Status::Running, progress)
@@ -81,5 +86,5 @@ fn of_slot(asset: &Asset, slot: &Slot, running: &HashSet<Digest>) -> Option<Job>
         None => (Status::Waiting, progress),
     };
     let item = Some(Item::new(&asset.path, Part::Slot(slot.clip.clone())));
-    Some(Job { status, item, text: format!("{} of {}: {detail}", slot.clip, asset.path), priority: slot.priority })
+    Some(Job { status, item, text, priority: slot.priority })
 }

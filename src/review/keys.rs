@@ -73,13 +73,12 @@ pub type Line = (&'static str, &'static str, &'static [(&'static str, Command)])
 #[rustfmt::skip]
 pub const SECTIONS: [Section; 6] = [
     Section { title: "Triage", focus: None, lines: &[
-        ("a r", "approve or reject, and go on", &[("a", Decide(Approved)), ("r", Decide(Rejected))]),
+        ("a r", "approve, reject; and go on", &[("a", Decide(Approved)), ("r", Decide(Rejected))]),
         ("N", "decide with a note", &[("N", Note)]),
         ("u", "undo a decision", &[("u", Undo)]),
         ("n", "next clip to review", &[("n", NextToReview)]),
         ("f", "go to the next finding", &[("f", NextFinding)]),
-        ("c", "compare: takes, rigs, source", &[("c", Compare)]),
-        ("1 2 3 4", "select a pane", &[("1", Pane(0)), ("2", Pane(1)), ("3", Pane(2)), ("4", Pane(3))]),
+        ("c 1-4", "compare; select a pane", &[("c", Compare), ("1", Pane(0)), ("2", Pane(1)), ("3", Pane(2)), ("4", Pane(3))]),
         ("m *", "mark this, or all like it", &[("m", Mark), ("*", MarkAll)]),
         ("A", "approve the marked takes", &[("A", ApproveMarked)]),
         ("e", "export, after a preview", &[("e", Export)]),
@@ -93,16 +92,18 @@ pub const SECTIONS: [Section; 6] = [
         ("w", "show the queue", &[("w", Queue)]),
         ("x y", "cancel, retry", &[("x", Cancel), ("y", Retry)]),
     ] },
-    Section { title: "Play", focus: None, lines: &[
-        ("space", "pause or play", &[("space", Play)]),
-        (", .", "step a frame", &[(",", Step(-1)), (".", Step(1))]),
-        ("< > 0", "scrub, rewind", &[("<", Scrub(-1)), (">", Scrub(1)), ("0", Rewind)]),
-        ("[ ]", "slower, faster", &[("[", Speed(-1)), ("]", Speed(1))]),
+    Section { title: "In the plot's panel", focus: Some(Focus::Stage), lines: &[
+        ("hjkl", "orbit; or arrows, or drag", &[
+            ("h left", Orbit(-1, 0)), ("l right", Orbit(1, 0)), ("k up", Orbit(0, 1)), ("j down", Orbit(0, -1)),
+        ]),
+        ("HJKL", "pan; or right-drag", &[
+            ("H shift-left", Pan(-1, 0)), ("L shift-right", Pan(1, 0)), ("K shift-up", Pan(0, 1)), ("J shift-down", Pan(0, -1)),
+        ]),
     ] },
     Section { title: "Move", focus: None, lines: &[
         ("j k ↓ ↑", "down, up", &[("j down", Move(1)), ("k up", Move(-1))]),
         ("h l ← →", "fold, unfold; parent, child", &[("h left", Unfold(false)), ("l right", Unfold(true))]),
-        ("J K z", "next, last asset; fold all", &[("J shift-down", NextAsset(true)), ("K shift-up", NextAsset(false)), ("z", FoldAll)]),
+        ("J K z", "by asset; fold all", &[("J shift-down", NextAsset(true)), ("K shift-up", NextAsset(false)), ("z", FoldAll)]),
         ("g G ^d ^u", "top, bottom; a page", &[
             ("g home", Move(isize::MIN)), ("G end", Move(isize::MAX)), ("pagedown ctrl-d", Page(1)), ("pageup ctrl-u", Page(-1)),
         ]),
@@ -119,13 +120,11 @@ pub const SECTIONS: [Section; 6] = [
         ("i", "inspect joints; m keeps one", &[("i", Inspect)]),
         ("C { }", "colours; which eigenvector", &[("C", Colour), ("{", Eigenvector(-1)), ("}", Eigenvector(1))]),
     ] },
-    Section { title: "In the plot's panel", focus: Some(Focus::Stage), lines: &[
-        ("hjkl", "orbit; or arrows, or drag", &[
-            ("h left", Orbit(-1, 0)), ("l right", Orbit(1, 0)), ("k up", Orbit(0, 1)), ("j down", Orbit(0, -1)),
-        ]),
-        ("HJKL", "pan; or shift, or right-drag", &[
-            ("H shift-left", Pan(-1, 0)), ("L shift-right", Pan(1, 0)), ("K shift-up", Pan(0, 1)), ("J shift-down", Pan(0, -1)),
-        ]),
+    Section { title: "Play", focus: None, lines: &[
+        ("space", "pause or play", &[("space", Play)]),
+        (", .", "step a frame", &[(",", Step(-1)), (".", Step(1))]),
+        ("< > 0", "scrub, rewind", &[("<", Scrub(-1)), (">", Scrub(1)), ("0", Rewind)]),
+        ("[ ]", "slower, faster", &[("[", Speed(-1)), ("]", Speed(1))]),
     ] },
 ];
 

@@ -18,8 +18,8 @@ use crate::{
 };
 
 const MOST_REELS: usize = 32;
-/// Rows below the selection that are loaded before they are asked for.
-const AHEAD: usize = 4;
+/// Rows below the selection that are loaded before they are asked for: enough to reach the next clip's takes.
+const AHEAD: usize = 10;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Key {

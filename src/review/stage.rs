@@ -8,7 +8,7 @@ use super::{
     compare::{Comparison, MOST_PANES},
     cursor::Cursor,
     item::Item,
-    remark::Tone,
+    remark::{Remark, Tone},
 };
 use crate::{
     error::{Error, Result},
@@ -166,8 +166,11 @@ impl App {
         };
         let index = self.stage.finding.map_or(0, |last| (last + 1) % findings.len());
         let time = findings[index].frames.map_or(self.stage.clock.time, |[first, _]| reel.time_of(first));
+        // With no panel in sight, nothing else would say what it is.
+        let notice = self.mouse.areas.panel.is_empty().then(|| Remark::from(findings[index]));
         self.select_joint(findings[index].joint.as_deref().and_then(|name| reel.find_joint(name)));
         self.stage.clock.pause_at(time);
+        self.notice = notice;
         (self.stage.finding, self.jobs, self.panel) = (Some(index), None, Cursor::default());
         Ok(())
     }

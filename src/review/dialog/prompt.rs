@@ -84,7 +84,7 @@ impl PromptForm {
             _ => match app.project.model().and_then(|model| model.understand(self.input.text())) {
                 Ok(ignored) if ignored.is_empty() => Tone::Good.says("The model can do this."),
                 Ok(ignored) => Tone::Warning.says(format_args!("The model will ignore: {}", ignored.join(", "))),
-                Err(_) => Tone::Faint.says("The model cannot do this yet."),
+                Err(_) => Tone::Faint.says("So far there is nothing that the model can do."),
             },
         }
     }

@@ -23,6 +23,7 @@ use crate::{
 /// The keys, what they do, and what a click on them does.
 type Hint = (&'static str, &'static str, Option<Command>);
 
+/// Over the foot of `body`.
 pub fn draw_notice(buffer: &mut Buffer, body: Rect, app: &App) {
     let lines = ink::wrap(&app.notice, body.width.saturating_sub(1));
     let height = lines.len().min(body.height.into()) as u16;
@@ -42,10 +43,10 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
     let line = |(key, what, _): &Hint| {
         Line::from(vec![span(format_args!(" {key} "), Tone::Accent), span(format_args!("{what} "), Tone::Plain)])
     };
-    let work = match (app.progress, &app.failure) {
-        (_, Some(_)) => Some(span(" stopped, see w ", Tone::Bad)),
-        (Some((done, known)), _) => Some(span(format_args!(" working {done}/{known} "), Tone::Warning)),
-        (None, None) => None,
+    let work = match (&app.failure, app.steps_left) {
+        (Some(_), _) => Some(span(" stopped, see w ", Tone::Bad)),
+        (None, 0) => None,
+        (None, left) => Some(span(format_args!(" working: {left} to go "), Tone::Warning)),
     };
     let mut right = area.right();
     if let Some(work) = work {
@@ -107,6 +108,7 @@ fn of_panels(app: &App) -> Vec<Hint> {
     let has_findings = subject.and_then(|subject| app.findings(subject)).is_some_and(|findings| !findings.is_empty());
     let has_failed = subject.is_some_and(|subject| !subject.asset.errors().is_empty()) || app.failure.is_some();
     let is_prompt = slot.is_some_and(|slot| matches!(slot.source, Source::Prompt { .. }) && !slot.is_settled());
+    let has_marks = app.tree.marked_clips().next().is_some();
     let has = |badge| app.totals.contains_key(&badge);
     let mut hints = match app.focus {
         Focus::Stage => {
@@ -124,14 +126,14 @@ fn of_panels(app: &App) -> Vec<Hint> {
         (app.focus == Focus::Joints && is_own, Command::Mark, "keep"),
         (app.focus != Focus::Tree, Command::Back, "back"),
         (has_failed && app.focus != Focus::Panel, Command::Retry, "retry"),
-        (app.tree.marked_clips().next().is_some(), Command::ApproveMarked, "approve marked"),
+        (has_marks, Command::ApproveMarked, "approve marked"),
         (is_open, Command::Decide(Verdict::Approved), "approve"),
         (is_playing, Command::Decide(Verdict::Rejected), "reject"),
         (!is_open && (has(Badge::ToReview) || has(Badge::Stale)), Command::NextToReview, "next to review"),
         (app.triage.can_undo(), Command::Undo, "undo"),
         (!is_open && has(Badge::Approved), Command::Export, "export"),
         (has_findings, Command::NextFinding, "finding"),
-        (slot.is_some() && is_playing, Command::Compare, "compare"),
+        (is_playing && (slot.is_some() || has_marks), Command::Compare, "compare"),
         (subject.is_some() && app.stage.kept.is_none(), Command::Prompt, "prompt"),
         (is_own && !app.stage.clock.is_playing, Command::KeepFrame, "keep frame"),
         (is_open && has(Badge::ToReview), Command::NextToReview, "next"),

@@ -12,7 +12,6 @@ use crate::{
         jobs::Job,
         remark::{Remark, Tone},
     },
-    text::count,
 };
 
 pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
@@ -28,7 +27,7 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
         let failure =
             app.failure.as_ref().map(Remark::from).or(jobs.is_empty().then(|| Tone::Faint.says("Nothing is queued.")));
         // A long error is read in full at the foot.
-        let selected = jobs.get(app.panel.index).filter(|_| has_focus).map(Job::remark);
+        let selected = jobs.get(app.panel.index).filter(|job| has_focus && job.is_fault()).map(Job::remark);
         let foot = ink::wrap(&failure.or(selected.filter(|job| job.text.len() > inside.width.into())), inside.width);
         let rows = height.saturating_sub(foot.len()).max(height / 2).min(jobs.len());
         let window = app.panel.window(jobs.len(), rows);
@@ -51,9 +50,8 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
 }
 
 fn queue_title(app: &App) -> String {
-    let progress = app.progress.map(|(done, known)| format!(" · {done} of {}", count(known, "step")));
     let model = app.model.iter().flatten().map(|model| format!(" · {} on {}", model.name, model.device));
-    ["Queue".to_owned()].into_iter().chain(progress).chain(model).collect()
+    ["Queue".to_owned()].into_iter().chain(model).collect()
 }
 
 fn title(subject: Subject) -> String {
@@ -66,7 +64,14 @@ fn title(subject: Subject) -> String {
 /// What bears on the decision comes first, as a small screen shows three lines.
 fn remarks(subject: Subject, app: &App) -> Vec<Remark> {
     let Subject { asset, slot, .. } = subject;
-    let (Some(survey), mut remarks) = (asset.survey.done(), Vec::new()) else { return Vec::new() };
+    let (Some(survey), mut remarks) = (asset.survey.done(), Vec::new()) else {
+        return asset
+            .survey
+            .error()
+            .map(|_| Tone::Faint.says("Mend the file, and read it again with y."))
+            .into_iter()
+            .collect();
+    };
     let findings = app.findings(subject);
     let current = app.stage.finding.and_then(|index| Some((index, findings.as_ref()?.get(index)?)));
     if let (Some((index, finding)), Some(all)) = (current, &findings) {

@@ -38,7 +38,13 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
     let line = |&(index, depth): &(usize, usize)| {
         let joint = &reel.joints[index];
         let is_kept = app.stage.kept.as_ref().is_some_and(|kept| kept.joints.contains(&joint.name));
-        let value = span(values.get(index).map(|value| format!(" {value:.places$}")).unwrap_or_default(), Tone::Faint);
+        let value = span(
+            values
+                .get(index)
+                .map(|value| format!(" {:.places$}", rounded(f64::from(*value), places)))
+                .unwrap_or_default(),
+            Tone::Faint,
+        );
         let (indent, room) = (" ".repeat(depth.min(width / 3)), width.saturating_sub(1 + value.width()));
         let name =
             span(format_args!("{indent}{}", joint.name), if joint.is_control { Tone::Faint } else { Tone::Plain });
@@ -56,10 +62,8 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
 /// The transform is the local one, in metres and degrees.
 fn facts(reel: &Reel, index: usize, time: f64, width: usize) -> Vec<Line<'static>> {
     let (joint, local) = (&reel.joints[index], reel.local(index, time));
-    // Adding 0 takes the sign off a zero.
     let numbers = |vector: DVec3, places: usize| {
-        let rounded = (vector * 10_f64.powi(places as i32)).round() / 10_f64.powi(places as i32) + 0.0;
-        rounded.to_array().map(|number| format!("{number:>6.places$}")).join(" ")
+        vector.to_array().map(|number| format!("{:>6.places$}", rounded(number, places))).join(" ")
     };
     let degrees = DVec3::from(local.rotation.normalize().to_euler(EulerRot::XYZEx)).map(f64::to_degrees);
     let facts = [
@@ -74,4 +78,10 @@ fn facts(reel: &Reel, index: usize, time: f64, width: usize) -> Vec<Line<'static
     let line =
         |(label, value)| Line::from(vec![span(format_args!(" {label:<7}"), Tone::Faint), span(value, Tone::Plain)]);
     [span("─".repeat(width), Tone::Faint).into()].into_iter().chain(facts.map(line)).collect()
+}
+
+/// Adding 0 takes the sign off a zero.
+fn rounded(number: f64, places: usize) -> f64 {
+    let unit = 10_f64.powi(places as i32);
+    (number * unit).round() / unit + 0.0
 }

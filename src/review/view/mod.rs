@@ -20,6 +20,7 @@ use ratatui::{
 
 use super::{
     app::{App, Focus},
+    jobs::Job,
     mouse::Areas,
 };
 
@@ -30,7 +31,12 @@ pub fn draw(buffer: &mut Buffer, app: &mut App) {
     let [left, right] = Layout::horizontal([Length(side), Fill(1)]).areas(body);
     let panel = match body.height {
         height if app.is_wide || height < 14 && app.focus != Focus::Panel => 0,
-        height if app.focus == Focus::Panel => height / 2,
+        height
+            if app.focus == Focus::Panel
+                && app.jobs.as_ref().is_none_or(|jobs| jobs.len() > 3 || jobs.iter().any(Job::is_fault)) =>
+        {
+            height / 2
+        }
         height => (height / 5 + 1).clamp(5, 9),
     };
     let [stage, panel] = Layout::vertical([Fill(1), Length(panel)]).areas(right);
@@ -42,7 +48,7 @@ pub fn draw(buffer: &mut Buffer, app: &mut App) {
     stage::draw(buffer, stage, app);
     details::draw(buffer, panel, app);
     dialogs::draw(buffer, body, app);
-    bar::draw_notice(buffer, body, app);
+    bar::draw_notice(buffer, right, app);
     bar::draw(buffer, bar, app);
     ink::suit(buffer, app.palette);
 }

@@ -85,6 +85,10 @@ fn draw_heading(buffer: &mut Buffer, cell: Rect, has_neighbour: bool, number: us
             let is_one_slot = subjects().all(|other| other.clip_name() == subject.clip_name());
             subject.seed().filter(|_| is_one_slot).map_or_else(|| subject.title(), |seed| format!("seed {seed}"))
         }
+        Some(subject) if subjects().any(|other| other.clip_name() != subject.clip_name()) => {
+            let stem = file_name(&item.path).rsplit_once('.').map_or("", |(stem, _)| stem);
+            format!("{stem} {}", subject.title())
+        }
         _ => file_name(&item.path).to_owned(),
     };
     let mark = if app.tree.marks.contains(item) { "●" } else { " " };
