@@ -17,6 +17,8 @@ mod outputs;
 mod pipeline;
 mod preview;
 mod retarget;
+#[cfg(unix)]
+mod review;
 mod rigs;
 mod scratch;
 mod side_files;
