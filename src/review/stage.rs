@@ -125,6 +125,10 @@ impl App {
         self.staged_reels().map(|reel| reel.duration).fold(0.0, f64::max)
     }
 
+    pub fn framing(&self) -> Framing {
+        Framing::around(self.staged_reels())
+    }
+
     pub fn is_moving(&self) -> bool {
         self.stage.clock.is_playing && self.seconds() > 0.0
     }
@@ -135,7 +139,7 @@ impl App {
 
     pub fn plot<'a>(&self, reel: &'a Reel) -> Plot<'a> {
         let Stage { camera, colouring, shows_mesh, shows_trails, ref clock, .. } = self.stage;
-        let (framing, selected) = (Framing::around(self.staged_reels()), self.stage.joint_in(reel));
+        let (framing, selected) = (self.framing(), self.stage.joint_in(reel));
         Plot {
             framing,
             colouring,

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     error::{Error, Result},
     pipeline::{
-        Undo, Verdict,
+        Slot, Undo, Verdict,
         queue::{self, Ask},
         review::{self, Review},
     },
@@ -115,8 +115,11 @@ impl App {
         let others = rows[place + 1..].iter().chain(&rows[..place]).map(|row| &row.item);
         let clips = others.filter(|item| matches!(item.part, Part::Slot(_) | Part::Clip(_)));
         let is_open = |item: &&Item| self.triage.deferred.iter().all(|(deferred, _)| deferred != *item);
-        let mut subjects = clips.filter(is_open).filter_map(|item| item.subject(&self.plan));
-        subjects.find(|subject| [Some(Need::Decision), Some(need)].contains(&subject.need())).map(|found| found.item())
+        let subjects = clips.filter(is_open).filter_map(|item| item.subject(&self.plan));
+        let mut needy = subjects.filter(|subject| [Some(Need::Decision), Some(need)].contains(&subject.need()));
+        // Which take is best is not known until they are all made.
+        let whole = needy.clone().find(|subject| !subject.slot.is_some_and(Slot::is_waiting));
+        whole.or_else(|| needy.next()).map(|found| found.item())
     }
 
     /// Writes the decisions whose takes have come.

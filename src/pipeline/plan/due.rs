@@ -33,7 +33,9 @@ impl Plan {
             let reason = |action| Some(Due { asset, action, reason: asset.reason(action, goal, retries)? });
             due.extend(asset.actions().filter_map(reason));
         }
-        due.sort_by_cached_key(|due| Reverse(due.priority()));
+        // Someone who is watching wants to see the whole tree before its takes.
+        let can_wait = |due: &Due| goal == Goal::Takes && !matches!(due.action, Action::Read);
+        due.sort_by_cached_key(|due| (Reverse(due.priority()), can_wait(due)));
         due
     }
 }

@@ -54,6 +54,11 @@ impl Framing {
         };
         reels.into_iter().map(|reel| reel.stage.framing).reduce(both).unwrap_or_default()
     }
+
+    /// Its width over its height, for a camera that follows.
+    pub fn shape(self) -> f32 {
+        (2.0 * self.radii[1] / (self.top - self.bottom).max(1e-3)).clamp(0.5, 3.0)
+    }
 }
 
 impl Stage {

@@ -119,6 +119,7 @@ fn of_panels(app: &App) -> Vec<Hint> {
             vec![hint(Command::Cancel, "cancel"), hint(Command::Retry, "retry"), hint(Command::Enter, "go to it")]
         }
         Focus::Panel => vec![("↓↑", "scroll", None)],
+        Focus::Tree if app.stage.compared.is_some() => vec![("1-4", "select", None)],
         Focus::Tree => Vec::new(),
     };
     let offers = [

@@ -58,7 +58,11 @@ fn title(subject: Subject) -> String {
     let rivals = subject.rivals();
     let rank = rivals.iter().position(|take| Some(*take) == subject.take).filter(|_| rivals.len() > 1);
     let rank = rank.map(|rank| format!("take {} of {} · ", rank + 1, rivals.len())).unwrap_or_default();
-    subject.slot.map_or_else(|| subject.asset.path.clone(), |slot| format!("{rank}{}", slot.source))
+    let Some(slot) = subject.slot else { return subject.asset.path.clone() };
+    match slot.candidates.iter().filter(|(_, take)| take.reason(false).is_some()).count() {
+        0 => format!("{rank}{}", slot.source),
+        due => format!("{rank}{due} to come · {}", slot.source),
+    }
 }
 
 /// What bears on the decision comes first, as a small screen shows three lines.

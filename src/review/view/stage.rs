@@ -30,7 +30,7 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
     if app.stage.panes.is_empty() {
         say(buffer, plots, &emptiness(app));
     }
-    let (cells, mut panes) = (grid(plots, app.stage.panes.len()), Vec::new());
+    let (cells, mut panes) = (grid(plots, app.stage.panes.len(), app.framing().shape()), Vec::new());
     for (number, (item, mut cell)) in app.stage.panes.iter().zip(cells).enumerate() {
         if app.stage.compared.is_some() {
             cell = draw_heading(buffer, cell, cell.right() < plots.right(), number, app);
@@ -61,11 +61,12 @@ fn title(app: &App) -> String {
     format!("{}{}{clip}", group.unwrap_or_default(), file_name(&shown.path))
 }
 
-/// In the number of columns that makes a standing figure largest.
-fn grid(area: Rect, panes: usize) -> Vec<Rect> {
+/// In the number of columns that makes the figures largest. `shape` is their width over their height.
+fn grid(area: Rect, panes: usize, shape: f32) -> Vec<Rect> {
     let size = |columns: &usize| {
         let rows = usize::from(area.height) / panes.div_ceil(*columns);
-        (usize::from(area.width) / columns * 2).min(rows.saturating_sub(1) * 3)
+        // A cell is twice as high as it is wide, and a row goes to the heading.
+        (usize::from(area.width) * 10 / columns).min((rows.saturating_sub(1) as f32 * 20.0 * shape) as usize)
     };
     let columns = (1..=panes).filter(|&columns| (columns, panes) != (3, 4)).max_by_key(size).unwrap_or(1);
     let rows = Layout::vertical(vec![Fill(1); panes.div_ceil(columns)]).split(area);
