@@ -60,6 +60,7 @@ fn drawing(size: [u16; 2], has_jobs: bool) {
     let mut terminal = Terminal::open(folder.path(), "review", &[], size);
     terminal.sees(&["4 assets ", "▶", if has_jobs { "working" } else { "!working" }]).keys("/clip\r");
     terminal.until("the four clips", |seen| seen.text.matches("in file").count() == 4);
+    // `*` marks what is like the selection, which must be a clip.
     terminal.keys("*ci").sees(&["100 joints"]).keys("it\r").sees(&["marked:", "4 3.bvh", "orbit", "!loading"]);
     let used = watch(&terminal);
     terminal.sees(&[if has_jobs { "working" } else { "!working" }]);

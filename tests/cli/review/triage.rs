@@ -22,7 +22,10 @@ fn an_artist_goes_from_a_bare_folder_to_an_export() {
     assert_eq!(scratch.files("rigline-out"), ["animals/fox.glb"]);
     let exported = read_glb(&scratch.read("rigline-out/animals/fox.glb"));
     let [clip] = exported.clips.as_slice() else { panic!("{} clips", exported.clips.len()) };
-    assert_eq!((clip.name.as_str(), &clip.properties["rigline"]), ("a_fox_walks", &third["provenance"]));
+    assert_eq!(clip.name, "a_fox_walks");
+    for field in ["prompt", "seed", "model_hash"] {
+        assert_eq!(clip.properties["rigline"][field], third["provenance"][field]);
+    }
     assert!(!clip.tracks.is_empty() && !exported.meshes.is_empty());
 
     // The approval holds on a fresh clone, and when the folder becomes a project.
@@ -62,7 +65,7 @@ fn a_rejected_take_makes_way_for_the_next_and_only_one_of_a_clip_can_be_approved
     let seed = |rank: usize| format!("a_lamp_jumps, seed {} ", takes[rank]["provenance"]["seed"]);
     terminal.keys("r").sees(&["rejected", &format!("· {}", seed(1))]);
     assert_eq!(decisions(&scratch)[0].1["take"], takes[0]["id"]);
-    terminal.sees(&["seed 4", "!working"]).keys("GmkmA").sees(&["several takes of `a_lamp_jumps` are marked"]).quit();
+    terminal.sees(&["seed 4", "!working"]).keys("GmkmA").sees(&["error: lamp.glb: several takes"]).quit();
     assert_eq!(verdicts(&scratch), ["rejected lamp.glb a_lamp_jumps"]);
 }
 

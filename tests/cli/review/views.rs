@@ -80,16 +80,12 @@ fn each_key_and_gesture_for_the_plot_changes_the_figure() {
 #[test]
 fn ascii_and_no_colour_are_honoured_throughout() {
     let scratch = with_four_clips();
+    let colour = Regex::new(r"\x1b\[(\d+;)*[349][0-8](;\d+)*m").unwrap();
     for (line, locale) in [("review --ascii", "C.UTF-8"), ("review", "C")] {
         let mut terminal = Terminal::open(&scratch.path(""), line, &[("LC_ALL", locale), ("NO_COLOR", "1")], SMALL);
         terminal.sees(&["4 to review", "/30", "!working"]).keys("jm*cbiCC").sees(&["eigenvector 1", "!loading"]);
         terminal.keys("?").sees(&["Keys"]).keys("?").quit();
         let sent = String::from_utf8(terminal.seen().bytes.clone()).unwrap();
-        assert!(
-            sent.is_ascii()
-                && !Regex::new(r"[\[;]([349][0-8])[;m]")
-                    .unwrap()
-                    .is_match(&Regex::new(r"\[\d+;\d+H").unwrap().replace_all(&sent, ""))
-        );
+        assert!(sent.is_ascii() && !colour.is_match(&sent));
     }
 }
