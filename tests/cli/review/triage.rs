@@ -30,7 +30,9 @@ fn an_artist_goes_from_a_bare_folder_to_an_export() {
 
     // The approval holds on a fresh clone, and when the folder becomes a project.
     std::fs::remove_dir_all(scratch.path(".rigline")).unwrap();
-    review(&scratch).keys("/walks\r").sees(&["approved by Ada", "▶", "!rigline-out"]).quit();
+    let mut terminal = review(&scratch);
+    terminal.sees(&["3 assets ", "1 approved", "!working"]).keys("/walks\r");
+    terminal.sees(&["approved by Ada", "▶", "!rigline-out"]).quit();
     scratch.run("init").exits(0);
     scratch.run("status animals/fox.glb").exits(0).prints(&["approved"]);
 }
