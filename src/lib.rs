@@ -11,6 +11,7 @@ mod pipeline;
 mod plot;
 mod retarget;
 mod review;
+mod sheet;
 mod text;
 mod unimate;
 mod worker;

@@ -1,6 +1,6 @@
 //! The outermost vertices of each joint's flesh, which tell cheaply how low a pose's skin comes.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use rigline_scene::Scene;
 
 use super::{Anatomy, flesh};
@@ -28,8 +28,8 @@ impl Hull {
         Self { corners: anatomy.points.iter().map(corners).collect(), floor }
     }
 
-    /// How far under the floor the flesh of a point is, if it is at `place` and has turned by `turn`.
-    pub fn depth(&self, point: usize, place: DVec3, turn: glam::DQuat) -> f64 {
-        self.corners[point].iter().map(|&corner| self.floor - (place + turn * corner).y).fold(0.0, f64::max)
+    /// How far under the floor the flesh of a point is, if it is at `place` and has turned by `turn`. `None` if it has none.
+    pub fn depth(&self, point: usize, place: DVec3, turn: DQuat) -> Option<f64> {
+        self.corners[point].iter().map(|&corner| self.floor - (place + turn * corner).y).reduce(f64::max)
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     anatomy::Facing,
     asset::FileType,
     error::Result,
-    unimate::{Generation, GenerationReport, Keep, Request, flow::Sampler},
+    unimate::{Generation, GenerationReport, Keep, Model, Request, flow::Sampler},
     worker::Worker,
 };
 
@@ -116,7 +116,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     request.check()?;
     let job = Generation {
         load: args.reading.options(&args.rig),
-        model: (args.model.as_os_str() != "starter").then_some(args.model),
+        model: Model::folder(&args.model).map(PathBuf::from),
         device: args.device.choice()?,
         input: args.rig,
         output: args.output,

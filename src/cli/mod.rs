@@ -5,6 +5,7 @@ mod check;
 mod convert;
 mod device;
 mod diff;
+mod eval;
 mod export;
 mod farm;
 mod fix;
@@ -66,6 +67,7 @@ enum Command {
     Retarget(retarget::Args),
     Rename(rename::Args),
     Train(train::Args),
+    Eval(eval::Args),
     Model(model::Args),
     #[command(name = crate::worker::SUBCOMMAND, hide = true)]
     Worker,
@@ -95,6 +97,7 @@ impl Command {
             Self::Retarget(args) => retarget::run(args),
             Self::Rename(args) => rename::run(args),
             Self::Train(args) => train::run(args),
+            Self::Eval(args) => eval::run(args),
             Self::Model(args) => model::run(args),
             Self::Worker => worker::run(),
         }

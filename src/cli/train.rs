@@ -6,12 +6,17 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Outcome, device::DeviceArgs, print};
+use serde::Serialize;
+
+use super::{Outcome, device::DeviceArgs, print, reading::Reading};
 use crate::{
+    asset::Warning,
     error::{Error, Result},
     unimate::{
-        Model, released,
-        train::{Corpus, Recipe, STARTER_RECIPE, Trainer},
+        Model,
+        clips::{Clips, Split},
+        released, starter,
+        train::{Corpus, Recipe, STARTER_RECIPE, Trainer, held_out_error},
     },
     yaml,
 };
@@ -21,15 +26,13 @@ const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(60);
 /// Train a model on a corpus of captioned clips, or resume its training
 #[derive(clap::Args)]
 pub struct Args {
-    /// A folder with `clips.jsonl`; only its `train` split is used
-    corpus: PathBuf,
     /// The model folder to write, for --model; a checkpoint in it is resumed
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-    /// The architecture, sizes and rates [default: the embedded model's; with --from, the UniMate paper's rates]
+    /// The architecture, sizes and rates [default: the embedded model's; with --from, gentle rates]
     #[arg(long, value_name = "FILE")]
     recipe: Option<PathBuf>,
-    /// Start from the weights of this model
+    /// Fine-tune this model: `starter`, a released model's name, or a folder
     #[arg(long, value_name = "MODEL")]
     from: Option<PathBuf>,
     #[command(flatten)]
@@ -43,6 +46,41 @@ pub struct Args {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    data: Data,
+}
+
+#[derive(clap::Args)]
+pub struct Data {
+    /// A folder of FBX, glTF, USD or BVH clips, or a corpus with `clips.jsonl`
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// A CSV file with the columns caption, and file or clip [default: DIR/captions.csv, or else the clips' names]
+    #[arg(long, value_name = "FILE")]
+    captions: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Data {
+    pub fn list(&self) -> Result<Clips> {
+        Clips::of(&self.folder, self.captions.as_deref(), self.reading.options(&self.folder))
+    }
+}
+
+#[derive(Serialize)]
+struct Report {
+    model: String,
+    steps_done: usize,
+    steps: usize,
+    loss: Option<f64>,
+    held_out_error: Option<Change>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+struct Change {
+    before: f64,
+    after: f64,
 }
 
 /// The trainer of either architecture.
@@ -70,49 +108,76 @@ macro_rules! training {
 training!(Trainer, released::train::Trainer);
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let (text, base) =
-        (args.recipe.as_deref().map(yaml::read).transpose()?, args.from.as_deref().map(Model::locate).transpose()?);
+    let text = args.recipe.as_deref().map(yaml::read).transpose()?;
+    let base = args.from.as_deref().and_then(Model::folder).map(Model::locate).transpose()?;
     let is_released = text.as_deref().is_some_and(released::train::Recipe::is_in)
         || base.as_deref().is_some_and(released::Model::is_in);
-    if is_released {
-        train_released(&args, text.as_deref(), base.as_deref())
-    } else {
-        train_starter(&args, text.as_deref())
+    if is_released && args.from.is_some() && base.is_none() {
+        return Err(Error::usage("the recipe is for the paper's architecture", "leave out --from starter"));
     }
+    let train = if is_released { train_released } else { train_starter };
+    let (report, outcome) = train(&args, text.as_deref(), base.as_deref())?;
+    if let Some(Change { before, after }) = report.held_out_error {
+        print::message(format!("the error on the held-out clips went from {before:.4} to {after:.4}"));
+    }
+    if args.json {
+        print::json(&report)?;
+    } else {
+        print::line(args.output.display());
+    }
+    Ok(outcome)
 }
 
 fn in_recipe(args: &Args, error: Error) -> Error {
     args.recipe.iter().fold(error, |error, path| error.in_file(path))
 }
 
-fn train_starter(args: &Args, text: Option<&str>) -> Result<Outcome> {
-    if let Some(from) = &args.from {
-        return Err(Error::usage("it is no model of the paper's architecture", "name the folder of one").in_file(from));
-    }
-    let compute = args.device.choice()?.for_small_network().open()?;
+fn train_starter(args: &Args, text: Option<&str>, folder: Option<&Path>) -> Result<(Report, Outcome)> {
+    let choice = args.device.choice()?;
+    let compute = choice.for_small_network().open()?;
     args.device.say(&compute);
-    let mut recipe = Recipe::parse(text.unwrap_or(STARTER_RECIPE)).map_err(|error| in_recipe(args, error))?;
+    if folder.is_some_and(|folder| folder.canonicalize().ok() == args.output.canonicalize().ok() && folder.exists()) {
+        return Err(Error::usage("it is the model to start from", "name another output folder").in_file(&args.output));
+    }
+    let base = args.from.as_ref().map(|_| starter::Model::open(folder, choice)).transpose()?;
+    let mut recipe = match (text, &base) {
+        (None, Some(base)) => Recipe::to_tune(&base.config),
+        _ => Recipe::parse(text.unwrap_or(STARTER_RECIPE)).map_err(|error| in_recipe(args, error))?,
+    };
     recipe.steps = args.steps.map_or(recipe.steps, NonZeroUsize::get);
-    let corpus = Corpus::load(&args.corpus, &recipe)?;
-    corpus.errors.iter().for_each(print::error);
-    let (outcome, steps) = (Outcome::failed_if(!corpus.errors.is_empty()), recipe.steps);
-    print::message(format!(
-        "{} on {}",
-        print::count(corpus.examples.len(), "phrase"),
-        print::count(corpus.figures.len(), "rig")
-    ));
-    train(&mut Trainer::open(recipe, corpus, &args.output, &compute)?, args, steps).map(|()| outcome)
+    let clips = args.data.list()?;
+    let corpus = Corpus::load(&clips, Split::Training, &recipe);
+    clips.errors.iter().chain(&corpus.errors).for_each(print::error);
+    print::warnings(&clips.source, Warning::list(&corpus.notes));
+    let (outcome, steps) = (Outcome::failed_if(clips.errors.len() + corpus.errors.len() > 0), recipe.steps);
+    let (phrases, rigs) = (print::count(corpus.examples.len(), "phrase"), print::count(corpus.figures.len(), "rig"));
+    print::message(format!("{phrases} on {rigs}; {} held out", print::count(clips.count(Split::HeldOut), "clip")));
+
+    let in_clips = |error: Error| error.in_file(&clips.source);
+    let mut trainer = Trainer::open(recipe, corpus, base.as_ref(), &args.output, &compute).map_err(in_clips)?;
+    let before = base.map(|base| held_out_error(&base, &clips)).transpose()?;
+    if before == Some(None) {
+        print::warning("no clip is held out, so the gain cannot be measured; add a second clip of some action");
+    }
+    let mut report = train(&mut trainer, args, steps)?;
+    if let Some(before) = before.flatten() {
+        let after = held_out_error(&starter::Model::open(Some(&args.output), choice)?, &clips)?;
+        report.held_out_error = after.map(|after| Change { before, after });
+    }
+    Ok((report, outcome))
 }
 
-fn train_released(args: &Args, text: Option<&str>, base: Option<&Path>) -> Result<Outcome> {
+fn train_released(args: &Args, text: Option<&str>, base: Option<&Path>) -> Result<(Report, Outcome)> {
     let recipe = text.map(released::train::Recipe::parse).transpose().map_err(|error| in_recipe(args, error))?;
     let (mut recipe, compute) = (recipe.unwrap_or_default(), args.device.choice()?.open()?);
     recipe.steps = args.steps.map_or(recipe.steps, NonZeroUsize::get);
     let steps = recipe.steps;
-    let mut trainer = released::train::Trainer::open(recipe, &args.corpus, base, &args.output, &compute)?;
+    let listed = args.data.list()?;
+    listed.errors.iter().for_each(print::error);
+    let mut trainer = released::train::Trainer::open(recipe, &listed, base, &args.output, &compute)?;
     let corpus = &trainer.corpus;
     corpus.errors.iter().for_each(print::error);
-    let outcome = Outcome::failed_if(!corpus.errors.is_empty());
+    let outcome = Outcome::failed_if(listed.errors.len() + corpus.errors.len() > 0);
     let clips = print::count(corpus.rigs.iter().map(|rig| rig.clips.len()).sum(), "clip");
     print::message(format!("{clips} on {}, with {compute}", print::count(corpus.rigs.len(), "rig")));
     if corpus.left_out > 0 {
@@ -122,23 +187,16 @@ fn train_released(args: &Args, text: Option<&str>, base: Option<&Path>) -> Resul
         ));
     }
     print::message(format!("licence: {}", trainer.licence()));
-    train(&mut trainer, args, steps).map(|()| outcome)
+    train(&mut trainer, args, steps).map(|report| (report, outcome))
 }
 
-fn train(trainer: &mut impl Training, args: &Args, steps: usize) -> Result<()> {
+fn train(trainer: &mut impl Training, args: &Args, steps: usize) -> Result<Report> {
     if trainer.steps_done() > 0 {
         print::message(format!("resuming after step {}", trainer.steps_done()));
     }
     let end = args.pause_after.map_or(steps, |more| steps.min(trainer.steps_done().saturating_add(more.get())));
     let loss = train_until(trainer, end, steps)?;
-    if args.json {
-        print::json(
-            &serde_json::json!({ "model": args.output.to_string_lossy(), "steps_done": end, "steps": steps, "loss": loss }),
-        )?;
-    } else {
-        print::line(args.output.display());
-    }
-    Ok(())
+    Ok(Report { model: args.output.to_string_lossy().into(), steps_done: end, steps, loss, held_out_error: None })
 }
 
 /// Returns the mean loss since the checkpoint before the last, if any step was left to take.

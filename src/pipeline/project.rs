@@ -201,7 +201,7 @@ impl Project {
 
     /// `None` is the embedded model.
     pub(super) fn model_folder(&self) -> Option<PathBuf> {
-        let model = self.config.model.as_ref().filter(|model| model.as_os_str() != "starter")?;
+        let model = Model::folder(self.config.model.as_ref()?)?;
         Some(if Model::is_release(model) { model.clone() } else { self.path(model) })
     }
 

@@ -72,7 +72,7 @@ impl Job for Retargeting {
         let (mut sources, mut clips, mut names) = (Vec::new(), Vec::new(), UniqueNames::default());
         for (index, source) in self.sources.iter().enumerate() {
             progress(index, self.sources.len());
-            let moved = self.take(source, &target, &mut names, &mut clips);
+            let moved = self.take(source, &target, &mut names, &mut clips, &mut inputs);
             sources.push(moved.map_err(|error| error.in_file(&source.file)));
         }
         let output = self.output.as_ref().filter(|_| !clips.is_empty());
@@ -95,9 +95,17 @@ impl Job for Retargeting {
 }
 
 impl Retargeting {
-    /// Adds the clips of one source to `clips`.
-    fn take(&self, from: &Source, target: &Character, names: &mut UniqueNames, clips: &mut Vec<Clip>) -> Result<Moved> {
-        let Imported { scene, notes: read } = asset::load(&from.file, &self.load_sources)?;
+    /// Adds the clips of one source to `clips`, and its side files to `inputs`.
+    fn take(
+        &self,
+        from: &Source,
+        target: &Character,
+        names: &mut UniqueNames,
+        clips: &mut Vec<Clip>,
+        inputs: &mut Vec<PathBuf>,
+    ) -> Result<Moved> {
+        let (Imported { scene, notes: read }, files) = asset::load_with_sources(&from.file, &self.load_sources)?;
+        inputs.extend(files);
         let only_notes = |notes: &Notes| Moved { clips: Vec::new(), report: None, warnings: Warning::list(notes) };
         // Among a folder's clips there may be a character that has none.
         if scene.clips.is_empty() && from.title.is_some() {

@@ -8,13 +8,16 @@
 //! | [`released`] | the paper's network |
 //! | [`starter`] | the small embedded model, from a rig to a clip |
 //! | [`train`] | its trainer |
+//! | [`clips`], [`eval`] | captioned clips, and how a model measures up to them |
 //! | `prompt` | its text side |
 //! | [`hub`] | released models in the Hugging Face cache |
 
 mod blocks;
 mod choose;
+pub mod clips;
 mod compare;
 pub mod device;
+pub mod eval;
 pub mod flow;
 #[cfg(test)]
 mod golden;
@@ -31,7 +34,6 @@ pub mod train;
 
 pub use choose::{Stage, Take};
 pub use job::{Generation, GenerationReport};
-#[allow(unused_imports)]
 pub use keep::{Keep, Kept};
 pub use model::Model;
 pub use request::{Generated, Provenance, Request};

@@ -23,6 +23,15 @@ impl Model {
         }
     }
 
+    /// `None` if `name` means the embedded model.
+    pub fn folder(name: &Path) -> Option<&Path> {
+        Some(name).filter(|name| name.as_os_str() != "starter")
+    }
+
+    pub fn as_starter(&self) -> Option<&starter::Model> {
+        if let Self::Starter(model) = self { Some(model) } else { None }
+    }
+
     /// Whether `name` is that of a released model, and not a path.
     pub fn is_release(name: &Path) -> bool {
         hub::RELEASES.iter().any(|release| release.makes_motion() && name.as_os_str() == release.name)

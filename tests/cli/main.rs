@@ -25,4 +25,5 @@ mod side_files;
 mod textures;
 mod train;
 mod tree;
+mod tune;
 mod unimate;

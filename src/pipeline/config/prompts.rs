@@ -2,13 +2,8 @@
 
 use std::{collections::HashSet, path::Path};
 
-use csv::{ReaderBuilder, StringRecord, Trim};
-
 use super::{Generate, Globs};
-use crate::{
-    error::{Error, Result},
-    yaml,
-};
+use crate::{error::Result, sheet::Sheet, yaml};
 
 #[derive(Debug, Clone)]
 pub struct Prompt {
@@ -40,22 +35,10 @@ impl Generate {
 }
 
 fn read_sheet(text: &str, file: &Path, seconds: Option<f64>) -> Result<Vec<Prompt>> {
-    let tables = b",;\t|".iter().map(|delimiter| rows(text, *delimiter));
-    let with_header = |rows: Vec<StringRecord>| Some((rows.iter().position(|r| column(r, "prompt").is_some())?, rows));
-    // A sheet of one column has a header with any delimiter; the one that splits it most is the right one.
-    let best = tables.filter_map(with_header).min_by_key(|(at, rows)| (*at, usize::MAX - rows[*at].len()));
-    let (at, rows) = best.ok_or_else(|| {
-        Error::usage("it has no `prompt` column", "head the sentences with `prompt`, and save it as CSV").in_file(file)
-    })?;
-    let (header, mut prompts) = (&rows[at], Vec::new());
-    let mut for_all_assets = HashSet::new();
-    for row in rows[at + 1..].iter().filter(|row| *row != header && row.iter().any(|cell| !cell.is_empty())) {
-        let place = format!("{}: line {}", file.display(), row.position().map_or(0, csv::Position::line));
-        let fault = |cause: String, remedy| Error::usage(format!("{place}: {cause}"), remedy);
-        if row.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
-            return Err(fault("it has more cells than the header".into(), "put quotes round a sentence with a comma"));
-        }
-        let cell = |name| column(header, name).and_then(|index| row.get(index)).filter(|cell| !cell.is_empty());
+    let (mut prompts, mut for_all_assets) = (Vec::new(), HashSet::new());
+    for row in Sheet::parse(text, file, "prompt")?.rows() {
+        let row = row?;
+        let (cell, fault) = (|name| row.cell(name), |cause: String, remedy: &str| row.fault(cause, remedy));
         let text = cell("prompt").unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
         let length = |cell: &str| {
             let number = cell.replace(',', ".").parse().ok().filter(|number| (0.1..=600.0).contains(number));
@@ -71,21 +54,10 @@ fn read_sheet(text: &str, file: &Path, seconds: Option<f64>) -> Result<Vec<Promp
             assets: Globs::new(patterns.collect()).map_err(|cause| fault(cause, "correct it"))?,
             clip,
             text,
-            place,
+            place: row.place.clone(),
         });
     }
     Ok(prompts)
-}
-
-fn rows(text: &str, delimiter: u8) -> Vec<StringRecord> {
-    let mut reader = ReaderBuilder::new();
-    reader.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
-    reader.from_reader(text.as_bytes()).into_records().flatten().collect()
-}
-
-/// In any letter case, singular or plural.
-fn column(header: &StringRecord, name: &str) -> Option<usize> {
-    header.iter().position(|cell| cell.to_lowercase().trim_end_matches('s') == name.trim_end_matches('s'))
 }
 
 /// "A fox runs!" gives `a_fox_runs`.

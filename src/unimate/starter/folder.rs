@@ -17,7 +17,7 @@ use crate::{
 const CONFIG: &str = "config.json";
 const MOTION: &str = "motion.safetensors";
 const TEXT: &str = "text.safetensors";
-const EMBEDDED_TEXT: &[u8] = include_bytes!("../../../models/starter/text.safetensors");
+pub const EMBEDDED_TEXT: &[u8] = include_bytes!("../../../models/starter/text.safetensors");
 
 pub struct Files {
     pub config: File,

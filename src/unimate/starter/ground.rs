@@ -51,8 +51,12 @@ impl<'a> Ground<'a> {
             _ if cue.action.is(Trait::Airborne) => (quantile(lows(), 0.0) - CLEARANCE).min(0.0),
             _ if self.feet.is_empty() => quantile(lows(), 0.0).max(0.0),
             Some(_) => quantile(lifts(), 0.2),
-            // It starts or ends on its feet, or else it lies, and is lifted when it is planted.
-            None => lifts().take(1).chain(lifts().next_back()).fold(f64::MAX, f64::min).min(quantile(lows(), 0.3)),
+            // An action that neither starts nor ends on its feet is lifted when it is planted.
+            None => {
+                let ends = [0, passage.poses.len() - 1].map(|frame| &passage.poses[frame]).into_iter();
+                let standing = ends.filter(|pose| uprightness(pose) > 0.8).map(|pose| self.lowest_foot(pose));
+                standing.reduce(f64::min).unwrap_or_else(|| quantile(lows(), 0.3).max(0.0))
+            }
         };
         passage.poses.iter_mut().for_each(|pose| pose.shift(DVec3::NEG_Y * height));
 
@@ -110,11 +114,10 @@ impl<'a> Ground<'a> {
         let trunk: Vec<usize> = (0..anatomy.points.len()).filter(|&point| !is_leg(point)).collect();
         let depth = |pose: &BodyPose| {
             let joints = trunk.iter().map(|&point| -pose.positions[point].y).fold(0.0, f64::max);
-            let flesh = trunk
-                .iter()
-                .map(|&point| self.hull.depth(point, pose.positions[point], pose.turns[point]) - GIVE)
-                .fold(0.0, f64::max);
-            let lying = ease(((0.8 - (pose.turns[0] * DVec3::Y).y) / 0.5).clamp(0.0, 1.0));
+            let flesh =
+                trunk.iter().filter_map(|&point| self.hull.depth(point, pose.positions[point], pose.turns[point]));
+            let flesh = flesh.map(|depth| depth - GIVE).fold(0.0, f64::max);
+            let lying = ease(((0.8 - uprightness(pose)) / 0.5).clamp(0.0, 1.0));
             (joints - if self.feet.is_empty() { 0.0 } else { GIVE }).max(flesh * lying)
         };
         raise(poses, &poses.iter().map(depth).collect::<Vec<_>>());
@@ -157,12 +160,21 @@ impl<'a> Ground<'a> {
     }
 
     fn height(&self, foot: &Foot, pose: &BodyPose) -> f64 {
-        foot.lift(self.anatomy, &pose.positions)
+        // A toe of the skin may reach past the last joint.
+        let lift = foot.lift(self.anatomy, &pose.positions);
+        let depths =
+            foot.sole.iter().filter_map(|&point| self.hull.depth(point, pose.positions[point], pose.turns[point]));
+        depths.map(|depth| -depth).fold(lift, f64::min)
     }
 
     fn lowest_foot(&self, pose: &BodyPose) -> f64 {
         self.feet.iter().map(|foot| self.height(foot, pose)).fold(f64::MAX, f64::min)
     }
+}
+
+/// 1 for a trunk that stands as at rest, and 0 for one on its side.
+fn uprightness(pose: &BodyPose) -> f64 {
+    (pose.turns[0] * DVec3::Y).y
 }
 
 /// Lifts each pose by its depth, if it has one, rounding off the corners.

@@ -23,7 +23,7 @@ mod tests;
 pub use config::{Action, Beat, Config, Label, Sizes, Trait};
 pub(super) use describe::Description;
 pub(super) use figure::{BUDGET, Figure};
-pub(super) use folder::write_folder;
+pub(super) use folder::{EMBEDDED_TEXT, write_folder};
 pub use model::Model;
 pub(super) use network::Network;
 pub(super) use phrase::{CHANNELS, Goals, PATCH, PATCHES, Phrase, SAMPLES, TOKEN};

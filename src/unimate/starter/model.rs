@@ -1,13 +1,13 @@
 //! From a prompt and a rig to a clip.
 
-use std::path::Path;
+use std::{collections::HashMap, path::Path};
 
-use candle_core::DType;
+use candle_core::{DType, Tensor};
 use candle_nn::VarBuilder;
 use rigline_scene::{Notes, Scene};
 
 use super::{
-    BUDGET, Config, FRAME_RATE, Figure, Network, Phrase, Trait,
+    BUDGET, Beat, Config, FRAME_RATE, Figure, Goals, Label, Network, Phrase, Trait,
     edit::Edit,
     fit::Fit,
     folder::Files,
@@ -19,7 +19,7 @@ use super::{
 use crate::{
     anatomy::Anatomy,
     error::{Error, Result},
-    motion,
+    motion::{self, BodyPose},
     unimate::{
         Generated, Request,
         device::DeviceChoice,
@@ -27,10 +27,14 @@ use crate::{
     },
 };
 
+/// How bad a draw that does not move at all is, in warnings of the checks.
+const TIMIDITY: f64 = 2.0;
+
 pub struct Model {
     pub config: Config,
     pub device: DeviceChoice,
     network: Network,
+    weights: HashMap<String, Tensor>,
     reader: PromptReader,
     hash: String,
 }
@@ -42,12 +46,17 @@ impl Model {
         let compute = device.open()?;
         let files = folder.map_or_else(|| Ok(Files::embedded()), Files::read)?;
         let config = files.config.parse(Config::parse)?;
-        let network = files.motion.parse(|bytes| {
-            Ok(Network::load(VarBuilder::from_slice_safetensors(bytes, DType::F32, &compute.device)?, &config)?)
+        let (network, weights) = files.motion.parse(|bytes| {
+            let weights = candle_core::safetensors::load_buffer(bytes, &compute.device)?;
+            Ok((
+                Network::load(VarBuilder::from_tensors(weights.clone(), DType::F32, &compute.device), &config)?,
+                weights,
+            ))
         })?;
         Ok(Self {
             device,
             network,
+            weights,
             reader: files.text.parse(PromptReader::from_bytes)?,
             hash: files.hash(&config),
             config,
@@ -61,6 +70,26 @@ impl Model {
     /// Tells one model from another.
     pub fn hash(&self) -> &str {
         &self.hash
+    }
+
+    pub(in crate::unimate) fn network(&self) -> &Network {
+        &self.network
+    }
+
+    pub fn weights(&self) -> &HashMap<String, Tensor> {
+        &self.weights
+    }
+
+    /// For each seed, the samples of a phrase on the whole body, and its length.
+    pub fn rehearse(&self, anatomy: &Anatomy, action: usize, seeds: &[u64]) -> Result<Vec<(Vec<BodyPose>, f64)>> {
+        let figure = Figure::reduce(anatomy, BUDGET, |_| 1.0);
+        let draws = Draws { network: &self.network, figure: &figure, request: &Request::default(), seeds };
+        let fit = Fit::new(anatomy, &figure);
+        let play = |Phrase { poses, rolls, seconds }| {
+            let goals = poses.into_iter().zip(rolls).map(|(places, rolls)| Goals { places, rolls });
+            (goals.map(|goals| fit.pose(&goals, false)).collect(), seconds)
+        };
+        Ok(draws.phrases(&Label::of(action), 0, None)?.into_iter().map(play).collect())
     }
 
     pub fn actions(&self) -> Vec<String> {
@@ -90,7 +119,11 @@ impl Model {
 
         let is_cycle = matches!(&script.cues[..], [cue] if cue.action.cycle.is_some()) && edit.is_none();
         let travels = request.root_motion || script.cues.iter().any(|cue| cue.action.is(Trait::Turning));
+        // A small network blurs what it is unsure of, so of several draws the timid ones are the doubtful ones.
+        let boldest = passages.iter().map(Passage::vigour).fold(f64::MIN_POSITIVE, f64::max);
+        let is_quiet = script.cues.iter().all(|cue| cue.action.cycle == Some(Beat::Breath) || cue.has(Manner::Low));
         let finish = |mut passage: Passage| {
+            let doubt = if is_quiet { 0.0 } else { TIMIDITY * (1.0 - passage.vigour() / boldest) };
             let (is_loop, mut notes) = (is_cycle || request.is_loop, Notes::default());
             if request.is_loop && !is_cycle {
                 passage.close_loop(anatomy);
@@ -107,7 +140,7 @@ impl Model {
                 None => {}
             }
             let clip = motion::clip_of_poses(scene, anatomy, &passage.poses, FRAME_RATE);
-            Generated { clip, action: Some(script.summary()), is_loop, doubt: 0.0, notes }
+            Generated { clip, action: Some(script.summary()), is_loop, doubt, notes }
         };
         Ok(passages.into_iter().map(finish).collect())
     }
@@ -160,7 +193,7 @@ impl Stage<'_> {
 
     fn passage(&self, cue: &Cue, phrase: &Phrase, timing: play::Timing) -> Passage {
         let is_airborne = cue.action.is(Trait::Airborne);
-        let pose = |mut goals: super::Goals| {
+        let pose = |mut goals: Goals| {
             if let Some(ground) = self.ground.filter(|_| !is_airborne) {
                 ground.keep_above(self.draws.figure, &mut goals);
             }

@@ -1,13 +1,12 @@
-//! Reads a corpus into examples, and decides how often each is drawn.
+//! Turns clips into examples, and decides how often each is drawn.
 
-use std::{collections::BTreeMap, fs, path::Path};
+use std::{collections::BTreeMap, path::Path};
 
-use glam::DVec3;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
-use serde::{Deserialize, de::DeserializeOwned};
+use rigline_scene::Notes;
 
 use super::{
     cut::{self, Cut, Take},
@@ -16,10 +15,10 @@ use super::{
 };
 use crate::{
     anatomy::Anatomy,
-    asset::{self, LoadOptions},
     error::{Error, Result},
     motion::{poses_of_clip, quantile},
     unimate::{
+        clips::{Clips, Entry, Split},
         prompt::Manner,
         starter::{Action, BUDGET, Beat, FRAME_RATE, Figure, Label, Trait},
     },
@@ -27,21 +26,8 @@ use crate::{
 
 /// How many points fewer than the budget each reduction of a rig has. Variety here is what carries over to new rigs.
 const SHORTFALLS: [usize; 12] = [8, 6, 4, 4, 2, 2, 0, 0, 0, 0, 0, 0];
-
-/// A line of `clips.jsonl`.
-#[derive(Debug, Deserialize)]
-struct Entry {
-    file: String,
-    animation: String,
-    family: String,
-    category: String,
-    action: String,
-    loops: bool,
-    captions: Vec<String>,
-    split: String,
-    /// Only motion capture has one.
-    description: Option<String>,
-}
+/// How often a variant is drawn, beside a plain clip.
+const VARIANT: f64 = 0.12;
 
 pub struct Example {
     pub cut: Cut,
@@ -51,52 +37,49 @@ pub struct Example {
     /// It reaches higher than most of its action.
     pub is_high: bool,
     pub weight: f64,
-    family: String,
+    pub family: String,
     pub category: String,
 }
 
+#[derive(Default)]
 pub struct Corpus {
     pub actions: Vec<Action>,
+    pub anatomies: Vec<Anatomy>,
     /// Several reductions of each rig.
     pub figures: Vec<Vec<Figure>>,
     pub examples: Vec<Example>,
+    /// Clips that were left out.
+    pub notes: Notes,
     /// Rigs that could not be used.
     pub errors: Vec<Error>,
 }
 
 impl Corpus {
-    /// Takes the `train` split, and only the recipe's actions.
-    pub fn load(folder: &Path, recipe: &Recipe) -> Result<Self> {
-        let index = folder.join("clips.jsonl");
-        let mut by_file = BTreeMap::<String, Vec<Entry>>::new();
-        for entry in read_index::<Entry>(&index)?.into_iter().filter(|entry| entry.split == "train") {
-            by_file.entry(entry.file.clone()).or_default().push(entry);
-        }
-        let actions = recipe.config().actions;
+    /// Takes only the recipe's actions.
+    pub fn load(clips: &Clips, split: Split, recipe: &Recipe) -> Self {
+        let mut corpus = Self { actions: recipe.config().actions, ..Self::default() };
+        let files = clips.by_file(split);
         let rigs: Vec<_> =
-            by_file.par_iter().map(|(file, entries)| read_rig(&folder.join(file), entries, recipe, &actions)).collect();
+            files.par_iter().map(|(file, entries)| read_rig(clips, file, entries, recipe, &corpus.actions)).collect();
 
-        let mut corpus = Self { actions, figures: Vec::new(), examples: Vec::new(), errors: Vec::new() };
         let mut rng = ChaCha8Rng::seed_from_u64(recipe.seed);
         for rig in rigs {
-            let Ok((anatomy, examples)) = rig.map_err(|error| corpus.errors.push(error)) else { continue };
-            let mut luck = |_| (0.3 * rng.sample::<f64, _>(StandardNormal)).exp();
-            corpus
-                .examples
-                .extend(examples.into_iter().map(|example| Example { rig: corpus.figures.len(), ..example }));
+            let Ok((anatomy, examples, notes)) = rig.map_err(|error| corpus.errors.push(error)) else { continue };
+            let (rig, mut luck) = (corpus.figures.len(), |_| (0.3 * rng.sample::<f64, _>(StandardNormal)).exp());
+            corpus.examples.extend(examples.into_iter().map(|example| Example { rig, ..example }));
             corpus.figures.push(SHORTFALLS.map(|fewer| Figure::reduce(&anatomy, BUDGET - fewer, &mut luck)).into());
-        }
-        // A model would claim to know such an action, and answer it with arbitrary motion.
-        let is_untaught = |action: &usize| corpus.examples.iter().all(|e| e.label != Label::of(*action));
-        if let Some(action) = (0..recipe.actions.len().max(1)).find(is_untaught) {
-            let name = recipe.actions.get(action).map_or("any action", |action| &action.name);
-            let cause = format!("the `train` split has no usable clip of `{name}`");
-            let lacking = Error::new(cause, "add clips of it, or take it out of the recipe").in_file(&index);
-            return Err(if corpus.figures.is_empty() { corpus.errors.pop().unwrap_or(lacking) } else { lacking });
+            corpus.anatomies.push(anatomy);
+            corpus.notes.append(notes);
         }
         corpus.balance();
         corpus.rank_heights();
-        Ok(corpus)
+        corpus
+    }
+
+    /// The actions of which there is no plain example.
+    pub fn lacking(&self) -> Vec<usize> {
+        let is_lacking = |&action: &usize| self.examples.iter().all(|example| example.label != Label::of(action));
+        (0..self.actions.len()).filter(is_lacking).collect()
     }
 
     /// Damps large families and common body plans, and favours rigs with enough points to be like real ones.
@@ -126,66 +109,67 @@ impl Corpus {
     }
 }
 
-pub fn read_index<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
-    let bytes = fs::read(path).map_err(|error| Error::io("read it", path, &error))?;
-    let parse = |(index, line): (usize, &str)| {
-        serde_json::from_str(line).map_err(|error| {
-            Error::new(format!("line {} is not a clip: {error}", index + 1), "correct or remove that line")
-                .in_file(path)
-        })
-    };
-    rigline_scene::decode_text(&bytes)
-        .lines()
-        .enumerate()
-        .filter(|(_, line)| !line.trim().is_empty())
-        .map(parse)
-        .collect()
+impl Example {
+    pub fn plain(cut: Cut, rig: usize, label: Label) -> Self {
+        let (action, family, category) = (label.action.unwrap_or_default(), String::new(), String::new());
+        Self { cut, rig, action, label, is_high: false, weight: 1.0, family, category }
+    }
 }
 
-fn read_rig(path: &Path, entries: &[Entry], recipe: &Recipe, actions: &[Action]) -> Result<(Anatomy, Vec<Example>)> {
-    let scene = asset::load(path, &LoadOptions::default())?.scene;
-    let anatomy = Anatomy::of(&scene, Some(DVec3::Z)).map_err(|error| error.in_file(path))?;
-    let mut examples = Vec::new();
+fn read_rig(
+    clips: &Clips,
+    file: &Path,
+    entries: &[&Entry],
+    recipe: &Recipe,
+    actions: &[Action],
+) -> Result<(Anatomy, Vec<Example>, Notes)> {
+    let (scene, anatomy) = clips.open(file)?;
+    let (mut examples, mut notes) = (Vec::new(), Notes::default());
     for entry in entries {
-        let Some(index) = recipe.actions.iter().position(|action| action.name == entry.action) else { continue };
-        let (action, how) = (&actions[index], &recipe.actions[index]);
-        let Some(clip) = scene.clips.iter().find(|clip| clip.name == entry.animation) else {
-            let cause = format!("it has no clip named `{}`", entry.animation);
-            return Err(Error::new(cause, "correct `clips.jsonl`").in_file(path));
+        let name = entry.captions.last().unwrap_or(&entry.animation);
+        let Some(index) = actions.iter().position(|action| action.name == entry.action) else {
+            notes.add("clips are left out, as their captions name no action of the model's", name);
+            continue;
         };
-        let times: Vec<f64> =
-            (0..=(clip.duration * FRAME_RATE).round() as u32).map(|f| f64::from(f) / FRAME_RATE).collect();
-        let take = Take {
-            frames: poses_of_clip(&scene, &anatomy, clip, &times),
-            loops: entry.loops,
-            is_captured: entry.description.is_some(),
-            is_afloat: action.is(Trait::Airborne) || entry.category == "marine",
-        };
-        let is_said = |words: &str| entry.captions.first().is_some_and(|caption| caption.contains(words));
-        // With no legs, hopping is the plain way to walk.
-        let is_variant = how.variants.iter().any(|words| is_said(words))
-            && !(action.cycle == Some(Beat::Steps) && anatomy.legs.is_empty());
-        let manners = [(Manner::Backward, "backward"), (Manner::Slow, "slowly")].into_iter();
-        let manners: Vec<Manner> =
-            manners.filter(|(m, words)| action.manners.contains(m) && is_said(words)).map(|m| m.0).collect();
-        let example = |cut: Cut, label: Label, weight: f64| Example {
-            weight: weight * if label.is_variant { 0.12 } else { 1.0 },
-            action: label.action.unwrap_or_default(),
+        let (action, clip) = (&actions[index], entry.clip(&scene).map_err(|error| error.in_file(file))?);
+        let frames = 0..=(clip.duration * FRAME_RATE).round() as u32;
+        let times: Vec<f64> = frames.map(|frame| f64::from(frame) / FRAME_RATE).collect();
+        let is_afloat = action.is(Trait::Airborne) || entry.category == "marine";
+        let take = Take::of(poses_of_clip(&scene, &anatomy, clip, &times), entry, is_afloat);
+        let example = |cut: Cut, label: Label, share: f64| Example {
+            weight: recipe.actions[label.action.unwrap_or(index)].weight
+                * share
+                * if label.is_variant { VARIANT } else { 1.0 },
             family: entry.family.clone(),
             category: entry.category.clone(),
-            is_high: false,
-            rig: 0,
-            label,
-            cut,
+            ..Example::plain(cut, 0, label)
         };
-        for cut in cut::phrases(&anatomy, &take, action) {
-            let label = Label { is_variant: is_variant || cut.is_odd, manners: manners.clone(), ..Label::of(index) };
+        let cuts = cut::phrases(&anatomy, &take, action);
+        if cuts.is_empty() {
+            notes.add("clips are left out, as no whole cycle or action was found in them", name);
+        }
+        for cut in cuts {
+            let label = label_of(entry, &anatomy, recipe, index, cut.is_odd);
             let is_walk = action.name == "walk" && label == Label::of(index) && !take.is_captured;
             if let Some(turn) = actions.iter().position(|action| action.is(Trait::Turning)).filter(|_| is_walk) {
-                examples.push(example(turning::bend(&cut), Label::of(turn), 0.25 * recipe.actions[turn].weight));
+                examples.push(example(turning::bend(&cut), Label::of(turn), 0.25));
             }
-            examples.push(example(cut, label, how.weight));
+            examples.push(example(cut, label, 1.0));
         }
     }
-    Ok((anatomy, examples))
+    Ok((anatomy, examples, notes))
+}
+
+fn label_of(entry: &Entry, anatomy: &Anatomy, recipe: &Recipe, index: usize, is_odd: bool) -> Label {
+    let (action, is_said) = (&recipe.actions[index], |words: &str| entry.caption().contains(words));
+    // With no legs, hopping is the plain way to walk.
+    let is_variant = action.variants.iter().any(|words| is_said(words))
+        && !(action.cycle == Some(Beat::Steps) && anatomy.legs.is_empty());
+    let said = [(Manner::Backward, "backward"), (Manner::Slow, "slowly")].into_iter().filter(|(_, word)| is_said(word));
+    let shown: Vec<Manner> = said.map(|(manner, _)| manner).chain(entry.manners.iter().copied()).collect();
+    // A sideways step has no phase to line it up by, and a side is settled by mirroring.
+    let is_aside =
+        action.cycle.is_some() && shown.iter().any(|m| matches!(m, Manner::Sideways | Manner::Left | Manner::Right));
+    let manners = action.manners.iter().filter(|m| shown.contains(m) && !matches!(m, Manner::Left | Manner::Right));
+    Label { action: Some(index), is_variant: is_variant || is_odd || is_aside, manners: manners.copied().collect() }
 }

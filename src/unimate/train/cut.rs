@@ -8,7 +8,10 @@ use super::{align, turning};
 use crate::{
     anatomy::{Anatomy, centre, lowest},
     motion::{BodyPose, blur},
-    unimate::starter::{Action, Beat, FRAME_RATE, SAMPLES, Trait},
+    unimate::{
+        clips::Entry,
+        starter::{Action, Beat, FRAME_RATE, SAMPLES, Trait},
+    },
 };
 
 /// The frames that are kept of a long idle or captured action.
@@ -27,6 +30,18 @@ pub struct Take {
     pub is_captured: bool,
     /// Its height above the floor means nothing.
     pub is_afloat: bool,
+}
+
+impl Take {
+    /// What the entry does not say is measured.
+    pub fn of(frames: Vec<BodyPose>, entry: &Entry, is_afloat: bool) -> Self {
+        let poses = centred(&places(&frames));
+        let farthest = poses.iter().map(|pose| gap(pose, &poses[0])).fold(0.0, f64::max);
+        // A cycle often stops a frame short of its first pose.
+        let loops = entry.loops.unwrap_or_else(|| gap(&poses[0], &poses[poses.len() - 1]) <= 0.4 * farthest);
+        let is_captured = entry.description.is_some() || entry.loops.is_none() && frames.len() > 3 * WINDOW;
+        Self { frames, loops, is_captured, is_afloat }
+    }
 }
 
 pub struct Cut {
@@ -137,18 +152,18 @@ fn repeats(frames: &Frames) -> usize {
     powers.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(1, |(turns, _)| turns)
 }
 
+fn gap(a: &[DVec3], b: &[DVec3]) -> f64 {
+    (a.iter().zip(b).map(|(a, &b)| a.distance_squared(b)).sum::<f64>() / a.len() as f64).sqrt()
+}
+
 /// The start and length of stretches that go somewhere and come back to the same pose.
 fn cycles(frames: &Frames) -> Vec<(f64, f64)> {
     let poses = centred(frames);
-    let gap = |a: usize, b: usize| {
-        (poses[a].iter().zip(&poses[b]).map(|(a, &b)| a.distance_squared(b)).sum::<f64>() / poses[a].len() as f64)
-            .sqrt()
-    };
     let mut found = Vec::new();
     for start in 0..poses.len() {
         let mut farthest: f64 = 0.0;
         for period in 1..=(poses.len() - 1 - start).min(*PERIODS.end()) {
-            let gap = gap(start, start + period);
+            let gap = gap(&poses[start], &poses[start + period]);
             farthest = farthest.max(gap);
             if PERIODS.contains(&period) && farthest > 0.05 && gap < 0.2 * farthest {
                 found.push((gap / farthest, start, period));

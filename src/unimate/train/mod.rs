@@ -12,6 +12,7 @@ mod loss;
 mod manners;
 pub(super) mod optimiser;
 mod recipe;
+mod tuning;
 mod turning;
 
 use std::path::{Path, PathBuf};
@@ -21,10 +22,10 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 pub use corpus::Corpus;
-pub(super) use corpus::read_index;
 use loss::Sample;
 use optimiser::{Optimiser, Rates};
 pub use recipe::{Recipe, STARTER_RECIPE};
+pub use tuning::held_out_error;
 
 use super::{
     device::Compute,
@@ -40,6 +41,8 @@ const COOL_DOWN: f64 = 0.6;
 
 pub struct Trainer {
     recipe: Recipe,
+    /// All that must be the same for a run to resume.
+    identity: serde_json::Value,
     corpus: Corpus,
     draw: WeightedIndex<f64>,
     folder: PathBuf,
@@ -49,15 +52,36 @@ pub struct Trainer {
 }
 
 impl Trainer {
-    /// Starts afresh, or goes on from the checkpoint in `folder`.
-    pub fn open(recipe: Recipe, corpus: Corpus, folder: &Path, compute: &Compute) -> Result<Self> {
+    /// Starts afresh or from the weights of `base`, or goes on from the checkpoint in `folder`.
+    pub fn open(
+        recipe: Recipe,
+        mut corpus: Corpus,
+        base: Option<&starter::Model>,
+        folder: &Path,
+        compute: &Compute,
+    ) -> Result<Self> {
         let device = compute.device.clone();
         let (network, mut optimiser) =
             Optimiser::start(recipe.seed, &device, |vb| Network::load(vb, &recipe.config()))?;
-        let steps_done = checkpoint::resume(folder, &recipe, &mut optimiser, &device)?;
+        let lacking = match base {
+            Some(base) => {
+                tuning::start_from(base, &recipe, &mut optimiser, &device)?;
+                let lacking = corpus.examples.is_empty().then_some("an action that the model knows".into());
+                corpus.rehearse(base)?;
+                lacking
+            }
+            // A model would claim to know such an action, and answer it with arbitrary motion.
+            None => corpus.lacking().first().map(|&action| format!("`{}`", recipe.actions[action].name)),
+        };
+        if let Some(action) = lacking {
+            let remedy = "add or caption such clips; --from starter needs only a few, of any action";
+            return Err(Error::new(format!("there is no usable clip of {action} to train on"), remedy));
+        }
+        let identity = serde_json::json!([recipe, base.map(starter::Model::hash), corpus.examples.len()]);
+        let steps_done = checkpoint::resume(folder, &identity, &mut optimiser, &device)?;
         let draw = WeightedIndex::new(corpus.examples.iter().map(|example| example.weight))
             .map_err(|error| Error::usage(format!("the actions cannot be drawn: {error}"), "check their weights"))?;
-        Ok(Self { recipe, corpus, draw, folder: folder.to_owned(), network, optimiser, steps_done })
+        Ok(Self { recipe, identity, corpus, draw, folder: folder.to_owned(), network, optimiser, steps_done })
     }
 
     pub fn steps_done(&self) -> usize {
@@ -89,7 +113,7 @@ impl Trainer {
 
     /// Writes the checkpoint, and the model as it stands.
     pub fn save(&self) -> Result<()> {
-        checkpoint::save(&self.folder, &self.recipe, self.steps_done, &self.optimiser)?;
+        checkpoint::save(&self.folder, &self.identity, self.steps_done, &self.optimiser)?;
         starter::write_folder(&self.folder, &self.recipe.config(), self.optimiser.averages())
     }
 

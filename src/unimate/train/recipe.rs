@@ -60,6 +60,30 @@ impl Recipe {
         Ok(recipe)
     }
 
+    /// Gentle enough for one character's clips.
+    pub fn to_tune(base: &Config) -> Self {
+        let action = |Action { name, cycle, traits, manners }| ActionRecipe {
+            name,
+            weight: 1.0,
+            cycle,
+            traits,
+            manners,
+            variants: Vec::new(),
+        };
+        Self {
+            version: Self::VERSION,
+            name: format!("{}, fine-tuned", base.name.trim_end_matches(", fine-tuned")),
+            licence: base.licence.clone(),
+            network: base.network.clone(),
+            seed: 0,
+            steps: 1000,
+            batch: 16,
+            adam_rate: 0.0004,
+            muon_rate: 0.0015,
+            actions: base.actions.iter().cloned().map(action).collect(),
+        }
+    }
+
     pub fn config(&self) -> Config {
         let action = |action: &ActionRecipe| Action {
             name: action.name.clone(),

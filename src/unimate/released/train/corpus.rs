@@ -1,35 +1,23 @@
 //! Reads a corpus into features and text vectors.
 
 use std::{
-    collections::{BTreeMap, HashMap},
-    path::Path,
+    collections::HashMap,
+    path::{Path, PathBuf},
 };
 
 use rayon::prelude::*;
-use serde::Deserialize;
 
 use super::filter;
 use crate::{
-    anatomy::{Anatomy, Facing},
-    asset::{self, LoadOptions},
     error::{Error, Result},
     unimate::{
+        clips::{Clips, Entry, Split},
         released::{
             data::{FRAME_RATE, Frame, Puppet, Skeleton, Statistics},
             text::{TextEncoder, Vector},
         },
-        train::read_index,
     },
 };
-
-/// A line of `clips.jsonl`.
-#[derive(Deserialize)]
-struct Entry {
-    file: String,
-    animation: String,
-    captions: Vec<String>,
-    split: String,
-}
 
 pub struct Rig {
     pub skeleton: Skeleton,
@@ -55,15 +43,10 @@ pub struct Corpus {
 
 impl Corpus {
     /// Takes the `train` split, with rigs cut down as for [`Puppet::new`].
-    pub(super) fn load(folder: &Path, most_joints: usize, family: &str) -> Result<Self> {
-        let (index, encoder) = (folder.join("clips.jsonl"), TextEncoder::installed()?);
-        let mut by_file = BTreeMap::<String, Vec<Entry>>::new();
-        for entry in read_index::<Entry>(&index)?.into_iter().filter(|entry| entry.split == "train") {
-            by_file.entry(entry.file.clone()).or_default().push(entry);
-        }
-        let read = |(file, entries): (&String, &Vec<Entry>)| {
-            let path = folder.join(file);
-            (entries.len(), read_rig(&path, entries, most_joints, family).map_err(|error| error.in_file(&path)))
+    pub(super) fn load(clips: &Clips, most_joints: usize, family: &str) -> Result<Self> {
+        let (by_file, encoder) = (clips.by_file(Split::Training), TextEncoder::installed()?);
+        let read = |(path, entries): &(PathBuf, Vec<&Entry>)| {
+            (entries.len(), read_rig(clips, path, entries, most_joints, family).map_err(|error| error.in_file(path)))
         };
         let (mut rigs, mut left_out, mut errors) = (Vec::new(), 0, Vec::new());
         for (listed, rig) in by_file.par_iter().map(read).collect::<Vec<_>>() {
@@ -75,7 +58,7 @@ impl Corpus {
             let remedy = "add captioned clips of 8 frames or more in which the joints move";
             return Err(errors
                 .pop()
-                .unwrap_or(Error::new("the `train` split has no usable clip", remedy).in_file(&index)));
+                .unwrap_or(Error::new("the `train` split has no usable clip", remedy).in_file(&clips.source)));
         }
         let texts = rigs.iter().flat_map(|rig| rig.clips.iter().flat_map(|clip| &clip.captions).chain(&rig.labels));
         let vectors = encoder.vectors(texts.map(String::as_str))?;
@@ -98,14 +81,11 @@ impl Corpus {
     }
 }
 
-fn read_rig(path: &Path, entries: &[Entry], most_joints: usize, family: &str) -> Result<Rig> {
-    let scene = asset::load(path, &LoadOptions::default())?.scene;
-    let anatomy = Anatomy::of_asset(&scene, path, Some(Facing::PlusZ))?;
+fn read_rig(listed: &Clips, path: &Path, entries: &[&Entry], most_joints: usize, family: &str) -> Result<Rig> {
+    let (scene, anatomy) = listed.open(path)?;
     let (puppet, mut clips) = (Puppet::new(&scene, &anatomy, most_joints, family)?, Vec::new());
     for entry in entries {
-        let Some(clip) = scene.clips.iter().find(|clip| clip.name == entry.animation) else {
-            return Err(Error::new(format!("it has no clip named `{}`", entry.animation), "correct `clips.jsonl`"));
-        };
+        let clip = entry.clip(&scene)?;
         let poses = puppet.poses(clip, (clip.duration.min(600.0) * FRAME_RATE).round() as usize + 1);
         let poses = filter::usable(&puppet.skeleton.tree, poses).filter(|_| !entry.captions.is_empty());
         clips.extend(poses.map(|poses| Example { frames: puppet.encode(&poses).0, captions: entry.captions.clone() }));

@@ -20,6 +20,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use crate::unimate::clips::Clips;
 use augment::Motion;
 use corpus::Corpus;
 use loss::{Loss, Sample};
@@ -68,7 +69,7 @@ pub struct Trainer {
 
 impl Trainer {
     /// Starts from the model in `base` or from nothing, or goes on from the checkpoint in `folder`.
-    pub fn open(recipe: Recipe, corpus: &Path, base: Option<&Path>, folder: &Path, compute: &Compute) -> Result<Self> {
+    pub fn open(recipe: Recipe, corpus: &Clips, base: Option<&Path>, folder: &Path, compute: &Compute) -> Result<Self> {
         let device = compute.device.clone();
         if Folder::is_at(folder) && !checkpoint::is_in(folder) {
             return Err(

@@ -1,5 +1,9 @@
 //! `rigline generate`, with the embedded model.
 
+mod edits;
+mod game_ready;
+mod sentences;
+
 use glam::{DAffine3, DQuat, DVec3};
 use rigline_scene::{Node, RawScene, Scene, Transform};
 

@@ -1,0 +1,69 @@
+//! `rigline eval`.
+
+use std::path::PathBuf;
+
+use super::{Outcome, device::DeviceArgs, print, train::Data};
+use crate::{
+    error::Result,
+    unimate::{
+        Model, Request,
+        clips::Split,
+        eval::{Evaluation, Scores, evaluate},
+    },
+};
+
+/// Measure a model against held-out clips
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    data: Data,
+    /// `starter`, a released model's name, or a model's folder
+    #[arg(long, default_value = "starter")]
+    model: PathBuf,
+    /// Takes for each held-out clip
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u64).range(1..=100))]
+    seeds: u64,
+    /// Measure the network's first draw, with no repair and no choice among draws
+    #[arg(long)]
+    raw: bool,
+    #[command(flatten)]
+    device: DeviceArgs,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let model = Model::open(Model::folder(&args.model), args.device.choice()?)?;
+    args.device.say(model.device());
+    let clips = args.data.list()?;
+    let bar = print::progress("generating", clips.count(Split::HeldOut));
+    let (request, mut errors) = (Request { raw: args.raw, ..Request::default() }, clips.errors.clone());
+    let evaluation = evaluate(&model, &clips, (&request, args.seeds), &mut errors, &|| bar.inc(1));
+    bar.finish_and_clear();
+    errors.iter().for_each(print::error);
+    match evaluation? {
+        evaluation if args.json => print::json(&evaluation)?,
+        evaluation => show(&evaluation),
+    }
+    Ok(Outcome::failed_if(!errors.is_empty()))
+}
+
+fn show(Evaluation { frechet_distance, held_out_error, refused, generated, real }: &Evaluation) {
+    let row = |name: &str, figure: fn(&Scores) -> String| [name.to_owned(), figure(generated), figure(real)];
+    print::table(
+        ["", "generated", "real"],
+        [
+            row("clips", |scores| scores.clips.to_string()),
+            row("diversity", |scores| scores.diversity.map_or("-".into(), |diversity| format!("{diversity:.2}"))),
+            row("prompt agreement", |scores| format!("{:.0}%", 100.0 * scores.prompt_agreement)),
+            row("foot slide, of height", |scores| format!("{:.2}%", 100.0 * scores.foot_slide)),
+            row("without errors", |scores| format!("{:.0}%", 100.0 * scores.without_errors)),
+        ],
+    );
+    print::line(format_args!("Fréchet distance: {frechet_distance:.2}"));
+    held_out_error.inspect(|error| print::line(format_args!("held-out error: {error:.4}")));
+    if *refused > 0 {
+        print::warning(format!("the model cannot follow the captions of {}", print::count(*refused, "clip")));
+    }
+}

@@ -1,0 +1,71 @@
+//! Reads a CSV file as a spreadsheet saves it: with any delimiter, title rows, blank rows and repeated headers.
+
+use std::path::Path;
+
+use csv::{ReaderBuilder, StringRecord, Trim};
+
+use crate::error::{Error, Result};
+
+pub struct Sheet<'a> {
+    file: &'a Path,
+    header: StringRecord,
+    rows: Vec<StringRecord>,
+}
+
+pub struct Row<'a> {
+    /// Its file and line.
+    pub place: String,
+    header: &'a StringRecord,
+    cells: &'a StringRecord,
+}
+
+impl<'a> Sheet<'a> {
+    /// Its header is the first row that names `sentences`, the one column that it must have.
+    pub fn parse(text: &str, file: &'a Path, sentences: &str) -> Result<Self> {
+        let tables = b",;\t|".iter().map(|delimiter| records(text, *delimiter));
+        let with_header =
+            |rows: Vec<StringRecord>| Some((rows.iter().position(|row| column(row, sentences).is_some())?, rows));
+        // A sheet of one column has a header with any delimiter; the one that splits it most is the right one.
+        let best = tables.filter_map(with_header).min_by_key(|(at, rows)| (*at, usize::MAX - rows[*at].len()));
+        let (at, mut rows) = best.ok_or_else(|| {
+            let remedy = format!("head the sentences with `{sentences}`, and save it as CSV");
+            Error::usage(format!("it has no `{sentences}` column"), remedy).in_file(file)
+        })?;
+        let header = rows.drain(..=at).next_back().unwrap_or_default();
+        rows.retain(|row| *row != header && row.iter().any(|cell| !cell.is_empty()));
+        Ok(Self { file, header, rows })
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = Result<Row<'_>>> {
+        self.rows.iter().map(|cells| {
+            let place = format!("{}: line {}", self.file.display(), cells.position().map_or(0, csv::Position::line));
+            let row = Row { place, header: &self.header, cells };
+            match cells.iter().skip(self.header.len()).any(|cell| !cell.is_empty()) {
+                true => Err(row.fault("it has more cells than the header", "put quotes round a sentence with a comma")),
+                false => Ok(row),
+            }
+        })
+    }
+}
+
+impl Row<'_> {
+    /// `None` if it is empty.
+    pub fn cell(&self, name: &str) -> Option<&str> {
+        column(self.header, name).and_then(|index| self.cells.get(index)).filter(|cell| !cell.is_empty())
+    }
+
+    pub fn fault(&self, cause: impl std::fmt::Display, remedy: impl Into<String>) -> Error {
+        Error::usage(format!("{}: {cause}", self.place), remedy)
+    }
+}
+
+fn records(text: &str, delimiter: u8) -> Vec<StringRecord> {
+    let mut reader = ReaderBuilder::new();
+    reader.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
+    reader.from_reader(text.as_bytes()).into_records().flatten().collect()
+}
+
+/// In any letter case, singular or plural.
+fn column(header: &StringRecord, name: &str) -> Option<usize> {
+    header.iter().position(|cell| cell.to_lowercase().trim_end_matches('s') == name.trim_end_matches('s'))
+}

@@ -1,0 +1,103 @@
+//! Lists the clips of a studio's folder, captions them, and holds some out.
+
+use std::{collections::BTreeMap, path::Path};
+
+use super::{Clips, Entry, Split};
+use crate::{
+    anatomy::{Inspected, Inspection, nearest},
+    asset,
+    error::{Error, Result},
+    sheet::Sheet,
+    unimate::{prompt::PromptReader, starter::EMBEDDED_TEXT},
+    worker, yaml,
+};
+
+const CAPTIONS: &str = "captions.csv";
+/// Of each action's clips, one in so many is held out, starting with the second.
+const HELD_OUT: usize = 5;
+/// In seconds. A shorter clip is a pose.
+const SHORTEST: f64 = 0.2;
+
+pub fn list(mut clips: Clips, captions: Option<&Path>) -> Result<Clips> {
+    let tree = asset::walk(&clips.folder);
+    clips.errors = tree.errors;
+    // A parser may abort, so each file is tried in a worker before this process reads it.
+    let job = |file: &Path| Inspection { file: clips.folder.join(file), options: clips.load.clone() };
+    let jobs: Vec<Inspection> = tree.assets.iter().map(|file| job(file)).collect();
+    let mut files = tree.assets.iter();
+    worker::run_all(
+        &jobs,
+        worker::default_count(),
+        || (),
+        |_, inspected| match (files.next(), inspected) {
+            (Some(file), Ok(inspected)) => clips.entries.extend(entries(file, inspected)),
+            (_, failed) => clips.errors.extend(failed.err()),
+        },
+    );
+
+    let usual = Some(clips.folder.join(CAPTIONS)).filter(|file| file.exists());
+    if let Some(file) = captions.or(usual.as_deref()) {
+        caption(&mut clips.entries, file)?;
+    }
+    let reader = PromptReader::from_bytes(EMBEDDED_TEXT)?;
+    let mut counts = BTreeMap::<String, usize>::new();
+    for entry in &mut clips.entries {
+        let Some((caption, wish)) =
+            entry.captions.iter().find_map(|c| Some((c, reader.read(c).wishes.into_iter().next()?)))
+        else {
+            continue;
+        };
+        entry.manners = wish.manners.into_iter().map(|(manner, _)| manner).collect();
+        (entry.captions, entry.action) = (vec![caption.clone()], wish.action);
+        let count = counts.entry(entry.action.clone()).or_default();
+        entry.split = if *count % HELD_OUT == 1 { Split::HeldOut } else { Split::Training };
+        *count += 1;
+    }
+    if clips.entries.is_empty() {
+        let none = Error::new("it has no animated skeleton", "name a folder of FBX, glTF, USD or BVH clips");
+        return Err(clips.errors.pop().unwrap_or(none.in_file(&clips.folder)));
+    }
+    Ok(clips)
+}
+
+/// Each is captioned by its own name, and then by its file's, since many are all named `Take 001`.
+fn entries(file: &Path, Inspected { summary, anatomy }: Inspected) -> Vec<Entry> {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let is_alone = summary.clips.len() == 1;
+    let clips = summary.clips.into_iter().enumerate().filter(|(_, clip)| anatomy.is_some() && clip.seconds >= SHORTEST);
+    clips
+        .map(|(index, clip)| Entry {
+            file: file.to_owned(),
+            index: Some(index),
+            captions: [clip.name.clone()].into_iter().chain(is_alone.then(|| stem.clone())).collect(),
+            animation: clip.name,
+            family: summary.skeleton.clone().unwrap_or_default(),
+            ..Entry::default()
+        })
+        .collect()
+}
+
+/// A row without a `file` is for every file, and one without a `clip` for every clip.
+fn caption(entries: &mut [Entry], file: &Path) -> Result<()> {
+    let spelt = |path: &Path| path.to_string_lossy().replace('\\', "/").to_lowercase();
+    for row in Sheet::parse(&yaml::read(file)?, file, "caption")?.rows() {
+        let row = row?;
+        let (file, clip) = (row.cell("file").map(|file| spelt(Path::new(file))), row.cell("clip"));
+        let Some(caption) = row.cell("caption") else { continue };
+        if file.is_none() && clip.is_none() {
+            return Err(row.fault("it names no clip", "fill in a `file` column, a `clip` column or both"));
+        }
+        let is_in_file =
+            |entry: &Entry| file.as_ref().is_none_or(|file| Path::new(&spelt(&entry.file)).ends_with(file));
+        let is_meant = |entry: &Entry| is_in_file(entry) && clip.is_none_or(|clip| clip == entry.animation);
+        if !entries.iter().any(is_meant) {
+            let names = entries.iter().filter(|entry| is_in_file(entry)).map(|entry| entry.animation.as_str());
+            let nearest = clip.and_then(|clip| nearest(clip, names));
+            let remedy =
+                nearest.map_or("name its file from the folder".into(), |name| format!("did you mean `{name}`?"));
+            return Err(row.fault("there is no such clip", remedy));
+        }
+        entries.iter_mut().filter(|entry| is_meant(entry)).for_each(|entry| entry.captions = vec![caption.into()]);
+    }
+    Ok(())
+}
