@@ -96,6 +96,7 @@ pub struct Control {
 
 impl Anatomy {
     /// `forward` is a horizontal direction in the world; without it, the facing is worked out.
+    #[cfg(test)]
     pub fn of(scene: &Scene, forward: Option<DVec3>) -> Result<Self> {
         Self::find(scene, forward, &Overrides::default())
     }

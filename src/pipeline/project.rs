@@ -202,7 +202,7 @@ impl Project {
     /// `None` is the embedded model.
     pub(super) fn model_folder(&self) -> Option<PathBuf> {
         let model = Model::folder(self.config.model.as_ref()?)?;
-        Some(if Model::is_release(model) { model.clone() } else { self.path(model) })
+        Some(if Model::is_release(model) { model.to_owned() } else { self.path(model) })
     }
 
     /// Opened when first needed. A project whose takes are all approved needs none.

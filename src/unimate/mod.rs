@@ -25,7 +25,6 @@ pub mod hub;
 mod job;
 mod keep;
 mod model;
-mod ops;
 mod prompt;
 pub mod released;
 mod request;
@@ -37,6 +36,8 @@ pub use job::{Generation, GenerationReport};
 pub use keep::{Keep, Kept};
 pub use model::Model;
 pub use request::{Generated, Provenance, Request};
+
+use rigline_kernels as ops;
 
 use crate::error::Error;
 

@@ -6,7 +6,7 @@ use super::{
     AttentionWeights, BlockWeights, StageWeights,
     stages::{Attention, Modulation, Scratch, Sequence, Stage},
 };
-use crate::unimate::ops::{
+use crate::{
     Positions,
     kernel::with_views,
     packed::{Packed, TASK_ROWS},

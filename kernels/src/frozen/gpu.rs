@@ -5,7 +5,7 @@
 use candle_core::{DType, Result, Tensor};
 
 use super::{AttentionWeights, BlockWeights, StageWeights, launch::Kernels};
-use crate::unimate::ops::{Dense, PairClasses, Positions};
+use crate::{Dense, PairClasses, Positions};
 
 /// Tensor cores are slow on rows whose length is not a multiple of this.
 const ALIGNMENT: usize = 16;

@@ -2,7 +2,7 @@
 
 use pulp::Arch;
 
-use crate::unimate::ops::{
+use crate::{
     packed::{Packed, Rows},
     simd::{LANES, inverse_rms, softmax, vectorised},
 };

@@ -20,7 +20,7 @@ mod backend {
         },
     };
 
-    use crate::unimate::ops::{
+    use crate::{
         NORM_EPSILON,
         frozen::gpu::{HIDDEN_KEY, Sizes, WARP},
     };
@@ -105,7 +105,7 @@ mod backend {
 mod backend {
     use candle_core::{DType, Device, Error, Result, Tensor};
 
-    use crate::unimate::ops::frozen::gpu::Sizes;
+    use crate::frozen::gpu::Sizes;
 
     pub struct Kernels;
 

@@ -5,7 +5,7 @@ use std::ptr;
 use pulp::{Simd, WithSimd, bytemuck};
 
 use super::{LINE, Packed, Rows};
-use crate::unimate::ops::simd::{add_product, sigmoid};
+use crate::simd::{add_product, sigmoid};
 
 /// The rows that the kernel works on at once. With a panel's vectors, their sums take three quarters of the registers.
 const TILE: usize = 6;

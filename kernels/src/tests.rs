@@ -5,9 +5,13 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::*;
-use crate::unimate::largest_difference;
 
 type Operation<'a> = &'a dyn Fn(&[Var]) -> Result<Tensor>;
+
+fn largest_difference(a: &Tensor, b: &Tensor) -> f32 {
+    let differences: Vec<f32> = (a - b).unwrap().flatten_all().unwrap().to_vec1().unwrap();
+    differences.into_iter().map(f32::abs).max_by(f32::total_cmp).unwrap()
+}
 
 fn assert_agree(shapes: &[&[usize]], fused: Operation, composed: Operation) {
     let mut rng = ChaCha8Rng::seed_from_u64(7);
@@ -93,7 +97,10 @@ fn packed_products_agree_at_awkward_sizes() {
     let mut rng = ChaCha8Rng::seed_from_u64(7);
     for _ in 0..40 {
         let [rows, inputs, half] = [70, 40, 70].map(|most| rng.random_range(1..=most));
-        let mut random = |dims: &[usize]| crate::unimate::flow::noise(&mut rng, dims, &Device::Cpu).unwrap();
+        let mut random = |dims: &[usize]| {
+            let values = (0..dims.iter().product::<usize>()).map(|_| rng.random_range(-1.7f32..1.7));
+            Tensor::from_iter(values, &Device::Cpu).unwrap().reshape(dims).unwrap()
+        };
         let (x, weight, bias) =
             (random(&[rows, inputs]), (random(&[2 * half, inputs]) / 6.0).unwrap(), random(&[2 * half]));
         let product = composed::linear(&x, &weight, &bias).unwrap();
