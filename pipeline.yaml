@@ -41,20 +41,8 @@ jobs:
     assets: snake.glb
     generate:
       prompts: { attack: a snake attacks, slither: a snake slithers }
-      # Two seeds for each prompt. The one with fewer findings wins.
+      # Two seeds for each prompt. The better take wins.
       takes: 2
-
-# A fault that would be an error holds its clip back. These samples are exported whatever is found in them.
-checks:
-  - rules:
-      bone_stretch: { severity: warning }
-      foot_slide: { severity: warning }
-      frozen: { severity: warning }
-      ground_penetration: { severity: warning }
-      hovering: { severity: warning }
-      jitter: { severity: warning }
-      loop_seam: { severity: warning }
-      pop: { severity: warning }
 
 exports:
   - path: out/{asset}.glb

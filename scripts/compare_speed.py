@@ -7,12 +7,17 @@ Run it on a quiet Linux or macOS machine, with a Python that has PyTorch. It exi
 import argparse
 import json
 import os
+import statistics
 import subprocess
 import sys
+import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
 OVER_PADDED, OVER_UNPADDED, MOST_GIGABYTES = 4.0, 1.2, 1.2
+# Of one unpadded evaluation.
+MOST_FOR_A_TAKE = 0.5
 
 
 def measure(command: list[str], threads: int) -> dict[str, Any]:
@@ -26,6 +31,18 @@ def measure(command: list[str], threads: int) -> dict[str, Any]:
         sys.exit(f"`{' '.join(command)}` failed")
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return {**json.loads(output), "gigabytes": peak_bytes / 1e9}
+
+
+def time_take(rigline: str) -> float:
+    """The median time of a default take of the starter model, from the start of the process to its proved file."""
+    rig, times = Path(__file__).parent.parent / "fixtures/humanoid.glb", []
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in range(5):
+            start = time.perf_counter()
+            command = [rigline, "generate", str(rig), "walks", f"--seed={seed}", "-o", f"{folder}/{seed}.glb"]
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+            times.append(time.perf_counter() - start)
+    return statistics.median(times)
 
 
 def main() -> int:
@@ -47,6 +64,9 @@ def main() -> int:
     for kind, least in (("padded", OVER_PADDED), ("unpadded", OVER_UNPADDED)):
         gain = theirs[f"{kind}_seconds"] / seconds
         marks[f"{gain:.2f} times as fast as {kind} PyTorch ({gain * seconds:.3f} s), of {least} asked"] = gain >= least
+    take = time_take(str(args.rigline.resolve()))
+    share = take / theirs["unpadded_seconds"]
+    marks[f"a starter take costs {share:.2f} of the unpadded evaluation ({take:.3f} s)"] = share <= MOST_FOR_A_TAKE
     for mark, is_met in marks.items():
         print("ok  " if is_met else "MISS", mark)
     return 0 if all(marks.values()) else 1
