@@ -26,6 +26,19 @@ fn point(scene: &Scene, anatomy: &Anatomy, name: &str) -> Option<usize> {
 }
 
 #[test]
+fn legs_that_are_modelled_lying_flat_are_legs() {
+    let mut raw = fixture("insect").into_raw();
+    for node in
+        raw.nodes.iter_mut().filter(|node| ["tibia", "tarsus", "claw"].iter().any(|part| node.name.contains(part)))
+    {
+        let side = if node.name.ends_with("_l") { DVec3::X } else { DVec3::NEG_X };
+        node.rest.translation = side * node.rest.translation.length();
+    }
+    let anatomy = Anatomy::of(&Scene::new(raw, &mut Notes::default()).unwrap(), Some(DVec3::Z)).unwrap();
+    assert_eq!(anatomy.legs.iter().map(|leg| leg.rank).collect::<Vec<_>>(), [0, 0, 1, 1, 2, 2]);
+}
+
+#[test]
 fn counts_the_legs_of_each_body_plan() {
     for (name, legs) in [("humanoid", 2), ("quadruped", 4), ("bird", 2), ("insect", 6), ("snake", 0), ("lamp", 0)] {
         let anatomy = Anatomy::of(&fixture(name), None).unwrap();

@@ -97,11 +97,9 @@ impl Kept<'_> {
     /// A model sees only some of a rig's joints, at its own frame rate. This makes what is kept exact.
     pub fn restore(&self, scene: &Scene, generated: &Clip) -> Clip {
         let times = self.clip.frame_times();
-        let locals = |clip: &Clip, times: &[f64]| -> Vec<Vec<Transform>> {
-            times.iter().map(|&time| scene.pose(clip, time).locals).collect()
-        };
-        let (frames, wanted, made) =
-            (locals(generated, &times), locals(self.clip, &self.times), locals(generated, &self.times));
+        let made_at = |times: &[f64]| times.iter().map(|&time| self.made(scene, generated, time)).collect::<Vec<_>>();
+        let wanted: Vec<Vec<Transform>> = self.times.iter().map(|&time| scene.pose(self.clip, time).locals).collect();
+        let (frames, made) = (made_at(&times), made_at(&self.times));
         // The model makes no blend shapes or properties, so the clip keeps its own.
         let is_kept = |track: &&Track| {
             self.nodes[track.node] || matches!(track.channel, Channel::Weight { .. } | Channel::Property { .. })
@@ -113,6 +111,19 @@ impl Kept<'_> {
             tracks.extend(tracks_of(node, scene.nodes[node].rest, &times, &keys.collect::<Vec<_>>()));
         }
         Clip { duration: self.clip.duration, frame_rate: self.clip.frame_rate, tracks, ..Clip::default() }
+    }
+
+    /// The generated pose. What it places in the world, such as an IK foot, stays there though a kept parent moves.
+    fn made(&self, scene: &Scene, generated: &Clip, time: f64) -> Vec<Transform> {
+        let mut pose = scene.pose(generated, time);
+        let (world, kept_world) = (scene.world(&pose), scene.world(&scene.pose(self.clip, time)));
+        for track in generated.tracks.iter().filter(|track| matches!(track.channel, Channel::Translation(_))) {
+            let parent = scene.nodes[track.node].parent.filter(|&parent| self.nodes[parent]);
+            if let Some(local) = parent.map(|p| kept_world[p].inverse() * world[track.node]).filter(|m| m.is_finite()) {
+                pose.locals[track.node] = Transform::from_matrix(local);
+            }
+        }
+        pose.locals
     }
 
     /// Eases from the miss at one kept frame to that at the next.

@@ -95,7 +95,6 @@ impl Model {
     }
 
     /// What it can be asked for, in words. A model that takes any sentence lists nothing.
-    #[allow(dead_code)]
     pub fn actions(&self) -> Vec<String> {
         match self {
             Self::Starter(model) => model.actions(),
@@ -128,7 +127,7 @@ impl Model {
     /// How many draws compete for one take.
     pub(super) fn candidates(&self) -> usize {
         match self {
-            Self::Starter(_) => 4,
+            Self::Starter(_) => 6,
             Self::Released(_) => 1,
         }
     }

@@ -60,6 +60,8 @@ pub enum Beat {
 pub enum Trait {
     /// The body does not stand on the floor.
     Airborne,
+    /// It is quick and bold, as a punch is.
+    Brisk,
     /// It goes on for as long as it is wanted, as a dance does.
     Lasting,
     /// It is two strides on a curve.

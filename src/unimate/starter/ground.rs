@@ -127,12 +127,14 @@ impl<'a> Ground<'a> {
     fn stances(&self, foot: &Foot, poses: &[BodyPose], grounds: &[Option<DVec3>]) -> Vec<Stance> {
         let mut stances: Vec<Stance> = Vec::new();
         let upright = self.anatomy.points[foot.hip].rest.y - self.anatomy.points[foot.ankle].rest.y;
+        // A leg bears weight while its hip is above its foot, though one that sprawls may dip lower.
+        let least_drop = 0.4 * upright - 0.15 * foot.leg_length;
         let height = |frame: usize| self.height(foot, &poses[frame]);
         for (step, is_down) in self.downs(foot, poses).into_iter().enumerate() {
             let Some(travel) = grounds[step].filter(|_| is_down) else { continue };
             let (slip, positions) = (self.movement(foot, poses, step) + travel, &poses[step].positions);
             let limit = if travel == DVec3::ZERO { SLOW * foot.leg_length / FRAME_RATE } else { 0.7 * travel.length() };
-            if slip.length() > limit || positions[foot.hip].y - positions[foot.ankle].y < 0.25 * upright {
+            if slip.length() > limit || positions[foot.hip].y - positions[foot.ankle].y < least_drop {
                 continue;
             }
             match stances.last_mut().filter(|stance| stance.last() == step) {

@@ -6,6 +6,7 @@
 
 mod config;
 mod describe;
+mod doubt;
 mod edit;
 mod figure;
 mod fit;

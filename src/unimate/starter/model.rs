@@ -7,7 +7,8 @@ use candle_nn::VarBuilder;
 use rigline_scene::{Notes, Scene};
 
 use super::{
-    BUDGET, Beat, Config, FRAME_RATE, Figure, Goals, Label, Network, Phrase, Trait,
+    BUDGET, Config, FRAME_RATE, Figure, Goals, Label, Network, Phrase, Trait,
+    doubt::doubts,
     edit::Edit,
     fit::Fit,
     folder::Files,
@@ -26,9 +27,6 @@ use crate::{
         prompt::{Manner, PromptReader},
     },
 };
-
-/// How bad a draw that does not move at all is, in warnings of the checks.
-const TIMIDITY: f64 = 2.0;
 
 pub struct Model {
     pub config: Config,
@@ -119,11 +117,9 @@ impl Model {
 
         let is_cycle = matches!(&script.cues[..], [cue] if cue.action.cycle.is_some()) && edit.is_none();
         let travels = request.root_motion || script.cues.iter().any(|cue| cue.action.is(Trait::Turning));
-        // A small network blurs what it is unsure of, so of several draws the timid ones are the doubtful ones.
-        let boldest = passages.iter().map(Passage::vigour).fold(f64::MIN_POSITIVE, f64::max);
-        let is_quiet = script.cues.iter().all(|cue| cue.action.cycle == Some(Beat::Breath) || cue.has(Manner::Low));
-        let finish = |mut passage: Passage| {
-            let doubt = if is_quiet { 0.0 } else { TIMIDITY * (1.0 - passage.vigour() / boldest) };
+        let doubts =
+            doubts(&passages, script.cues.iter().all(|cue| cue.action.is(Trait::Brisk) && !cue.has(Manner::Low)));
+        let finish = |(mut passage, doubt): (Passage, f64)| {
             let (is_loop, mut notes) = (is_cycle || request.is_loop, Notes::default());
             if request.is_loop && !is_cycle {
                 passage.close_loop(anatomy);
@@ -142,7 +138,7 @@ impl Model {
             let clip = motion::clip_of_poses(scene, anatomy, &passage.poses, FRAME_RATE);
             Generated { clip, action: Some(script.summary()), is_loop, doubt, notes }
         };
-        Ok(passages.into_iter().map(finish).collect())
+        Ok(passages.into_iter().zip(doubts).map(finish).collect())
     }
 }
 

@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 
 use super::{FRAME_RATE, Goals, Phrase, Trait, script::Cue};
 use crate::{
-    anatomy::{Anatomy, size},
+    anatomy::Anatomy,
     motion::{BodyPose, ease},
 };
 
@@ -116,12 +116,6 @@ impl Passage {
             let root = pose.positions[0] + (first.positions[0] - last.positions[0]) * share;
             *pose = BodyPose::of_turns(anatomy, root, turns);
         }
-    }
-
-    /// How widely the points swing about the root.
-    pub fn vigour(&self) -> f64 {
-        let swing = |point: usize| size(self.poses.iter().map(|pose| pose.positions[point] - pose.positions[0]));
-        (0..self.poses[0].positions.len()).map(|point| swing(point).powi(2)).sum::<f64>().sqrt()
     }
 
     pub fn has_turned(&self) -> bool {

@@ -54,7 +54,10 @@ impl<'a> Script<'a> {
         }
         label.manners.sort();
         label.manners.dedup();
-        self.cues.push(Cue { action, label });
+        // A cycle that is named twice, as in "flight loop, steady wingbeats", is one.
+        if action.cycle.is_none() || self.cues.last().is_none_or(|last| last.label != label) {
+            self.cues.push(Cue { action, label });
+        }
     }
 
     /// As in "slow walk, then high jump".
