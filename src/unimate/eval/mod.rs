@@ -94,7 +94,9 @@ pub fn evaluate(
     let generated: Vec<Measured> = takes.into_iter().flatten().collect();
     let mut by_action = BTreeMap::<_, Vec<Features>>::new();
     for clip in known.iter().chain(&real) {
-        by_action.entry((&clip.entry.file, &clip.entry.action)).or_default().push(clip.features);
+        // A folder often has a file for each clip, and its families are its skeletons.
+        let rig = &clip.entry.family;
+        by_action.entry((rig, &clip.entry.action)).or_default().push(clip.features);
     }
     Ok(Evaluation {
         frechet_distance: reference.frechet_distance(&features_of(&generated), &features_of(&real)),

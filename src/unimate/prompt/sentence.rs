@@ -36,6 +36,11 @@ impl Sentence<'_> {
         for verb in verbs.iter().filter(|verb| verb.head.is_none()) {
             is_ignored[self.phrase(verb, &verbs)].fill(true);
         }
+        // What is done meanwhile is never made, whatever the tagger takes it for.
+        for (at, pair) in self.words.windows(2).enumerate().filter(|(at, _)| !heads.contains(&(at + 1))) {
+            is_ignored[at + 1] |=
+                ["while", "whilst"].contains(&pair[0].spelling.as_str()) && pair[1].spelling.ends_with("ing");
+        }
         let owners: Vec<_> = (0..self.words.len()).map(|at| self.owner(at, &verbs)).collect();
         let mut wishes = Vec::new();
         for verb in heads.into_iter().filter_map(|head| verbs.iter().find(|verb| verb.at == head)) {

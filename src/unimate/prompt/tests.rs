@@ -74,7 +74,7 @@ fn manners_come_from_free_wording() {
 fn what_else_is_asked_for_is_listed_as_ignored() {
     assert_reads(
         "wave: | waves while walking | walking
-        walk: | walks while waving with the left hand | waving | left
+        walk: | walks while waving with the left hand | waving with the left
         walk: | a man walks sadly | sadly
         jump: | jumps 3 times | 3 times
         walk: | walks, then juggles | juggles

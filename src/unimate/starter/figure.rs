@@ -15,6 +15,8 @@ pub const BUDGET: usize = 24;
 const POINTS_FOR_MORE_LEGS: usize = 4;
 /// A point that shapes the outline less than this, in body sizes, goes whatever the budget.
 const NEGLIGIBLE: f64 = 0.008;
+/// In radians.
+const ARM_LIFT: f64 = 1.1;
 
 #[derive(Debug, Clone)]
 pub struct Figure {
@@ -59,6 +61,24 @@ impl Figure {
 
     pub fn len(&self) -> usize {
         self.points.len()
+    }
+
+    /// The figure with hanging arms held out. The corpus's people are modelled so, and the network takes a body whose
+    /// arms hang for one of its monsters.
+    pub fn with_arms_out(&self) -> Self {
+        let (mut figure, bones) = (self.clone(), self.bones(&self.rest));
+        let is_biped = self.leg_ranks.iter().flatten().max() == Some(&0);
+        let mut lifts = vec![DQuat::IDENTITY; self.len()];
+        for (point, parent) in self.tree.edges().filter(|&(point, _)| is_biped && self.leg_ranks[point].is_none()) {
+            let (shoulder, bone) = (self.rest[parent], bones[point]);
+            let hangs = shoulder.y > 0.6 && bone.length() > 0.08 && direction(bone).y < -0.85;
+            lifts[point] = match lifts[parent] == DQuat::IDENTITY && hangs {
+                true => DQuat::from_rotation_z(ARM_LIFT * Side::of(shoulder).sign()),
+                false => lifts[parent],
+            };
+            figure.rest[point] = figure.rest[parent] + lifts[point] * bone;
+        }
+        figure
     }
 
     pub fn mirrored(&self) -> Self {

@@ -81,7 +81,8 @@ impl Model {
     /// For each seed, the samples of a phrase on the whole body, and its length.
     pub fn rehearse(&self, anatomy: &Anatomy, action: usize, seeds: &[u64]) -> Result<Vec<(Vec<BodyPose>, f64)>> {
         let figure = Figure::reduce(anatomy, BUDGET, |_| 1.0);
-        let draws = Draws { network: &self.network, figure: &figure, request: &Request::default(), seeds };
+        let shown = figure.with_arms_out();
+        let draws = Draws { network: &self.network, figure: &shown, request: &Request::default(), seeds };
         let fit = Fit::new(anatomy, &figure);
         let play = |Phrase { poses, rolls, seconds }| {
             let goals = poses.into_iter().zip(rolls).map(|(places, rolls)| Goals { places, rolls });
@@ -101,9 +102,10 @@ impl Model {
     pub fn draw(&self, scene: &Scene, anatomy: &Anatomy, request: &Request, seeds: &[u64]) -> Result<Vec<Generated>> {
         let script = self.understand(&request.prompt)?;
         let figure = Figure::reduce(anatomy, BUDGET, |_| 1.0);
+        let shown = figure.with_arms_out();
         let ground = (!request.raw).then(|| Ground::new(scene, anatomy));
         let stage = Stage {
-            draws: Draws { network: &self.network, figure: &figure, request, seeds },
+            draws: Draws { network: &self.network, figure: &shown, request, seeds },
             fit: Fit::new(anatomy, &figure),
             ground: ground.as_ref(),
         };

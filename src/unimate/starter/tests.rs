@@ -81,3 +81,17 @@ fn a_phrase_is_followed_between_its_samples() {
             && (action.in_action(9.0).places[0].x - 23.0).abs() < 1e-9
     );
 }
+
+#[test]
+fn only_hanging_arms_are_shown_held_out() {
+    let spread = Figure::reduce(&Anatomy::of(&fixture("humanoid"), None).unwrap(), BUDGET, |_| 1.0);
+    assert!(farthest(&spread.with_arms_out().rest, &spread.rest) < 1e-12);
+    let mut hanging = spread.clone();
+    let shoulder =
+        spread.rest.iter().filter(|point| point.y > 0.6 && point.x > 0.08).map(|point| point.x).fold(1.0, f64::min);
+    for point in hanging.rest.iter_mut().filter(|point| point.x.abs() > shoulder + 0.01) {
+        *point = DVec3::new(shoulder.copysign(point.x), point.y - (point.x.abs() - shoulder), point.z);
+    }
+    let shown = hanging.with_arms_out();
+    assert!(farthest(&hanging.rest, &spread.rest) > 0.45 && farthest(&shown.rest, &spread.rest) < 0.2);
+}
