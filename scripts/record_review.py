@@ -133,7 +133,7 @@ class Terminal:
 
 def rgb(colour: int | None) -> tuple[int, ...]:
     if colour is None or colour < 16:
-        return ImageColor.getrgb(INK if colour is None else THEME.get(colour, INK))
+        return tuple(ImageColor.getrgb(INK if colour is None else THEME.get(colour, INK)))
     if colour >= 232:
         return (8 + 10 * (colour - 232),) * 3
     return tuple(
