@@ -29,14 +29,7 @@ impl Error {
 
     /// `action` completes "cannot …", as in "read it".
     pub fn io(action: &str, path: &Path, error: &io::Error) -> Self {
-        let remedy = match error.kind() {
-            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => "check the path",
-            io::ErrorKind::IsADirectory => "name a file, not a folder",
-            io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => "check the permissions",
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some disk space",
-            _ => "check the path and the disk",
-        };
-        Self::new(format!("cannot {action}: {error}"), remedy).in_file(path)
+        Self::new(format!("cannot {action}: {error}"), io_remedy(error)).in_file(path)
     }
 
     /// Names the file at fault, unless one is named already.
@@ -44,6 +37,17 @@ impl Error {
         // Only a path in UTF-8 can be serialised.
         self.file.get_or_insert_with(|| path.to_string_lossy().into_owned().into());
         self
+    }
+}
+
+pub fn io_remedy(error: &io::Error) -> &'static str {
+    match error.kind() {
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => "check the path",
+        io::ErrorKind::IsADirectory => "name a file, not a folder",
+        io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => "check the permissions",
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some disk space",
+        io::ErrorKind::OutOfMemory => "allow rigline more memory",
+        _ => "check the path and the disk",
     }
 }
 

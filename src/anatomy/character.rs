@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::Path};
 
 use glam::{DAffine3, DVec3};
-use rigline_scene::{Notes, RawScene, Scene, Transform};
+use rigline_scene::{Limit, Notes, RawScene, Scene, Transform};
 
 use super::{
     Anatomy, Convention, Overrides, Role, Segment,
@@ -11,10 +11,7 @@ use super::{
     lexicon::{Name, Word},
     reference::{bind_pose, stood_up},
 };
-use crate::error::{Error, Result};
-
-/// Finding the mirror plane compares every two joints.
-const MOST_JOINTS: usize = 4000;
+use crate::error::Result;
 
 /// A scene's largest skeleton in its *reference pose*: the bind pose, or the rest pose where there is none.
 #[derive(Debug, Clone)]
@@ -50,10 +47,7 @@ impl<'a> Character<'a> {
     pub fn of(scene: &'a Scene, overrides: &Overrides) -> Result<Self> {
         let count = scene.nodes.iter().filter(|node| node.is_joint || node.mesh.is_some()).count();
         let largest = scene.skeletons().iter().map(|skeleton| skeleton.joints.len()).max().unwrap_or(count);
-        if largest > MOST_JOINTS {
-            let cause = format!("its skeleton has {largest} joints, and the limit is {MOST_JOINTS}");
-            return Err(Error::new(cause, "export it with only the joints that deform it"));
-        }
+        Limit::JOINTS.check(largest as f64, "its skeleton has")?;
         let character = Self::in_pose(scene, bind_pose(scene), overrides)?;
         let (upright, stray_feet) = (stood_up(&character), character.stray_feet());
         if upright.is_none() && stray_feet.is_empty() {

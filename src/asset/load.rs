@@ -9,7 +9,12 @@ use std::{
 use rigline_scene::{Format, Imported, Notes, Resolver, Scene, Space};
 use serde::{Deserialize, Serialize};
 
-use super::{FileType, SpaceChoice, file_type::format_name, side_files::SideFiles, sniff::sniff};
+use super::{
+    FileType, SpaceChoice,
+    file_type::format_name,
+    side_files::{SideFiles, check_size},
+    sniff::sniff,
+};
 use crate::{
     error::{Error, Result},
     worker::{self, any_path},
@@ -82,6 +87,7 @@ fn read_file(path: &Path) -> Result<Vec<u8>> {
     if !metadata.is_file() && !metadata.is_dir() {
         return Err(Error::new("this is a pipe or a device", "name an ordinary file").in_file(path));
     }
+    check_size(&metadata, "it has").map_err(|error| Error::from(error).in_file(path))?;
     fs::read(path).map_err(unreadable)
 }
 

@@ -4,14 +4,15 @@ use std::{
     cell::RefCell,
     collections::{BTreeMap, BTreeSet, HashMap},
     ffi::OsString,
-    fs,
+    fmt::Display,
+    fs, io,
     path::{Path, PathBuf},
 };
 
-use rigline_scene::{Error, Notes, Resolver, Result};
+use rigline_scene::{Error, Limit, Notes, Resolver, Result};
 
 use super::sniff::refuse_placeholder;
-use crate::worker;
+use crate::{error::io_remedy, worker};
 
 /// Where exporters and artists keep textures, from the asset's folder.
 const TEXTURE_FOLDERS: [&str; 7] = ["textures", "texture", "tex", "images", "maps", "materials", "sourceimages"];
@@ -126,7 +127,9 @@ impl Resolver for SideFiles {
     fn read(&self, reference: &str) -> Result<Vec<u8>> {
         self.references.borrow_mut().insert(reference.to_owned());
         let path = self.find(reference)?;
-        let unreadable = |error| Error::new(format!("cannot read `{reference}`: {error}"), "check its permissions");
+        let unreadable =
+            |error: io::Error| Error::new(format!("cannot read `{reference}`: {error}"), io_remedy(&error));
+        check_size(&fs::metadata(&path).map_err(unreadable)?, format_args!("`{reference}` has"))?;
         let bytes = fs::read(&path).map_err(unreadable)?;
         refuse_placeholder(&bytes).map_err(|e| Error::new(format!("`{reference}`: {}", e.cause), e.remedy))?;
         if self.read.borrow_mut().insert(path) {
@@ -134,6 +137,10 @@ impl Resolver for SideFiles {
         }
         Ok(bytes)
     }
+}
+
+pub fn check_size(file: &fs::Metadata, subject: impl Display) -> Result<()> {
+    Limit::FILE.check(file.len() as f64 / 1e6, subject)
 }
 
 /// The folder that holds `path`, which is `.` for a bare name.

@@ -2,6 +2,7 @@
 
 mod approve;
 mod check;
+mod completions;
 mod convert;
 mod device;
 mod diff;
@@ -13,6 +14,7 @@ mod gc;
 mod generate;
 mod init;
 mod inspect;
+mod man;
 mod model;
 mod numbers;
 mod preview;
@@ -34,11 +36,18 @@ mod worker;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use rigline_scene::Limit;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
+
+const EPILOGUE: &str = "\
+To try it: rigline init demo --demo && cd demo && rigline run && rigline review
+
+The exit code is 0 when all is well, 1 when an asset or a check failed or a required approval is missing, and 2 for \
+bad usage or configuration.";
 
 #[derive(Parser)]
-#[command(name = "rigline", version, about, max_term_width = 110)]
+#[command(name = "rigline", version, about, after_help = EPILOGUE, max_term_width = 110)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -69,12 +78,15 @@ enum Command {
     Train(train::Args),
     Eval(eval::Args),
     Model(model::Args),
+    Completions(completions::Args),
+    Man(man::Args),
     #[command(name = crate::worker::SUBCOMMAND, hide = true)]
     Worker,
 }
 
 impl Command {
     fn run(self) -> Result<Outcome> {
+        Limit::verify_variables().map_err(|error| Error::usage(error.cause, error.remedy))?;
         match self {
             Self::Run(args) => run::run(args),
             Self::Review(args) => review::run(args),
@@ -99,6 +111,8 @@ impl Command {
             Self::Train(args) => train::run(args),
             Self::Eval(args) => eval::run(args),
             Self::Model(args) => model::run(args),
+            Self::Completions(args) => completions::run(args),
+            Self::Man(args) => man::run(args),
             Self::Worker => worker::run(),
         }
     }

@@ -44,6 +44,11 @@ pub fn line(text: impl Display) {
     to_stdout(&clean(text));
 }
 
+/// Lines of rigline's own, with no user's text in them.
+pub fn verbatim(text: &str) {
+    to_stdout(text.trim_end());
+}
+
 pub fn json(value: &impl Serialize) -> Result<()> {
     let text = serde_json::to_string_pretty(value)
         .map_err(|error| Error::new(format!("cannot write the report: {error}"), "run without --json"))?;

@@ -107,11 +107,9 @@ impl Conversion {
 fn write_each_clip(scene: Scene, output: &Path, mut write: impl FnMut(&Scene, &Path) -> Result<()>) -> Result<()> {
     let (mut raw, mut names) = (scene.into_raw(), UniqueNames::default());
     for clip in mem::take(&mut raw.clips) {
-        // Names that differ only in case are one file on Windows and macOS.
-        let label = file_name_part(&clip.name);
-        let number = names.claim(&label.to_lowercase()).split_off(label.to_lowercase().len());
+        let label = names.claim_in_any_case(&file_name_part(&clip.name));
         let mut name = output.file_stem().unwrap_or_default().to_owned();
-        name.push(format!("@{label}{number}."));
+        name.push(format!("@{label}."));
         name.push(output.extension().unwrap_or_default());
         raw.clips = vec![clip];
         let scene = Scene::new(raw, &mut Notes::default())?;

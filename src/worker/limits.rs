@@ -1,28 +1,18 @@
 //! Ends a worker whose parser takes far more time or memory than its input can explain.
 
 use std::{
-    env, fs, process,
+    process,
     sync::{Mutex, MutexGuard, PoisonError},
     thread,
     time::Duration,
 };
 
+use rigline_scene::{Limit, Result, megabytes};
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
 use super::message::Reply;
-use crate::error::Error;
 
 const TICK: Duration = Duration::from_millis(20);
-
-struct Limit {
-    /// The environment variable that replaces this limit.
-    variable: &'static str,
-    unit: &'static str,
-    base: f64,
-    per_megabyte_read: f64,
-}
-
-const TIME: Limit = Limit { variable: "RIGLINE_READ_SECONDS", unit: "s", base: 45.0, per_megabyte_read: 5.0 };
-const MEMORY: Limit =
-    Limit { variable: "RIGLINE_READ_MEGABYTES", unit: "MB of memory", base: 2000.0, per_megabyte_read: 200.0 };
 
 /// The parse in progress.
 #[derive(Default)]
@@ -55,42 +45,32 @@ pub fn limited<T>(bytes: usize, parse: impl FnOnce() -> T) -> T {
 
 /// Raises the limits of the parse in progress, which has been given more input.
 pub fn allow_for(bytes: usize) {
-    reading().iter_mut().for_each(|reading| reading.megabytes_read += bytes as f64 / 1e6);
+    reading().iter_mut().for_each(|reading| reading.megabytes_read += megabytes(bytes));
 }
 
 pub(super) fn watch() {
+    let mut system = System::new().ok();
     loop {
         thread::sleep(TICK);
-        if let Some(error) = reading().as_mut().and_then(Reading::tick) {
-            Reply::GivingUp(error).send();
+        if let Some(Err(error)) = reading().as_mut().map(|reading| reading.tick(system.as_mut())) {
+            Reply::GivingUp(error.into()).send();
             process::exit(1);
         }
     }
 }
 
 impl Reading {
-    fn tick(&mut self) -> Option<Error> {
+    fn tick(&mut self, system: Option<&mut System>) -> Result<()> {
         self.seconds += TICK.as_secs_f64();
-        let growth = resident_megabytes().map_or(0.0, |now| now - *self.memory_at_first_tick.get_or_insert(now));
-        TIME.breach(self.seconds, self.megabytes_read).or_else(|| MEMORY.breach(growth, self.megabytes_read))
+        let growth =
+            system.and_then(resident_megabytes).map_or(0.0, |now| now - *self.memory_at_first_tick.get_or_insert(now));
+        Limit::READ_TIME.given(self.megabytes_read).check(self.seconds, "reading it took")?;
+        Limit::READ_MEMORY.given(self.megabytes_read).check(growth, "reading it took")
     }
 }
 
-impl Limit {
-    fn breach(&self, used: f64, megabytes_read: f64) -> Option<Error> {
-        let Self { variable, unit, .. } = self;
-        let chosen = env::var(variable).ok().and_then(|value| value.trim().parse().ok());
-        let most = chosen.unwrap_or((self.base + self.per_megabyte_read * megabytes_read).round());
-        (used > most).then(|| {
-            let remedy = format!("the file may be damaged: export it again, or raise the limit with {variable}");
-            Error::new(format!("reading it took more than {most} {unit}"), remedy)
-        })
-    }
-}
-
-/// Known on Linux only.
-fn resident_megabytes() -> Option<f64> {
-    let status = fs::read_to_string("/proc/self/status").ok()?;
-    let kilobytes: f64 = status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse().ok()?;
-    Some(kilobytes * 1024.0 / 1e6)
+fn resident_megabytes(system: &mut System) -> Option<f64> {
+    let (own, only_memory) = (sysinfo::get_current_pid().ok()?, ProcessRefreshKind::nothing().with_memory());
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, only_memory.without_tasks());
+    Some(megabytes(system.process(own)?.memory() as usize))
 }

@@ -34,10 +34,8 @@ fn a_parser_past_its_limits_is_stopped() {
     scratch.write("small.gltf", SMALL);
     let limited =
         |line: &str, limit, most| scratch.run_command(Command::new(RIGLINE).args(line.split(' ')).env(limit, most));
-    limited("convert long.bvh out.glb", "RIGLINE_READ_SECONDS", "0").exits(1).says(&["long.bvh", "more than 0 s"]);
-    if cfg!(target_os = "linux") {
-        let run = limited("diff small.gltf long.bvh", "RIGLINE_READ_MEGABYTES", "16");
-        run.exits(1).says(&["long.bvh: reading it took more than 16 MB", "RIGLINE_READ_MEGABYTES"]);
-    }
+    limited("convert long.bvh out.glb", "RIGLINE_MAX_READ_SECONDS", "0").exits(1).says(&["long.bvh", "more than 0 s"]);
+    let run = limited("diff small.gltf long.bvh", "RIGLINE_MAX_READ_MB", "16");
+    run.exits(1).says(&["long.bvh: reading it took more than 16 MB", "RIGLINE_MAX_READ_MB"]);
     assert_eq!(scratch.files(""), ["long.bvh", "small.gltf"]);
 }

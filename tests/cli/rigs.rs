@@ -14,6 +14,8 @@ use crate::scratch::{Scratch, fixture};
 /// Only `preview` decodes an image, so a signature will do.
 pub const PNG: &[u8] = b"\x89PNG\r\n\x1a\n the lamp's paint";
 
+pub const FLAG: &str = include_str!("inputs/flag.fbx");
+
 pub fn read_glb(bytes: &[u8]) -> Scene {
     rigline_gltf::read(bytes, &NoSideFiles).unwrap().scene
 }

@@ -4,6 +4,7 @@ use base64::{
     Engine, alphabet,
     engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
 };
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rigline_scene::{Error, Resolver, Result, decode_text};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -45,25 +46,10 @@ pub fn to_path(uri: &str) -> String {
 }
 
 pub fn from_path(path: &str) -> String {
-    let escape = |byte: u8| match byte {
-        b'\\' => "/".to_owned(),
-        _ if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    path.bytes().map(escape).collect()
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
+    utf8_percent_encode(&path.replace('\\', "/"), ESCAPED).to_string()
 }
 
-/// A `%` without two hexadecimal digits stands for itself.
 fn unescape(text: &str) -> Vec<u8> {
-    let digit = |byte: &u8| char::from(*byte).to_digit(16);
-    let (mut rest, mut bytes) = (text.as_bytes(), Vec::with_capacity(text.len()));
-    while let [first, tail @ ..] = rest {
-        let escaped = match tail {
-            [high, low, ..] if *first == b'%' => digit(high).zip(digit(low)),
-            _ => None,
-        };
-        bytes.push(escaped.map_or(*first, |(high, low)| (high * 16 + low) as u8));
-        rest = if escaped.is_some() { &tail[2..] } else { tail };
-    }
-    bytes
+    percent_decode_str(text).collect()
 }

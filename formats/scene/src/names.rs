@@ -20,4 +20,10 @@ impl UniqueNames {
         self.taken.insert(name.clone(), 0);
         name
     }
+
+    /// The same for files, where names that differ only in case are one on Windows and macOS.
+    pub fn claim_in_any_case(&mut self, wanted: &str) -> String {
+        let lower = wanted.to_lowercase();
+        format!("{wanted}{}", &self.claim(&lower)[lower.len()..])
+    }
 }

@@ -61,7 +61,7 @@ impl Scene {
 
     /// Adds a clip, or replaces the one with its name. Returns whether it replaced one.
     pub fn set_clip(&mut self, clip: Clip) -> Result<bool> {
-        validate::clip(&self.raw, &clip)?;
+        validate::clip(&self.raw, validate::joint_count(&self.raw), &clip)?;
         let known = self.raw.clips.iter().position(|known| !known.name.is_empty() && known.name == clip.name);
         match known {
             Some(index) => self.raw.clips[index] = clip,

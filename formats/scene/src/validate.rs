@@ -3,13 +3,9 @@
 use glam::{DQuat, DVec4};
 
 use crate::{
-    Attribute, Channel, Clip, Error, FaceMaterials, Mesh, Node, Notes, Projection, RawScene, Result, Skin, Surface,
-    Topology,
+    Attribute, Channel, Clip, Error, FaceMaterials, Limit, Mesh, Node, Notes, Projection, RawScene, Result, Skin,
+    Surface, Topology, check_clip_size,
 };
-
-/// A clip is sampled frame by frame, so a few bytes must not be able to ask for endless work. At 120 frames a second
-/// this is 23 hours.
-const MOST_FRAMES: f64 = 1e7;
 
 /// What is wrong with an element, as the end of a sentence that starts with its name.
 type Check = Result<(), &'static str>;
@@ -29,21 +25,23 @@ fn within<T>(index: Option<usize>, list: &[T]) -> bool {
 
 /// The nodes in depth-first order, and each node's children.
 pub fn forest(nodes: &[Node]) -> Result<(Vec<usize>, Vec<Vec<usize>>)> {
+    Limit::NODES.check(nodes.len() as f64, "it has")?;
     let mut children = vec![Vec::new(); nodes.len()];
     for (index, node) in nodes.iter().enumerate() {
         blame("node", &node.name, index, require(within(node.parent, nodes), "has a parent that does not exist"))?;
         node.parent.into_iter().for_each(|parent| children[parent].push(index));
     }
     let mut pending: Vec<usize> = (0..nodes.len()).rev().filter(|&index| nodes[index].parent.is_none()).collect();
-    let (mut order, mut reached) = (Vec::with_capacity(nodes.len()), vec![false; nodes.len()]);
+    let (mut order, mut depths) = (Vec::with_capacity(nodes.len()), vec![0_u32; nodes.len()]);
     while let Some(index) = pending.pop() {
         order.push(index);
-        reached[index] = true;
+        depths[index] = nodes[index].parent.map_or(0, |parent| depths[parent]) + 1;
         pending.extend(children[index].iter().rev());
     }
     for (index, node) in nodes.iter().enumerate() {
-        blame("node", &node.name, index, require(reached[index], "hangs from a cycle of parents"))?;
+        blame("node", &node.name, index, require(depths[index] > 0, "hangs from a cycle of parents"))?;
     }
+    Limit::DEPTH.check(depths.into_iter().max().unwrap_or(0).into(), "its hierarchy has")?;
     Ok((order, children))
 }
 
@@ -77,7 +75,8 @@ pub fn contents(scene: &RawScene) -> Result<()> {
         let is_finite = (view + camera.near + camera.far.unwrap_or(0.0)).is_finite();
         blame("camera", &camera.name, index, require(is_finite, "has a setting that is not a finite number"))?;
     }
-    scene.clips.iter().try_for_each(|clip| self::clip(scene, clip))
+    let joints = joint_count(scene);
+    scene.clips.iter().try_for_each(|clip| self::clip(scene, joints, clip))
 }
 
 fn joints_needed(mesh: &Mesh) -> usize {
@@ -153,16 +152,18 @@ fn fits<T>(attribute: &Attribute<T>, surface: &Surface) -> bool {
     }
 }
 
-pub fn clip(scene: &RawScene, clip: &Clip) -> Result<()> {
+pub fn joint_count(scene: &RawScene) -> usize {
+    let in_skins = scene.skins.iter().map(|skin| skin.joints.len()).max().unwrap_or(0);
+    scene.nodes.iter().filter(|node| node.is_joint).count().max(in_skins)
+}
+
+pub fn clip(scene: &RawScene, joints: usize, clip: &Clip) -> Result<()> {
     let name = &clip.name;
     if !(clip.start.is_finite() && clip.duration >= 0.0 && clip.rate() > 0.0) {
         return Err(Error::invalid(format!("clip `{name}` has no valid length or frame rate")));
     }
-    let frames = clip.duration * clip.rate();
-    if frames.is_nan() || frames > MOST_FRAMES {
-        let cause = format!("clip `{name}` has {frames:.0} frames, and the limit is {MOST_FRAMES}");
-        return Err(Error::new(cause, "check its last key and its frame rate, or split it"));
-    }
+    let stored_keys = clip.tracks.iter().map(|track| track.channel.times().len()).sum();
+    check_clip_size(name, clip.duration * clip.rate(), clip.tracks.len().max(joints), stored_keys)?;
     for track in &clip.tracks {
         let Some(node) = scene.nodes.get(track.node) else {
             return Err(Error::invalid(format!("clip `{name}` animates a node that does not exist")));

@@ -16,10 +16,7 @@ mod record;
 mod stage;
 mod write;
 
-use rigline_scene::{Error, Exported, Imported, Resolver, Result, Scene, Space};
-
-/// How deep prims and joints may nest. Every path spells out all those above it, so the cost grows with the square.
-const MOST_DEPTH: usize = 1000;
+use rigline_scene::{Error, Exported, Imported, Limit, Resolver, Result, Scene, Space};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Encoding {
@@ -39,6 +36,11 @@ pub fn write(scene: &Scene, encoding: Encoding, space: Space, stem: &str) -> Res
     write::write(scene, encoding, space, stem)
 }
 
+/// The deepest path that is read. An export wraps a hierarchy in a few levels, and must still be read back.
+fn deepest_path() -> usize {
+    (Limit::USD_DEPTH.most() as usize).saturating_add(16)
+}
+
 fn too_deep() -> Error {
-    Error::new(format!("the hierarchy is more than {MOST_DEPTH} levels deep"), "flatten it")
+    Limit::USD_DEPTH.refusal("its hierarchy has")
 }

@@ -2,17 +2,11 @@
 
 use std::borrow::Cow;
 
-use rigline_scene::{Error, Notes, Result, decode_text};
+use rigline_scene::{Allowance, Error, Limit, Notes, Result, decode_text};
 use ufbx::{AllocatorOpts, ErrorType, FileFormat, LoadOpts, SceneRoot};
 
 const MAGIC: &[u8] = b"Kaydara FBX Binary  \0\x1a";
 const HEADER_SIZE: usize = 27;
-
-/// What the parser may allocate: a base, and so many bytes for each one of the file. Real files need about ten.
-const MEMORY_BASE: usize = 256 << 20;
-const MEMORY_PER_BYTE: usize = 256;
-
-const MOST_DEPTH: u32 = 10_000;
 
 pub fn load(bytes: &[u8], notes: &mut Notes) -> Result<SceneRoot> {
     if bytes.starts_with(MAGIC) || MAGIC.starts_with(bytes) {
@@ -38,24 +32,22 @@ pub fn load(bytes: &[u8], notes: &mut Notes) -> Result<SceneRoot> {
 }
 
 fn parse(bytes: &[u8]) -> Result<SceneRoot> {
-    let memory_limit = bytes.len().saturating_mul(MEMORY_PER_BYTE).saturating_add(MEMORY_BASE);
+    let allowance = Allowance::new(bytes.len());
+    // To ufbx, 0 is no limit.
+    let memory_limit = allowance.left().max(1);
     let options = LoadOpts {
         file_format: FileFormat::Fbx,
         temp_allocator: AllocatorOpts { memory_limit, ..AllocatorOpts::default() },
         result_allocator: AllocatorOpts { memory_limit, ..AllocatorOpts::default() },
-        node_depth_limit: MOST_DEPTH,
+        node_depth_limit: Limit::DEPTH.most() as u32,
         skip_mesh_parts: true,
         ..LoadOpts::default()
     };
     ufbx::load_memory(bytes, options).map_err(|error| match error.type_ {
         ErrorType::TruncatedFile | ErrorType::EmptyFile => Error::truncated("it ends inside a record"),
-        ErrorType::MemoryLimit | ErrorType::AllocationLimit => {
-            Error::invalid(format!("it declares more data than the {} MB that its size allows", memory_limit >> 20))
-        }
+        ErrorType::MemoryLimit | ErrorType::AllocationLimit => allowance.refusal(),
         ErrorType::OutOfMemory => Error::new("there is not enough memory to read it", "run fewer jobs at once"),
-        ErrorType::NodeDepthLimit => {
-            Error::new(format!("its nodes nest more than {MOST_DEPTH} deep"), "flatten the hierarchy")
-        }
+        ErrorType::NodeDepthLimit => Limit::DEPTH.refusal("its hierarchy has"),
         ErrorType::UnsupportedVersion => {
             Error::new("its FBX version is not supported", "export it as FBX 2011 to 2020")
         }

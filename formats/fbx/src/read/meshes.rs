@@ -3,16 +3,16 @@
 use std::collections::HashMap;
 
 use glam::{DAffine3, DMat3, Vec2, Vec3, Vec4};
-use rigline_scene::{Attribute, Error, FaceMaterials, Mesh, Notes, RawScene, Result, Surface, Topology};
+use rigline_scene::{Allowance, Attribute, FaceMaterials, Mesh, Notes, RawScene, Result, Surface, Topology};
 
 use super::{NodeIndex, matrix, properties, shapes, skins, split, vector};
 
-/// Instances that differ each need a copy of their mesh, so a small file could ask for any amount of memory.
-const MOST_COPIED_CORNERS: usize = 100_000_000;
+/// About what a corner takes in a mesh, with its normal and UV.
+const CORNER_BYTES: usize = 12;
 
 /// Nodes share a mesh if they also have the same materials and geometric transform, which go into it.
-pub fn read(index: &NodeIndex, scene: &mut RawScene, notes: &mut Notes) -> Result<()> {
-    let (mut meshes, mut skins, mut copied) = (HashMap::new(), HashMap::new(), 0);
+pub fn read(index: &NodeIndex, mut allowance: Allowance, scene: &mut RawScene, notes: &mut Notes) -> Result<()> {
+    let (mut meshes, mut skins) = (HashMap::new(), HashMap::new());
     for (number, node) in index.nodes.iter().enumerate() {
         let Some(source) = node.mesh.as_deref().filter(|mesh| !mesh.vertices.is_empty()) else { continue };
         let id = source.element.typed_id;
@@ -22,10 +22,9 @@ pub fn read(index: &NodeIndex, scene: &mut RawScene, notes: &mut Notes) -> Resul
         let materials: Vec<u32> = node.materials.iter().map(|material| material.element.typed_id).collect();
         let key = (id, place.to_cols_array().map(f64::to_bits), materials);
         if !meshes.contains_key(&key) {
-            copied += if is_copy { source.num_indices + source.num_vertices } else { 0 };
-            if copied > MOST_COPIED_CORNERS {
-                let cause = format!("its instances differ, and their copies pass {MOST_COPIED_CORNERS} corners");
-                return Err(Error::new(cause, "give the instances one material and no geometric transform"));
+            // Instances that differ each need a copy, so a small file could ask for any amount of memory.
+            if is_copy {
+                allowance.spend(source.num_indices + source.num_vertices, CORNER_BYTES)?;
             }
             scene.meshes.push(mesh(node, source, binding.as_ref(), notes));
         }

@@ -14,7 +14,9 @@ mod timeline;
 mod unread;
 
 use glam::{DAffine3, DQuat, DVec3};
-use rigline_scene::{Axis, Error, Format, Imported, Notes, RawScene, Resolver, Result, Scene, Space, Transform};
+use rigline_scene::{
+    Allowance, Axis, Error, Format, Imported, Notes, RawScene, Resolver, Result, Scene, Space, Transform,
+};
 
 use self::nodes::NodeIndex;
 use crate::{cameras, inherit};
@@ -30,7 +32,7 @@ pub fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Imported> {
 
     nodes::read(&index, &mut scene);
     materials::read(&file, resolver, &mut scene, &mut notes);
-    meshes::read(&index, &mut scene, &mut notes)?;
+    meshes::read(&index, Allowance::new(bytes.len()), &mut scene, &mut notes)?;
     skins::read_lone_bind_pose(&file, &index, &mut scene);
     scene.clips = takes::read(&file, &index, &scene, &mut notes)?;
     unread::note(&file, &mut notes);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{DQuat, DVec3};
-use rigline_scene::{Channel, Clip, Curve, Error, Notes, RawScene, Result, Track};
+use rigline_scene::{Channel, Clip, Curve, Notes, RawScene, Result, Track, check_clip_size};
 use ufbx::{AnimCurve, AnimProp, AnimStack, ElementData};
 
 use super::{
@@ -17,9 +17,6 @@ use crate::{
     conventions::{LCL, NTSC_RATES},
     placement::Placement,
 };
-
-/// Two keys far apart are sampled at every frame between them, so a small file could ask for any amount of work.
-const MOST_SAMPLES: f64 = 1e8;
 
 /// A value that strays by less than this share of its size, or this many radians, is only showing rounding.
 const STILL: f64 = 2e-6;
@@ -36,15 +33,13 @@ const PLACEMENT: [&str; 7] = [
 
 /// A take with no keys is no clip: exporters write one into every still file.
 pub fn read(file: &ufbx::Scene, index: &NodeIndex, scene: &RawScene, notes: &mut Notes) -> Result<Vec<Clip>> {
-    let (rate, mut samples, mut clips) = (frame_rate(file), 0.0, Vec::new());
+    let (rate, mut clips) = (frame_rate(file), Vec::new());
     let (shapes, followers) = (shape_places(index, scene), Followers::new(file));
     for stack in &file.anim_stacks {
         let Some(timeline) = timeline(stack, rate) else { continue };
-        samples += timeline.frame_count() * props(stack).filter(|prop| is_moving(prop)).count() as f64;
-        if samples > MOST_SAMPLES {
-            let cause = format!("its takes, up to `{}`, need more than {MOST_SAMPLES} keys", stack.element.name);
-            return Err(Error::new(cause, "check their ranges and the frame rate, or export fewer takes"));
-        }
+        let stored_keys = props(stack).flat_map(curves).map(|curve| curve.keyframes.len()).sum();
+        let channels = props(stack).filter(|prop| is_moving(prop)).count();
+        check_clip_size(&stack.element.name, timeline.frame_count(), channels, stored_keys)?;
         // Several takes often share their curves, and then each leaves out the others' keys on purpose.
         if file.anim_stacks.len() == 1 && props(stack).flat_map(curves).any(|curve| timeline.cuts(curve)) {
             notes.add("motion outside a take's stated range is not read", &stack.element.name);

@@ -40,7 +40,7 @@ fn an_array_larger_than_its_file_is_refused() {
     let mut bytes = binary();
     let count = bytes.windows(9).position(|window| window == b"Verticesd").unwrap() + 9;
     bytes[count..count + 4].copy_from_slice(&0x3000_0000_u32.to_le_bytes());
-    assert!(refusal(bytes).contains("declares more data"));
+    assert!(refusal(bytes).contains("unpacks to more than"));
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn nesting_has_a_limit() {
         (1..depth).fold(Fbx::new().group("0", "", &[]), |file, n| file.group(&n.to_string(), &(n - 1).to_string(), &[]))
     };
     assert_eq!(read(chain(9_000).text()).scene.nodes.len(), 9_000);
-    assert!(refusal(chain(10_100).text()).contains("deep"));
+    assert!(refusal(chain(10_100).text()).contains("more than 10000 levels"));
 }
 
 proptest! {

@@ -6,7 +6,7 @@ use std::{
     ops::Range,
 };
 
-use rigline_scene::{Error, Resolver, Result};
+use rigline_scene::{Allowance, Error, Resolver, Result};
 
 use super::meshopt;
 use crate::{
@@ -15,10 +15,6 @@ use crate::{
     kept::Pinned,
     uri,
 };
-
-/// Compression, sparse accessors and shared data let a file stand for more bytes than it has, but only so many more.
-const FREE_BYTES: usize = 64 << 20;
-const MOST_GROWTH: usize = 1024;
 
 /// Where some bytes lie among the blobs.
 #[derive(Clone)]
@@ -41,8 +37,7 @@ pub struct Data<'a> {
     used: Vec<bool>,
     /// Accessors that are read a few rows at a time.
     shared: HashMap<usize, Array>,
-    /// How many more bytes may be decoded.
-    allowance: usize,
+    allowance: Allowance,
     /// What is left of the first buffer's JSON.
     pub first_buffer: Object,
 }
@@ -61,10 +56,9 @@ impl<'a> Data<'a> {
             used: vec![false; accessors.len()],
             accessors,
             shared: HashMap::new(),
-            allowance: FREE_BYTES,
+            allowance: Allowance::new(file_size),
             first_buffer: Object::new(),
         };
-        data.credit(file_size);
         let buffers = data.load_buffers(root.take_list("buffers", "buffer")?, resolver)?;
         for view in root.take_list("bufferViews", "buffer view")? {
             let view = data.load_view(view, &buffers)?;
@@ -74,15 +68,12 @@ impl<'a> Data<'a> {
     }
 
     pub fn allowance(&self) -> usize {
-        self.allowance
+        self.allowance.left()
     }
 
     /// Call before allocating for a size that the file declares.
     pub fn spend(&mut self, count: usize, size: usize) -> Result<()> {
-        let left = count.checked_mul(size).and_then(|bytes| self.allowance.checked_sub(bytes));
-        let cause = || format!("the file declares over {MOST_GROWTH} times more data than it holds");
-        self.allowance = left.ok_or_else(|| Error::invalid(cause()))?;
-        Ok(())
+        self.allowance.spend(count, size)
     }
 
     pub fn view(&mut self, index: usize) -> Result<&[u8]> {
@@ -151,10 +142,6 @@ impl<'a> Data<'a> {
         pinned
     }
 
-    fn credit(&mut self, bytes: usize) {
-        self.allowance = self.allowance.saturating_add(bytes.saturating_mul(MOST_GROWTH));
-    }
-
     /// The blob of each buffer. One that only stands in for compressed data has none.
     fn load_buffers(&mut self, buffers: Vec<Element>, resolver: &dyn Resolver) -> Result<Vec<Option<usize>>> {
         let (mut blobs, mut by_uri) = (Vec::new(), HashMap::new());
@@ -170,7 +157,7 @@ impl<'a> Data<'a> {
                 Some(Entry::Occupied(known)) => Some(*known.get()),
                 Some(Entry::Vacant(new)) => {
                     let bytes = uri::load(new.key(), resolver)?;
-                    self.credit(bytes.len());
+                    self.allowance.credit(bytes.len());
                     self.blobs.push(bytes.into());
                     Some(*new.insert(self.blobs.len() - 1))
                 }

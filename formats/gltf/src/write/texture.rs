@@ -146,10 +146,7 @@ impl Textures {
             text.chars().take(LONGEST_NAME).map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' }).collect()
         };
         let wanted = legal(file_stem(image).or(Some(&*image.name)).filter(|name| !name.is_empty()).unwrap_or("image"));
-        // Names that differ only in case are one file on Windows.
-        let lower = wanted.to_lowercase();
-        let number = self.file_names.claim(&lower).split_off(lower.len());
-        let path = format!("{folder}/{wanted}{number}.{}", legal(extension));
+        let path = format!("{folder}/{}.{}", self.file_names.claim_in_any_case(&wanted), legal(extension));
         let uri = uri::from_path(&path);
         self.side_files.push(SideFile { path, bytes: bytes.clone() });
         uri

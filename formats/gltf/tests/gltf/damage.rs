@@ -35,7 +35,7 @@ fn each_fault_is_named() {
     let faults = [
         ("/asset/version", json!("1.0"), "version 1.0"),
         ("/accessors/0/count", json!(4e15), "accessor 0 has 4000000000000000 elements"),
-        ("/accessors/0", endless, "more data than it holds"),
+        ("/accessors/0", endless, "unpacks to more than 256 MB"),
         ("/accessors/0/type", json!("VEC2"), "mesh 0 has POSITION of the wrong type"),
         ("/bufferViews/1/byteLength", json!(1e12), "buffer view 1 ends at byte"),
         ("/meshes/0/primitives/0/attributes/POSITION", json!(99), "accessor 99 is used and does not exist"),

@@ -37,7 +37,7 @@ fn each_fault_is_named() {
         ("node `elbow` has keys out of order", |raw| raw.clips.push(clip(1, &[1.0, 0.0], &[1.0, 1.0]))),
         ("has no keys", |raw| raw.clips.push(clip(1, &[], &[]))),
         ("not a finite number", |raw| raw.clips.push(clip(1, &[0.0], &[f64::NAN]))),
-        ("the limit is", |raw| raw.clips.push(Clip { duration: 1e9, ..Clip::default() })),
+        ("more than 10000000 frames", |raw| raw.clips.push(Clip { duration: 1e9, ..Clip::default() })),
     ];
     for (wanted, damage) in faults {
         let mut raw = arm();

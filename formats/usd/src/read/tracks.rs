@@ -3,13 +3,11 @@
 use std::{collections::HashMap, sync::Arc};
 
 use glam::{DQuat, DVec3};
-use rigline_scene::{Channel, Clip, Curve, Error, KeyValue, RawScene, Result, Track, Transform};
+use rigline_scene::{Channel, Clip, Curve, Error, KeyValue, RawScene, Result, Track, Transform, check_clip_size};
 
 use super::{Reader, shapes::Morph, skeleton::Rig, xform::Xform};
 use crate::stage::{Attribute, Prim, Prims, Value};
 
-/// As many as a scene allows a clip.
-const MOST_FRAMES: f64 = 1e7;
 /// Time codes closer than this are the same.
 const SAME_CODE: f64 = 1e-6;
 
@@ -183,10 +181,13 @@ impl Reader<'_> {
     pub fn fill_clip(&mut self, clip: &mut Clip, take: &Take, [start, end]: [f64; 2]) -> Result<()> {
         let window = Window { start, end, codes_per_second: self.stage.codes_per_second() };
         (clip.start, clip.duration) = (start / window.codes_per_second, (end - start) / window.codes_per_second);
-        if !(window.codes_per_second > 0.0 && clip.duration * clip.rate() <= MOST_FRAMES) {
-            let cause = format!("clip `{}` has no valid rate, or more than {MOST_FRAMES} frames", clip.name);
+        if !(window.codes_per_second > 0.0 && clip.duration >= 0.0) {
+            let cause = format!("clip `{}` has no valid length or rate", clip.name);
             return Err(Error::new(cause, "check the stage's time codes"));
         }
+        let stored_keys = take.attributes().map(|attribute| attribute.samples.len()).sum();
+        let sampled = take.xforms.iter().flatten().filter(|xform| xform.attributes().any(Attribute::varies)).count();
+        check_clip_size(&clip.name, clip.duration * clip.rate(), sampled, stored_keys)?;
         let is_cut = |attribute: &Attribute| {
             let differs = |code, value: &Value| attribute.at(code).is_some_and(|end| *end != *value);
             let is_lost = |(code, value): &(f64, Value)| {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use rigline_scene::{Error, Result};
 
 use crate::{
-    MOST_DEPTH,
+    deepest_path,
     layer::{
         packing,
         rep::{self, Rep},
@@ -21,7 +21,7 @@ pub fn check(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
     let mut checker = Checker { bytes, ..Checker::default() };
     let fields = checker.tables(&sections);
     let fields = fields.ok_or_else(|| Error::invalid("the tables of the binary USD data are damaged"))?;
-    if checker.depth > MOST_DEPTH + 16 {
+    if checker.depth > deepest_path() {
         return Err(too_deep());
     }
     let sound = fields.reps.iter().try_for_each(|&rep| checker.value(rep, 0));

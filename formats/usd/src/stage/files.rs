@@ -10,13 +10,11 @@ use std::{
 };
 
 use openusd::ar::{self, ResolvedPath};
-use rigline_scene::{Error, Result, decode_text};
+use rigline_scene::{Allowance, Error, Result, decode_text};
 
 use super::{binary, text};
 use crate::layer::MAGIC;
 
-/// How much larger than an archive its contents may be. The usdz format allows no compression at all.
-const MOST_INFLATION: u64 = 1 << 30;
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 
 /// A path, and where to send its content.
@@ -186,13 +184,12 @@ fn unpack(bytes: &[u8]) -> Result<Vec<(String, Vec<u8>)>> {
     let archive = zip::ZipArchive::new(Cursor::new(bytes));
     let mut archive = archive.map_err(|_| Error::truncated("the archive's list of contents is missing or damaged"))?;
     let damaged = |error: &dyn std::fmt::Display| Error::invalid(format!("the archive is damaged: {error}"));
-    let mut room = bytes.len() as u64 + MOST_INFLATION;
+    let mut allowance = Allowance::new(bytes.len());
     let mut entries = Vec::new();
     for index in 0..archive.len() {
         let entry = archive.by_index(index).map_err(|error| damaged(&error))?;
         let (name, size, mut content) = (entry.name().to_owned(), entry.size(), Vec::new());
-        let too_large = || Error::new("the archive inflates by more than 1 GiB", "pack it without compression");
-        room = room.checked_sub(size).ok_or_else(too_large)?;
+        allowance.spend(usize::try_from(size).unwrap_or(usize::MAX), 1)?;
         // One byte more, so that the end is reached and the checksum tested.
         entry.take(size + 1).read_to_end(&mut content).map_err(|error| damaged(&error))?;
         entries.push((name, content));

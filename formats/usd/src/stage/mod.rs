@@ -4,6 +4,7 @@ mod binary;
 mod files;
 mod prim;
 mod text;
+mod tree;
 mod value;
 
 use std::{
@@ -78,7 +79,8 @@ impl Stage {
 
     /// Every active, defined prim, with instances expanded. A layer or prim that composition lacks is an error.
     pub fn prims(&self, notes: &mut Notes) -> Result<Prims<'_>> {
-        let prims = Prims::gather(self)?;
+        self.check_size()?;
+        let prims = Prims::gather(self);
         self.check_composition(notes)?;
         self.dangling.take().map_or(Ok(prims), Err)
     }
@@ -168,6 +170,11 @@ impl Stage {
     /// The content of a file that a [`Value::Asset`] found.
     pub fn file(&self, found: &str) -> Option<Arc<[u8]>> {
         self.files.load(found).ok()
+    }
+
+    /// `openusd` offers the fields of any prim or property only through its attribute type.
+    fn field(&self, path: &str, key: &str) -> Option<sdf::Value> {
+        self.sound(self.inner.attribute(path).get_metadata::<sdf::Value>(key))?
     }
 
     fn sound<T>(&self, result: Result<T, impl Display>) -> Option<T> {

@@ -6,13 +6,9 @@ use std::{
 };
 
 use openusd::{sdf, usd};
-use rigline_scene::{Error, Properties, Result};
+use rigline_scene::Properties;
 
 use super::{Attribute, Stage, Value, value::dictionary};
-use crate::{MOST_DEPTH, too_deep};
-
-/// References multiply, so a few lines can describe more prims than any machine holds.
-const MOST_PRIMS: usize = 100_000;
 
 pub struct Prim<'a> {
     pub path: String,
@@ -43,27 +39,16 @@ impl<'a> Deref for Prims<'a> {
 }
 
 impl<'a> Prims<'a> {
-    pub(super) fn gather(stage: &'a Stage) -> Result<Self> {
-        let roots = stage.sound(stage.inner.root_prims()).unwrap_or_default();
-        let mut pending: Vec<_> = roots.iter().rev().map(|name| (format!("/{}", name.as_str()), None, 1)).collect();
+    pub(super) fn gather(stage: &'a Stage) -> Self {
+        let mut pending: Vec<_> = stage.roots().into_iter().rev().map(|path| (path, None)).collect();
         let mut list = Vec::<Prim>::new();
-        while let Some((path, parent, depth)) = pending.pop() {
-            if depth > MOST_DEPTH + 8 {
-                return Err(too_deep());
-            } else if list.len() == MOST_PRIMS {
-                return Err(Error::new(format!("the stage has more than {MOST_PRIMS} prims"), "convert it in parts"));
-            }
+        while let Some((path, parent)) = pending.pop() {
             let Some(prim) = Prim::new(stage, path, list.len(), parent) else { continue };
-            // An instancer's children are its prototypes, which are not drawn where they stand.
-            if prim.type_name != "PointInstancer" {
-                let names = stage.sound(prim.inner.child_names()).unwrap_or_default();
-                let paths = names.iter().rev().map(|name| format!("{}/{}", prim.path, name.as_str()));
-                pending.extend(paths.map(|path| (path, Some(prim.index), depth + 1)));
-            }
+            pending.extend(stage.children(&prim.inner).into_iter().rev().map(|path| (path, Some(prim.index))));
             parent.into_iter().for_each(|parent| list[parent].children.push(prim.index));
             list.push(prim);
         }
-        Ok(Self { by_path: list.iter().map(|prim| (prim.path.clone(), prim.index)).collect(), list })
+        Self { by_path: list.iter().map(|prim| (prim.path.clone(), prim.index)).collect(), list }
     }
 
     pub fn find(&self, path: &str) -> Option<&Prim<'a>> {
@@ -98,8 +83,7 @@ impl<'a> Prims<'a> {
 impl<'a> Prim<'a> {
     fn new(stage: &'a Stage, path: String, index: usize, parent: Option<usize>) -> Option<Self> {
         let inner = stage.inner.prim(stage.sound(sdf::Path::new(&path))?);
-        let is_inactive = matches!(Self::field(stage, &path, "active"), Some(sdf::Value::Bool(false)));
-        let specifier = stage.sound(inner.specifier())?.filter(|_| !is_inactive)?;
+        let specifier = stage.specifier(&inner)?;
         if specifier != sdf::Specifier::Class {
             stage.find_dangling_reference(&inner);
         }
@@ -112,11 +96,6 @@ impl<'a> Prim<'a> {
         let type_name = stage.sound(inner.type_name())?.map(String::from).unwrap_or_default();
         let properties = stage.sound(inner.property_names())?.into_iter().map(String::from).collect();
         Some(Self { path, type_name, index, parent, children: Vec::new(), properties, stage, inner })
-    }
-
-    /// `openusd` offers the fields of any prim or property only through its attribute type.
-    fn field(stage: &Stage, path: &str, key: &str) -> Option<sdf::Value> {
-        stage.sound(stage.inner.attribute(path).get_metadata::<sdf::Value>(key))?
     }
 
     pub fn name(&self) -> &str {
@@ -196,7 +175,7 @@ impl<'a> Prim<'a> {
     }
 
     fn raw_metadata(&self, name: &str, key: &str) -> Option<sdf::Value> {
-        self.has(name).then(|| Self::field(self.stage, &format!("{}.{name}", self.path), key))?
+        self.has(name).then(|| self.stage.field(&format!("{}.{name}", self.path), key))?
     }
 
     pub fn is_custom(&self, name: &str) -> bool {

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use openusd::usda::parser::Parser;
 use rigline_scene::{Error, Result};
 
-use crate::{MOST_DEPTH, too_deep};
+use crate::{deepest_path, too_deep};
 
 /// Characters that a string may hold, and the Unicode non-characters that carry them through the parser.
 const STAND_INS: [(char, char); 4] = [('"', '\u{fdd0}'), ('\\', '\u{fdd1}'), ('\n', '\u{fdd2}'), ('\r', '\u{fdd3}')];
@@ -29,7 +29,7 @@ pub fn normalise(text: &str) -> Result<String> {
     }
     let out = "#usda 1.0".to_owned() + &"\n".repeat(text[..text.len() - body.len()].matches('\n').count());
     let rest = &body[body.find('\n').unwrap_or(body.len())..];
-    let mut scanner = Scanner { rest, out, depth: 0, width: None, in_tuple: 0 };
+    let mut scanner = Scanner { rest, out, depth: 0, deepest: deepest_path(), width: None, in_tuple: 0 };
     while let Some(first) = scanner.rest.chars().next() {
         scanner.step(first)?;
     }
@@ -49,6 +49,7 @@ struct Scanner<'a> {
     rest: &'a str,
     out: String,
     depth: usize,
+    deepest: usize,
     /// How many numbers a tuple of the type last named has.
     width: Option<usize>,
     /// How many numbers have come since the last `(`, or 0 if anything else has.
@@ -122,7 +123,7 @@ impl<'a> Scanner<'a> {
 
     fn punctuation(&mut self, mark: char) -> Result<()> {
         match mark {
-            '(' | '[' | '{' if self.depth > MOST_DEPTH + 16 => return Err(too_deep()),
+            '(' | '[' | '{' if self.depth > self.deepest => return Err(too_deep()),
             '(' | '[' | '{' => (self.depth, self.in_tuple) = (self.depth + 1, 0),
             ')' if self.is_short_tuple() => {
                 let line = self.out.matches('\n').count() + 1;

@@ -6,10 +6,9 @@
 use std::collections::{BTreeSet, HashMap};
 
 use glam::{DAffine3, DVec3};
-use rigline_scene::{Notes, Result, Scene, Skin, Transform};
+use rigline_scene::{Limit, Notes, Result, Scene, Skin, Transform};
 
 use super::tree::was;
-use crate::{MOST_DEPTH, too_deep};
 
 pub struct Rigs {
     pub list: Vec<Rig>,
@@ -201,9 +200,7 @@ fn members(scene: &Scene, vertex_kinds: &[(bool, bool)]) -> Result<Vec<bool>> {
     for &node in scene.order() {
         depths[node] = scene.nodes[node].parent.map_or(1, |parent| depths[parent] + 1);
     }
-    if depths.iter().any(|&depth| depth > MOST_DEPTH) {
-        return Err(too_deep());
-    }
+    Limit::USD_DEPTH.check(depths.iter().max().map_or(0.0, |&depth| depth.into()), "its hierarchy has")?;
     let mut groups: Vec<Vec<usize>> = scene.skins.iter().map(|skin| skin.joints.clone()).collect();
     for (index, node) in scene.nodes.iter().enumerate().filter(|(index, _)| vertex_kinds[*index] == (true, true)) {
         node.skin.into_iter().for_each(|skin| groups[skin].push(index));

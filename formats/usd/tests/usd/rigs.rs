@@ -95,9 +95,9 @@ fn depth_has_a_limit() {
         checked(RawScene { nodes, ..RawScene::default() })
     };
     for encoding in [Encoding::Usda, Encoding::Usdc] {
-        assert!(rigline_usd::write(&chain(1000), encoding, Space::STANDARD, "a").is_ok());
+        assert!(rigline_usd::write(&chain(2500), encoding, Space::STANDARD, "a").is_ok());
         assert_eq!(round_trip(&chain(100), encoding, Space::STANDARD).0.nodes.len(), 100);
     }
-    let error = rigline_usd::write(&chain(1001), Encoding::Usdc, Space::STANDARD, "a").unwrap_err();
-    assert!(error.cause.contains("1000 levels"));
+    let error = rigline_usd::write(&chain(2501), Encoding::Usdc, Space::STANDARD, "a").unwrap_err();
+    assert!(error.cause.contains("2500 levels"));
 }
