@@ -13,7 +13,7 @@ use super::{
 use crate::{
     error::Result,
     pipeline::{
-        Action, Asset, Due, Goal, MOST_TAKES, Plan, Project, Slot, Source, name_for,
+        Action, Asset, Goal, MOST_TAKES, Plan, Project, Slot, Source, name_for,
         queue::{self, Ask},
     },
 };
@@ -88,8 +88,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         command.run(&project, &plan)?;
     }
     let project = args.project.open_reviewed()?;
-    print_steps(&project, &Plan::of(&project)?.due(Goal::All, true), args.project.json)?;
-    Ok(Outcome::AllWell)
+    print_steps(&project, &Plan::of(&project)?, Goal::All, args.project.json)
 }
 
 impl Command {
@@ -114,10 +113,13 @@ impl Command {
     }
 }
 
-/// In the order in which they will be done.
-pub fn print_steps(project: &Project, steps: &[Due], is_json: bool) -> Result<()> {
+/// In the order in which they will be done. It fails for what they would leave wrong, such as an unreadable request.
+pub fn print_steps(project: &Project, plan: &Plan, goal: Goal, is_json: bool) -> Result<Outcome> {
+    let errors: Vec<_> = plan.errors.iter().chain(plan.assets.iter().flat_map(Asset::obstacles)).collect();
+    errors.iter().for_each(|error| print::error(error));
+    let outcome = Outcome::failed_if(!errors.is_empty());
     let (running, mut lines) = (queue::running(project), Vec::new());
-    for due in steps {
+    for due in plan.due(goal, true) {
         let (step, clip, seed) = match due.action {
             Action::Read => ("read", None, None),
             Action::Make(slot, order, _) => ("make", Some(slot.clip.as_str()), order.seed()),
@@ -127,7 +129,8 @@ pub fn print_steps(project: &Project, steps: &[Due], is_json: bool) -> Result<()
         lines.push(Line { step, asset: &due.asset.path, clip, seed, priority, running, reason: due.reason });
     }
     if is_json {
-        return print::json(&json!({ "steps": lines }));
+        let errors: Vec<print::Failure> = errors.into_iter().map(Into::into).collect();
+        return print::json(&json!({ "steps": lines, "errors": errors })).map(|()| outcome);
     }
     for Line { step, asset, clip, seed, running, reason, .. } in &lines {
         let clip = clip.map(|clip| format!(" `{clip}`")).unwrap_or_default();
@@ -140,5 +143,5 @@ pub fn print_steps(project: &Project, steps: &[Due], is_json: bool) -> Result<()
             print::line(format_args!("{} to do, and the takes and exports that follow", print::count(count, "step")))
         }
     }
-    Ok(())
+    Ok(outcome)
 }

@@ -86,8 +86,7 @@ impl Args {
         project.check_prompts()?.iter().for_each(print::warning);
         let plan = Plan::of_shard(&project, self.shard)?;
         plan.warnings.iter().for_each(print::warning);
-        print_steps(&project, &plan.due(self.options().goal, true), self.project.json)?;
-        Ok(Outcome::AllWell)
+        print_steps(&project, &plan, self.options().goal, self.project.json)
     }
 
     fn run_once(&self) -> Result<(Outcome, Digest)> {

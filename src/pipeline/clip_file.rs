@@ -6,14 +6,16 @@ use glam::{DQuat, DVec3};
 use rigline_scene::{Channel, Clip, Curve, Interpolation, Properties, Scene, Track};
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, rig::Rig};
+use super::{
+    Digest,
+    rig::Rig,
+    version::{VERSION, refuse_newer},
+};
 use crate::error::{Error, Result};
-
-const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 pub struct ClipFile {
-    version: u32,
+    version: u64,
     pub rig: Rig,
     start: f64,
     duration: f64,
@@ -76,13 +78,11 @@ impl ClipFile {
     /// Refuses a file that is not the take `id`, so that what is exported is what was approved.
     pub fn read(path: &Path, id: Digest) -> Result<Self> {
         let bytes = fs::read(path).map_err(|error| Error::io("read this take", path, &error))?;
-        let fault = |cause, remedy| Error::new(cause, remedy).in_file(path);
-        // An editor or a hook may have ended the line.
-        if Digest::of_bytes(bytes.trim_ascii_end()) != id {
-            return Err(fault("this take is damaged or was edited", "restore it from version control, or remove it"));
-        }
-        let file = serde_json::from_slice(&bytes).ok().filter(|file: &Self| file.version == VERSION);
-        file.ok_or_else(|| fault("this take is in a format that this rigline cannot read", "use a newer rigline"))
+        refuse_newer(path, &bytes)?;
+        // An editor or a hook may have ended the line, and a checkout may have changed that end.
+        let file = serde_json::from_slice(&bytes).ok().filter(|_| Digest::of_bytes(bytes.trim_ascii_end()) == id);
+        let remedy = "restore it from version control, or remove it";
+        file.ok_or_else(|| Error::new("this take is damaged or was edited", remedy).in_file(path))
     }
 
     /// Names the motion alone, rounded so that machines whose last digits differ agree.

@@ -10,16 +10,12 @@ use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{
-    Digest, Project,
-    clip_file::ClipFile,
-    rig::Rig,
-    source::Source,
-    store::{Shelf, Store},
+    Digest, Project, clip_file::ClipFile, project::slashed, rig::Rig, source::Source, store::Store,
+    version::refuse_newer,
 };
 use crate::error::{Error, Result};
 
 pub const FOLDER: &str = "reviews";
-pub const VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -30,7 +26,7 @@ pub enum Verdict {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Decision {
-    pub version: u32,
+    pub version: u64,
     pub verdict: Verdict,
     pub by: String,
     pub at: String,
@@ -74,17 +70,10 @@ impl Decision {
         if rig == self.rig {
             return Ok(None);
         }
-        let lost =
-            || Error::new("this file is missing or damaged", "remove the folder .rigline/results, and run again");
-        let current: Rig = store.read(Shelf::Rigs, rig).ok_or_else(|| lost().in_file(&store.file(Shelf::Rigs, rig)))?;
-        Ok(ClipFile::read(&self.clip_file(), self.take)?.rig.find_in(&current).err())
+        Ok(ClipFile::read(&self.clip_file(), self.take)?.rig.find_in(&Rig::kept(store, rig)?).err())
     }
 
     fn read(file: &Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
-        }
         let bytes = fs::read(file).map_err(|error| Error::io("read this decision", file, &error))?;
         let text = rigline_scene::decode_text(&bytes);
         let fault = |cause: String, remedy| Error::new(cause, remedy).in_file(file);
@@ -92,10 +81,7 @@ impl Decision {
             let remedy = "keep one side, as with `git checkout --ours` or `--theirs`";
             return Err(fault("this decision has an unresolved merge conflict".into(), remedy));
         }
-        if let Ok(Versioned { version: version @ (0 | 2..) }) = serde_json::from_str(&text) {
-            let cause = format!("this decision has format version {version}, and this rigline reads {VERSION}");
-            return Err(fault(cause, "use a newer rigline"));
-        }
+        refuse_newer(file, text.as_bytes())?;
         let damaged = |error| fault(format!("this decision is damaged: {error}"), "restore it from version control");
         Ok(Self { file: file.to_owned(), ..serde_json::from_str(&text).map_err(damaged)? })
     }
@@ -137,8 +123,7 @@ fn read_below(project: &Project, top: &Path) -> Result<BTreeMap<String, Reviews>
             && file.extension().is_some_and(|end| end == "json")
         {
             let folder = file.parent().and_then(|folder| folder.strip_prefix(&root).ok()).unwrap_or(file);
-            let asset = folder.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
-            let reviews = all.entry(asset).or_default();
+            let reviews = all.entry(slashed(folder)).or_default();
             match Decision::read(file) {
                 Ok(decision) => reviews.decisions.push(decision),
                 Err(error) => reviews.errors.push(error),

@@ -4,7 +4,7 @@ use std::{collections::HashSet, fs};
 
 use serde::Serialize;
 
-use super::{Digest, Plan, Project, Source, local::Local, store::Shelf, work::is_left_over};
+use super::{Digest, Plan, Project, Source, decision, local::Local, queue, store::Shelf, work::is_left_over};
 use crate::error::{Error, Result};
 
 #[derive(Debug, Default, Serialize)]
@@ -18,6 +18,7 @@ pub struct Collected {
 pub fn gc(project: &Project, is_dry_run: bool) -> Result<Collected> {
     let busy = || Error::new("another rigline is working on this project", "try again when it has ended");
     let _alone = Local::of(project).alone().ok_or_else(busy)?;
+    refuse_unreadable(project)?;
     let plan = Plan::of(project)?;
     // Without the model, no generated take would seem to be needed.
     if plan.slots().any(|(_, slot)| matches!(slot.source, Source::Prompt { .. }) && !slot.is_settled()) {
@@ -28,20 +29,31 @@ pub fn gc(project: &Project, is_dry_run: bool) -> Result<Collected> {
         needed.extend(asset.step_ids().chain(asset.survey.done().map(|survey| survey.rig)));
         needed.extend(asset.slots.iter().flat_map(|slot| slot.takes()).map(|(_, take)| take.id));
     }
-    let mut collected = Collected::default();
+    let (mut collected, mut garbage) = (Collected::default(), Vec::new());
     for shelf in [Shelf::Results, Shelf::Failures, Shelf::Takes, Shelf::Rigs] {
         for entry in fs::read_dir(project.store.shelf(shelf)).into_iter().flatten().flatten() {
-            let (file, name) = (entry.path(), entry.file_name());
+            let name = entry.file_name();
             let digest = name.to_str().and_then(|name| Digest::parse(name.strip_suffix(".json")?));
+            // What a later rigline's file needs cannot be told, so that ends it before anything is removed.
+            digest.map(|digest| project.store.bytes(shelf, digest)).transpose()?;
             if digest.map_or_else(|| is_left_over(&name), |digest| !needed.contains(&digest)) {
                 collected.takes += usize::from(matches!(shelf, Shelf::Takes) && digest.is_some());
                 collected.files += 1;
                 collected.bytes += entry.metadata().map_or(0, |metadata| metadata.len());
-                if !is_dry_run {
-                    fs::remove_file(&file).map_err(|error| Error::io("remove it", &file, &error))?;
-                }
+                garbage.push(entry.path());
             }
         }
     }
+    for file in garbage.iter().filter(|_| !is_dry_run) {
+        fs::remove_file(file).map_err(|error| Error::io("remove it", file, &error))?;
+    }
     Ok(collected)
+}
+
+/// A decision or a request that cannot be read may be what a take is needed for.
+fn refuse_unreadable(project: &Project) -> Result<()> {
+    let mut errors: Vec<Error> =
+        decision::read_all(project)?.into_values().flat_map(|reviews| reviews.errors).collect();
+    queue::read_all(project, &mut errors);
+    errors.into_iter().next().map_or(Ok(()), Err)
 }

@@ -36,6 +36,7 @@ mod source;
 mod store;
 mod task;
 mod undo;
+mod version;
 mod work;
 
 pub use config::{Approval, MOST_TAKES, name_for, schema};

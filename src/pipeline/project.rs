@@ -68,10 +68,7 @@ impl Project {
     /// path from the asset root.
     pub fn around(place: &Path) -> Result<(Self, String)> {
         let real = fs::canonicalize(place).map_err(|e| Error { is_usage: true, ..Error::io("open it", place, &e) })?;
-        let below = |project: &Self| {
-            let path = real.strip_prefix(fs::canonicalize(project.asset_root()).ok()?).ok()?;
-            Some(path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
-        };
+        let below = |project: &Self| real.strip_prefix(fs::canonicalize(project.asset_root()).ok()?).ok().map(slashed);
         if place.ends_with(CONFIG_FILE) || place.join(CONFIG_FILE).exists() {
             return Ok((Self::open(place)?, String::new()));
         }
@@ -98,7 +95,7 @@ impl Project {
             && !self.store.shelf(Shelf::Results).is_dir()
             && let Some(cache) = Local::of(self).folder()
         {
-            self.store = Store::of(cache);
+            self.store = self.store.moved_to(cache);
         }
     }
 
@@ -145,9 +142,7 @@ impl Project {
 
     /// A file as reports and the baseline name it: from the project's folder, and alike on every system.
     pub fn shown_file(&self, file: &Path) -> String {
-        let parts =
-            file.strip_prefix(&self.folder).unwrap_or(file).components().filter(|part| *part != Component::CurDir);
-        parts.collect::<PathBuf>().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        slashed(file.strip_prefix(&self.folder).unwrap_or(file))
     }
 
     pub fn shown_asset(&self, asset: &str) -> String {
@@ -166,7 +161,7 @@ impl Project {
         let asset = below_root(std::path::absolute).or_else(|| below_root(fs::canonicalize));
         let load = LoadOptions { root: asset.as_ref().map(|_| self.asset_root()), ..self.load_options() };
         let asset = asset.unwrap_or_else(|| file.file_name().unwrap_or_default().into());
-        let settings = self.config.checks_of(&asset.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+        let settings = self.config.checks_of(&slashed(&asset));
         Check { file: file.to_owned(), load, settings }
     }
 
@@ -272,6 +267,12 @@ impl Project {
         }
         Ok(())
     }
+}
+
+/// A path spelt alike on every system.
+pub(super) fn slashed(path: &Path) -> String {
+    let parts = path.components().filter(|part| *part != Component::CurDir);
+    parts.collect::<PathBuf>().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 fn check_job(name: &str, job: &Job) -> Result<()> {

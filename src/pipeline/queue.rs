@@ -8,17 +8,20 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Asset, Digest, Project, Slot, Source, local::Local, store::Shelf};
+use super::{
+    Asset, Digest, Project, Slot, Source,
+    local::Local,
+    store::Shelf,
+    version::{VERSION, refuse_newer},
+};
 use crate::{
     error::{Error, Result},
     motion::Repair,
 };
 
-const VERSION: u32 = 1;
-
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Request {
-    version: u32,
+    version: u64,
     pub asset: String,
     pub clip: String,
     /// Makes a slot that no job has.
@@ -51,8 +54,12 @@ pub(super) fn read_all(project: &Project, errors: &mut Vec<Error>) -> BTreeMap<S
     for file in files.filter(|file| file.extension().is_some_and(|end| end == "json")) {
         let read = || -> Result<Request> {
             let bytes = fs::read(&file).map_err(|error| Error::io("read it", &file, &error))?;
-            let request = serde_json::from_slice(&bytes).ok().filter(|request: &Request| request.version == VERSION);
-            request.ok_or_else(|| Error::new("this request cannot be read", "remove it, and ask again").in_file(&file))
+            refuse_newer(&file, &bytes)?;
+            // Under another name than its slot's, it could never be cancelled.
+            let is_in_place =
+                |request: &Request| project.store.file(Shelf::Queue, name(&request.asset, &request.clip)) == file;
+            let request = serde_json::from_slice(&bytes).ok().filter(is_in_place);
+            request.ok_or_else(|| Error::new("this request is damaged", "remove it, and ask again").in_file(&file))
         };
         match read() {
             Ok(request) => drop(all.entry(request.asset.clone()).or_default().insert(request.clip.clone(), request)),
@@ -111,7 +118,7 @@ pub fn cancel(project: &Project, asset: &Asset, slot: &Slot) -> Result<()> {
 
 /// Forgets the asset's failures, so that they are due again, and undoes the cancellation of a slot.
 pub fn retry(project: &Project, asset: &Asset, slot: Option<&Slot>) -> Result<()> {
-    asset.step_ids().for_each(|step| project.store.forget_failure(step));
+    asset.step_ids().for_each(|step| project.store.remove(Shelf::Failures, step));
     slot.map_or(Ok(()), |slot| edit(project, asset, &slot.clip, |request| request.is_cancelled = false))
 }
 
@@ -120,10 +127,14 @@ pub fn prioritise(project: &Project, asset: &Asset, slot: &Slot, priority: i32) 
 }
 
 fn edit(project: &Project, asset: &Asset, clip: &str, change: impl FnOnce(&mut Request)) -> Result<()> {
-    let (_editing, name) = (Local::of(project).editing(), Digest::of(&(&asset.path, clip)));
-    let mut request = project.store.read(Shelf::Queue, name).unwrap_or_default();
+    let (_editing, name) = (Local::of(project).editing(), name(&asset.path, clip));
+    let mut request = project.store.read(Shelf::Queue, name)?.unwrap_or_default();
     change(&mut request);
     project.store.prepare()?;
     let request = Request { version: VERSION, asset: asset.path.clone(), clip: clip.into(), ..request };
     project.store.write(Shelf::Queue, name, &request)
+}
+
+fn name(asset: &str, clip: &str) -> Digest {
+    Digest::of(&(asset, clip))
 }

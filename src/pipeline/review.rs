@@ -14,6 +14,7 @@ use super::{
     local::Local,
     store::Shelf,
     undo::{Undo, apply, content},
+    version::VERSION,
 };
 use crate::{
     convert::file_name_part,
@@ -97,7 +98,7 @@ fn draft(project: &Project, asset: &Asset, slot: &Slot, take: Digest, now: &[Dec
     };
     let name = format!("{}.{}.json", file_name_part(&slot.clip), Digest::of(&(&slot.clip, take)).short());
     let decision = Decision {
-        version: decision::VERSION,
+        version: VERSION,
         verdict: Verdict::Rejected,
         by: String::new(),
         at: String::new(),

@@ -6,8 +6,16 @@ use glam::{DAffine3, DVec3};
 use rigline_scene::{Clip, Scene};
 use serde::{Deserialize, Serialize};
 
-use super::Digest;
-use crate::{anatomy, asset::DEFAULT_TOLERANCE};
+use super::{
+    Digest,
+    store::{Shelf, Store},
+    version::VERSION,
+};
+use crate::{
+    anatomy,
+    asset::DEFAULT_TOLERANCE,
+    error::{Error, Result},
+};
 
 /// Parents come first.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -28,7 +36,24 @@ pub struct Bone {
     pub shapes: Vec<String>,
 }
 
+#[derive(Serialize, Deserialize)]
+struct RigFile {
+    version: u64,
+    rig: Rig,
+}
+
 impl Rig {
+    /// Gives its name in the store.
+    pub fn keep(self, store: &Store) -> Result<Digest> {
+        store.keep(Shelf::Rigs, &RigFile { version: VERSION, rig: self })
+    }
+
+    pub fn kept(store: &Store, name: Digest) -> Result<Self> {
+        let lost = Error::new("this file is missing or damaged", "remove the folder .rigline/results, and run again");
+        let file: Option<RigFile> = store.read(Shelf::Rigs, name)?;
+        file.map(|file| file.rig).ok_or_else(|| lost.in_file(&store.file(Shelf::Rigs, name)))
+    }
+
     /// Every node, as [`Scene::order`] lists them.
     pub fn of(scene: &Scene) -> Self {
         Self::of_nodes(scene, &vec![true; scene.nodes.len()]).0

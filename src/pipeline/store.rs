@@ -10,14 +10,16 @@ use std::{
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::Digest;
+use super::{
+    Digest,
+    project::slashed,
+    version::{VERSION, refuse_newer},
+};
 use crate::{
     asset::write_atomic,
     error::{Error, Result},
     worker::any_path,
 };
-
-const VERSION: u32 = 1;
 
 /// Everything that a step's result depends on, in parts, so that a difference can be named.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -49,11 +51,13 @@ pub enum Progress<T> {
     Due(&'static str),
     Done(T),
     Failed(Error),
+    /// A later rigline wrote its record, so it is left as it is.
+    Refused(Error),
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Record<T> {
-    version: u32,
+    version: u64,
     pub key: Key,
     pub result: T,
 }
@@ -73,7 +77,13 @@ pub enum Shelf {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Store(#[serde(with = "any_path")] PathBuf);
+pub struct Store {
+    #[serde(with = "any_path")]
+    folder: PathBuf,
+    /// Failures name their files from here.
+    #[serde(with = "any_path")]
+    project: PathBuf,
+}
 
 impl Key {
     fn change_since(&self, last: &Self) -> Option<&'static str> {
@@ -95,6 +105,11 @@ impl<T> Progress<T> {
     }
 
     pub fn error(&self) -> Option<&Error> {
+        if let Self::Failed(error) | Self::Refused(error) = self { Some(error) } else { None }
+    }
+
+    /// An error that another try may clear.
+    pub fn failure(&self) -> Option<&Error> {
         if let Self::Failed(error) = self { Some(error) } else { None }
     }
 
@@ -110,11 +125,16 @@ impl<T> Progress<T> {
 
 impl Store {
     pub fn of(project: &Path) -> Self {
-        Self(project.join(".rigline"))
+        Self { folder: project.join(".rigline"), project: project.to_owned() }
+    }
+
+    /// The same project's, kept in another folder.
+    pub fn moved_to(&self, folder: &Path) -> Self {
+        Self { project: self.project.clone(), ..Self::of(folder) }
     }
 
     pub fn shelf(&self, shelf: Shelf) -> PathBuf {
-        self.0.join(["results", "failures", "takes", "rigs", "queue"][shelf as usize])
+        self.folder.join(["results", "failures", "takes", "rigs", "queue"][shelf as usize])
     }
 
     pub fn file(&self, shelf: Shelf, name: Digest) -> PathBuf {
@@ -123,7 +143,7 @@ impl Store {
 
     /// Makes the folders, and keeps them out of version control.
     pub fn prepare(&self) -> Result<()> {
-        let ignore = self.0.join(".gitignore");
+        let ignore = self.folder.join(".gitignore");
         if !ignore.exists() {
             write_atomic(&ignore, b"*\n")?;
         }
@@ -131,64 +151,77 @@ impl Store {
         folders.iter().try_for_each(|folder| fs::create_dir_all(folder).map_err(|e| Error::io("make it", folder, &e)))
     }
 
-    /// A step's last result, whatever its key. One that is damaged, or of another version, is as good as none.
-    pub fn last<T: DeserializeOwned>(&self, step: Digest) -> Option<Record<T>> {
-        self.record(Shelf::Results, step)
+    /// A step's last result, whatever its key.
+    pub fn last<T: DeserializeOwned>(&self, step: Digest) -> Result<Option<Record<T>>> {
+        self.read(Shelf::Results, step)
     }
 
     /// `loss` says what has become of a result's files, if they are not as the step left them.
     pub fn progress<T>(
         &self,
         step: &Step,
-        last: Option<Record<T>>,
+        last: Result<Option<Record<T>>>,
         loss: impl FnOnce(&T) -> Option<&'static str>,
     ) -> Progress<T> {
         let reason = match last {
-            None => "it is new",
-            Some(last) => match step.key.change_since(&last.key).or_else(|| loss(&last.result)) {
+            Err(error) => return Progress::Refused(error),
+            Ok(None) => "it is new",
+            Ok(Some(last)) => match step.key.change_since(&last.key).or_else(|| loss(&last.result)) {
                 None => return Progress::Done(last.result),
                 Some(reason) => reason,
             },
         };
-        let failure = self.record(Shelf::Failures, step.id).filter(|failure| failure.key == step.key);
-        failure.map_or(Progress::Due(reason), |failure| Progress::Failed(failure.result))
+        match self.read::<Record<Error>>(Shelf::Failures, step.id) {
+            Err(error) => Progress::Refused(error),
+            Ok(Some(Record { key, result: error, .. })) if key == step.key => {
+                Progress::Failed(Error { file: error.file.map(|file| self.project.join(file)), ..error })
+            }
+            Ok(_) => Progress::Due(reason),
+        }
     }
 
     pub fn finish(&self, step: &Step, result: &impl Serialize) -> Result<()> {
         self.write(Shelf::Results, step.id, &Record { version: VERSION, key: step.key, result })?;
-        self.forget_failure(step.id);
+        self.remove(Shelf::Failures, step.id);
         Ok(())
     }
 
     pub fn fail(&self, step: &Step, error: &Error) -> Result<()> {
-        self.write(Shelf::Failures, step.id, &Record { version: VERSION, key: step.key, result: error })
-    }
-
-    pub fn forget_failure(&self, step: Digest) {
-        drop(fs::remove_file(self.file(Shelf::Failures, step)));
+        let file = error.file.as_deref().map(|file| slashed(file.strip_prefix(&self.project).unwrap_or(file)).into());
+        let result = Error { file, ..error.clone() };
+        self.write(Shelf::Failures, step.id, &Record { version: VERSION, key: step.key, result })
     }
 
     /// Stores a value under the digest of its bytes.
     pub fn keep(&self, shelf: Shelf, value: &impl Serialize) -> Result<Digest> {
         let bytes = to_json(value)?;
         let name = Digest::of_bytes(&bytes);
-        let file = self.file(shelf, name);
-        if Digest::of_file(&file).ok() != Some(name) {
-            write_atomic(&file, &bytes)?;
+        if self.bytes(shelf, name)?.as_ref() != Some(&bytes) {
+            write_atomic(&self.file(shelf, name), &bytes)?;
         }
         Ok(name)
     }
 
-    pub fn read<T: DeserializeOwned>(&self, shelf: Shelf, name: Digest) -> Option<T> {
-        serde_json::from_slice(&fs::read(self.file(shelf, name)).ok()?).ok()
+    /// A damaged file is as good as none. It fails only for one that a later rigline wrote.
+    pub fn read<T: DeserializeOwned>(&self, shelf: Shelf, name: Digest) -> Result<Option<T>> {
+        Ok(self.bytes(shelf, name)?.and_then(|bytes| serde_json::from_slice(&bytes).ok()))
     }
 
     pub fn write(&self, shelf: Shelf, name: Digest, value: &impl Serialize) -> Result<()> {
         write_atomic(&self.file(shelf, name), &to_json(value)?)
     }
 
-    fn record<T: DeserializeOwned>(&self, shelf: Shelf, step: Digest) -> Option<Record<T>> {
-        self.read(shelf, step).filter(|record: &Record<T>| record.version == VERSION)
+    /// Unless a later rigline wrote it.
+    pub fn remove(&self, shelf: Shelf, name: Digest) {
+        if let Ok(Some(_)) = self.bytes(shelf, name) {
+            drop(fs::remove_file(self.file(shelf, name)));
+        }
+    }
+
+    /// As [`Self::read`], unparsed.
+    pub fn bytes(&self, shelf: Shelf, name: Digest) -> Result<Option<Vec<u8>>> {
+        let file = self.file(shelf, name);
+        fs::read(&file).ok().map(|bytes| refuse_newer(&file, &bytes).map(|()| bytes)).transpose()
     }
 }
 

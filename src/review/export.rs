@@ -47,8 +47,8 @@ impl Exporting {
                     lines.extend(changes(project, asset, export));
                     assets.push(asset.path.clone());
                 }
-                Some((export, _)) => current += export.deliveries.len(),
-                None => lines.extend(
+                Some((export, progress)) if progress.done().is_some() => current += export.deliveries.len(),
+                _ => lines.extend(
                     why_not(asset).map(|why| Tone::Warning.says(format_args!("skip     {}: {why}", asset.path))),
                 ),
             }

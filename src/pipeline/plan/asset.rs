@@ -45,7 +45,7 @@ impl Asset {
             side_files: Digest::default(),
         };
         let last = store.last::<Survey>(id);
-        let references = last.as_ref().map_or(&[][..], |last| &last.result.references);
+        let references = last.iter().flatten().next().map_or(&[][..], |last| &last.result.references);
         input.side_files = input.digest_side_files(references, |file| files.digest(file).ok());
         let survey_step =
             Step { id, key: Key { settings: Digest::of(&(input.load.bvh, &input.checks)), ..input.key() } };
@@ -71,6 +71,12 @@ impl Asset {
 
     pub fn is_unread(&self) -> bool {
         matches!(self.survey, Progress::Due(_))
+    }
+
+    /// Those of its errors that a run would not try again.
+    pub fn obstacles(&self) -> Vec<&Error> {
+        let failures: Vec<&Error> = self.actions().filter_map(|action| self.failure(action)).collect();
+        self.errors().into_iter().filter(|error| !failures.contains(error)).collect()
     }
 
     /// Everything that has gone wrong with it, each cause once.

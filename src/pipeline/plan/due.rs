@@ -3,11 +3,14 @@
 use std::cmp::Reverse;
 
 use super::{Asset, Plan, Slot, exports};
-use crate::pipeline::{
-    Digest, Goal,
-    config::Approval,
-    store::{Progress, Step},
-    task::{Export, Exported, Order, Take, Work},
+use crate::{
+    error::Error,
+    pipeline::{
+        Digest, Goal,
+        config::Approval,
+        store::{Progress, Step},
+        task::{Export, Exported, Order, Take, Work},
+    },
 };
 
 #[derive(Clone, Copy)]
@@ -64,6 +67,14 @@ impl Asset {
         self.actions().map(|action| self.step(action).id).chain([exports::step_id(self)])
     }
 
+    pub(super) fn failure<'a>(&'a self, action: Action<'a>) -> Option<&'a Error> {
+        match action {
+            Action::Read => self.survey.failure().filter(|_| !self.input.content.is_nothing()),
+            Action::Make(_, _, take) => take.failure(),
+            Action::Export(_, exported) => exported.failure(),
+        }
+    }
+
     fn reason(&self, action: Action, goal: Goal, retries: bool) -> Option<&'static str> {
         match action {
             // One that cannot even be opened has no key to store a result under.
@@ -84,11 +95,7 @@ impl Due<'_> {
     }
 
     pub fn has_failed(&self) -> bool {
-        match self.action {
-            Action::Read => self.asset.survey.error().is_some(),
-            Action::Make(_, _, take) => take.error().is_some(),
-            Action::Export(_, exported) => exported.error().is_some(),
-        }
+        self.asset.failure(self.action).is_some()
     }
 
     /// A take waits until its asset has been read, as its key has the side files in it.

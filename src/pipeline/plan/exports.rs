@@ -81,7 +81,7 @@ fn export(project: &Project, files: &Files, asset: &Asset, label: &Label) -> Opt
     let deliveries = deliveries(project, asset, label, &clips);
     let id = step_id(asset);
     let last = project.store.last::<Exported>(id);
-    if deliveries.is_empty() && last.as_ref().is_none_or(|last| last.result.files.is_empty()) {
+    if deliveries.is_empty() && last.as_ref().is_ok_and(|last| last.iter().all(|last| last.result.files.is_empty())) {
         return None;
     }
     let own_clips = passing_clips(asset);

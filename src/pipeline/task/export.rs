@@ -17,6 +17,7 @@ use crate::{
     pipeline::{
         Digest, Project,
         clip_file::ClipFile,
+        project::slashed,
         store::{Shelf, Step, Store},
     },
     worker::any_path,
@@ -87,10 +88,14 @@ impl Export {
 
     /// The files of its last export that it will remove, if they are as they were written.
     pub fn withdrawals(&self, project: &Project) -> Vec<String> {
-        let earlier = project.store.last::<Exported>(self.step.id).map(|last| last.result.files).unwrap_or_default();
+        let earlier = self.earlier_files(&project.store);
         // Which side files it will have is not known until it is written.
         let is_main = |name: &String| self.deliveries.is_empty() || FileType::of_path(name.as_ref()).is_some();
         earlier.into_keys().filter(|name| is_main(name) && self.deliveries.iter().all(|to| to.path != *name)).collect()
+    }
+
+    fn earlier_files(&self, store: &Store) -> BTreeMap<String, Digest> {
+        store.last::<Exported>(self.step.id).ok().flatten().map(|last| last.result.files).unwrap_or_default()
     }
 
     /// The asset's own clips keep their order, and the new ones follow.
@@ -135,14 +140,14 @@ impl Export {
         notes.append(saved.notes);
         let entry = |file: PathBuf| {
             let digest = Digest::of_file(&file).map_err(|error| Error::io("read it back", &file, &error))?;
-            Ok((file.strip_prefix(&self.project).unwrap_or(&file).to_string_lossy().into_owned(), digest))
+            Ok((slashed(file.strip_prefix(&self.project).unwrap_or(&file)), digest))
         };
         saved.side_files.into_iter().chain([path]).map(entry).collect()
     }
 
     /// A clip that is no longer approved must not ship in a file that was left behind.
     fn withdraw_earlier_files(&self, store: &Store, now: &Exported) -> Result<()> {
-        let earlier = store.last::<Exported>(self.step.id).map(|last| last.result.files).unwrap_or_default();
+        let earlier = self.earlier_files(store);
         let real = |name: &String| fs::canonicalize(self.project.join(name)).ok();
         for (name, digest) in earlier.iter().filter(|(name, _)| !now.files.contains_key(*name)) {
             let file = self.project.join(name);
@@ -160,7 +165,7 @@ impl Pick {
         let file = ClipFile::read(&self.file, self.take).inspect_err(|_| {
             // With the store's copy gone, the take is due again.
             if self.file == store.file(Shelf::Takes, self.take) {
-                drop(fs::remove_file(&self.file));
+                store.remove(Shelf::Takes, self.take);
             }
         });
         let mut clip = file?.into_clip(scene)?;

@@ -12,7 +12,7 @@ use crate::{
         Digest,
         clip_file::ClipFile,
         rig::Rig,
-        store::{Key, Shelf, Step, Store},
+        store::{Key, Step, Store},
     },
 };
 
@@ -51,7 +51,7 @@ pub fn run(store: &Store, input: &Input, step: &Step) -> Result<()> {
         is_unnamed: clip.name.is_empty(),
         motion: ClipFile::of(&scene, clip).motion(),
     });
-    let rig = store.keep(Shelf::Rigs, &Rig::of(&scene))?;
+    let rig = Rig::of(&scene).keep(store)?;
     let findings = check_rig(&scene, &notes, &input.checks);
     let survey = Survey { references, rig, clips: clips.collect(), findings, warnings: Warning::list(&notes) };
     // Only now is it known which side files belong in the key.

@@ -9,6 +9,7 @@ mod incremental;
 mod queue;
 mod report;
 mod resume;
+mod versions;
 
 use std::{collections::BTreeMap, fs};
 
