@@ -4,8 +4,12 @@ use serde::Serialize;
 
 use super::{Outcome, print, project::ProjectArgs, summary::totals};
 use crate::{
+    asset::Warning,
+    check::Finding,
     error::Result,
+    motion::Repaired,
     pipeline::{Asset, Decision, Digest, Plan, Project, Slot, Source, State, Take, review},
+    unimate::Provenance,
 };
 
 /// Show each clip that the project wants, its takes and what is approved
@@ -37,7 +41,17 @@ struct SlotJson<'a> {
     approved: Option<Digest>,
     decision: Option<&'a Decision>,
     stale: Option<&'a str>,
-    takes: Vec<&'a Take>,
+    takes: Vec<TakeJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct TakeJson<'a> {
+    id: Digest,
+    seconds: f64,
+    provenance: Option<&'a Provenance>,
+    repairs: &'a [Repaired],
+    findings: &'a [Finding],
+    warnings: &'a [Warning],
 }
 
 /// Decisions on an asset that is not in the tree.
@@ -85,8 +99,13 @@ fn slot_json<'a>(asset: &'a Asset, slot: &'a Slot) -> SlotJson<'a> {
         approved: slot.pick.as_ref().map(|pick| pick.take),
         decision: slot.decision.as_ref(),
         stale: slot.staleness.as_deref(),
-        takes: slot.takes().map(|(_, take)| take).collect(),
+        takes: slot.takes().map(|(_, take)| take_json(take)).collect(),
     }
+}
+
+fn take_json(take: &Take) -> TakeJson<'_> {
+    let Take { id, seconds, provenance, repairs, findings, warnings, .. } = take;
+    TakeJson { id: *id, seconds: *seconds, provenance: provenance.as_ref(), repairs, findings, warnings }
 }
 
 fn row(asset: &Asset, slot: &Slot) -> [String; 5] {

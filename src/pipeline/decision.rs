@@ -40,6 +40,8 @@ pub struct Decision {
     pub take: Digest,
     /// The prompt or the source clip's motion. With another, an approval is stale.
     pub origin: Digest,
+    /// What the source clip was read from. While that is the same, so is `origin`, however a later rigline reads it.
+    pub source_files: Option<Digest>,
     /// What a rejection bars, whichever model or version would make it.
     pub attempt: Digest,
     /// The asset's nodes. While they are exactly these, the clip's own record of them need not be compared.

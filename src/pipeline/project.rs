@@ -194,9 +194,13 @@ impl Project {
         LoadOptions { root: Some(self.asset_root()), bvh: self.config.assets.bvh_space() }
     }
 
-    /// `None` is the embedded model.
+    /// As the configuration spells it. `None` is the embedded model.
+    pub(super) fn model_name(&self) -> Option<&Path> {
+        Model::folder(self.config.model.as_ref()?)
+    }
+
     pub(super) fn model_folder(&self) -> Option<PathBuf> {
-        let model = Model::folder(self.config.model.as_ref()?)?;
+        let model = self.model_name()?;
         Some(if Model::is_release(model) { model.to_owned() } else { self.path(model) })
     }
 

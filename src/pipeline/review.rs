@@ -109,6 +109,7 @@ fn draft(project: &Project, asset: &Asset, slot: &Slot, take: Digest, now: &[Dec
         seed: order.seed(),
         take,
         origin,
+        source_files: order.source_files,
         attempt: order.attempt,
         rig: survey.rig,
         file: decision::folder(project, &asset.path).join(name),

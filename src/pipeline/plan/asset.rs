@@ -48,7 +48,7 @@ impl Asset {
         let references = last.iter().flatten().next().map_or(&[][..], |last| &last.result.references);
         input.side_files = input.digest_side_files(references, |file| files.digest(file).ok());
         let survey_step =
-            Step { id, key: Key { settings: Digest::of(&(input.load.bvh, &input.checks)), ..input.key() } };
+            Step { id, key: Key { settings: Digest::of_settings(&(input.load.bvh, &input.checks)), ..input.key() } };
         let survey = content.map_or_else(Progress::Failed, |_| store.progress(&survey_step, last, |_| None));
         Self {
             path,

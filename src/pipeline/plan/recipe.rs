@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use serde_json::json;
+
 use super::{
     Asset,
     wants::{Planner, Want},
@@ -9,9 +11,9 @@ use super::{
 use crate::{
     error::{Error, Result},
     pipeline::{
-        Digest,
+        Decision, Digest,
         source::Source,
-        store::{Key, Progress, Step},
+        store::{Key, Step},
         task::{Making, Order},
     },
     unimate::Request,
@@ -22,6 +24,8 @@ pub struct Recipe<'a> {
     want: &'a Want<'a>,
     /// The prompt, or the source clip's motion.
     pub origin: Digest,
+    /// See [`Decision::source_files`].
+    source_files: Option<Digest>,
     /// Of the first take.
     making: Making,
     key: Key,
@@ -30,41 +34,46 @@ pub struct Recipe<'a> {
 }
 
 impl<'a> Recipe<'a> {
-    /// `None` while the asset that has the source clip has yet to be read.
-    pub fn of(planner: &Planner, asset: &'a Asset, want: &'a Want) -> Result<Option<Self>> {
+    /// `None` while the asset that has the source clip has yet to be read. `decisions` are the slot's.
+    pub fn of(planner: &Planner, asset: &'a Asset, want: &'a Want, decisions: &[&Decision]) -> Result<Option<Self>> {
         asset.survey.error().cloned().map_or(Ok(()), Err)?;
-        let map = want.job.and_then(|(name, _)| planner.maps.get(name.as_str()));
-        let settings = Digest::of(&(asset.survey_step.key.settings, want.seconds, want.repairs, map.map(|map| map.1)));
-        let mut key = Key { settings, ..asset.input.key() };
-        let (origin, making) = match &want.source {
+        let (map_file, map) = want.job.and_then(|(name, _)| planner.maps.get(name.as_str())).cloned().unzip();
+        let mut settings = json!({ "asset": asset.survey_step.key.settings, "repairs": want.repairs, "map": map });
+        let mut key = asset.input.key();
+        let (origin, source_files, making) = match &want.source {
             Source::Prompt { prompt, keep } => {
                 let usual = want.job.and_then(|(_, job)| Some(job.generate.as_ref()?.request())).unwrap_or_default();
-                key.settings =
-                    Digest::of(&(settings, usual.is_loop, usual.root_motion, usual.raw, usual.sampler, usual.steps));
-                key.clips = Digest::of(prompt);
-                if let Some(keep) = keep {
-                    let Some(survey) = asset.survey.done() else { return Ok(None) };
-                    key.clips = Digest::of(&(prompt, keep, survey.find_clip(&keep.clip).map(|(_, motion)| motion)));
-                }
+                let request = Request { prompt: prompt.clone(), seconds: want.seconds, keep: keep.clone(), ..usual };
+                (settings["request"], settings["model"]) = (json!(request), json!(planner.project.model_name()));
+                key.clips = match (keep, asset.survey.done()) {
+                    (None, _) => Digest::of(prompt),
+                    (Some(_), None) => return Ok(None),
+                    (Some(keep), Some(survey)) => {
+                        Digest::of_settings(&(prompt, keep, survey.find_clip(&keep.clip).map(|(_, motion)| motion)))
+                    }
+                };
                 // With no model the takes stay due, and `work` says why it cannot make them.
                 key.model = planner.project.model().map(|model| Digest::of(model.hash())).unwrap_or_default();
-                let request = Request { prompt: prompt.clone(), seconds: want.seconds, keep: keep.clone(), ..usual };
-                (key.clips, Making::Generate { request, model: planner.project.model_folder() })
+                let making = Making::Generate { request, model: planner.project.model_folder() };
+                (key.clips, keep.as_ref().map(|_| asset.input.files()), making)
             }
-            Source::Clip { asset: other, clip } => {
+            Source::Clip { asset: other, clip: name } => {
                 let from = other.as_ref().map_or(Some(asset), |path| planner.asset(path));
-                if from.is_some_and(|from| matches!(from.survey, Progress::Due(_))) {
+                if from.is_some_and(Asset::is_unread) {
                     return Ok(None);
                 }
-                let found = from.and_then(|from| Some((from, from.survey.done()?.find_clip(clip)?)));
+                let found = from.and_then(|from| Some((from, from.survey.done()?.find_clip(name)?)));
                 let (from, (clip, motion)) = found.ok_or_else(|| source_is_gone(asset, want))?;
-                key.clips = Digest::of(&(clip, from.input.key()));
-                let retarget =
-                    |_| Making::Retarget { source: from.input.clone(), clip, map: map.map(|map| map.0.clone()) };
-                (motion, other.as_ref().map_or(Making::Keep(clip), retarget))
+                let files = from.input.files();
+                key.clips = Digest::of(&(name, motion, files));
+                let retarget = |_| Making::Retarget { source: from.input.clone(), clip, map: map_file };
+                (motion, Some(files), other.as_ref().map_or(Making::Keep(clip), retarget))
             }
         };
-        Ok(Some(Self { asset, want, origin, making, key, map: map.map(|map| map.1) }))
+        key.settings = Digest::of_settings(&settings);
+        let of_these_files = decisions.iter().filter(|d| d.source == want.source && d.source_files == source_files);
+        let origin = of_these_files.max_by_key(|decision| decision.is_approval()).map_or(origin, |d| d.origin);
+        Ok(Some(Self { asset, want, origin, source_files, making, key, map }))
     }
 
     /// The asset's own clip that the slot stands for.
@@ -91,7 +100,7 @@ impl<'a> Recipe<'a> {
             Digest::of(&(self.origin, repairs, self.map))
         };
         let step = Step { id: Digest::of(&("take", &self.asset.path, clip, seed)), key: self.key };
-        Order { step, clip: clip.clone(), making, repairs: repairs.to_vec(), attempt }
+        Order { step, clip: clip.clone(), making, repairs: repairs.to_vec(), attempt, source_files: self.source_files }
     }
 }
 

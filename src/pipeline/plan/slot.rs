@@ -74,7 +74,8 @@ impl Slot {
         request: Option<&Request>,
     ) -> Self {
         let store = &planner.project.store;
-        let (recipe, obstacle) = Recipe::of(planner, asset, want).map_or_else(|e| (None, Some(e)), |r| (r, None));
+        let (recipe, obstacle) =
+            Recipe::of(planner, asset, want, decisions).map_or_else(|e| (None, Some(e)), |r| (r, None));
         let mut slot = Self {
             clip: want.clip.clone(),
             job: want.job.map(|(name, _)| name.clone()),
@@ -96,7 +97,12 @@ impl Slot {
         let rejected = decisions.iter().filter(|d| !d.is_approval()).map(|rejection| rejection.attempt).collect();
         let count = want.takes.saturating_add(request.map_or(0, |request| request.more_takes)).min(MOST_TAKES);
         for order in recipe.iter().flat_map(|recipe| recipe.orders(&rejected)).take(count) {
-            let progress = order.progress(store);
+            let mut progress = order.progress(store);
+            // A person may have watched it. Automatic takes are made again, so that a cache cannot change an export.
+            if slot.approval == Approval::Required && progress.reason(true).is_some() {
+                let rig = asset.survey.done().map(|survey| survey.rig);
+                progress = order.inherited(store, rig).map_or(progress, Progress::Done);
+            }
             slot.candidates.push((order, progress));
         }
         let is_cancelled = request.is_some_and(|request| request.is_cancelled) && slot.is_waiting();

@@ -20,7 +20,8 @@ use crate::{
     pipeline::{
         Digest,
         clip_file::ClipFile,
-        store::{Progress, Shelf, Step, Store},
+        rig::Rig,
+        store::{Key, Progress, Shelf, Step, Store},
     },
     retarget::{JointMap, retarget},
     unimate::{self, Model, Provenance, Request, Stage, device::DeviceChoice},
@@ -42,6 +43,8 @@ pub struct Order {
     pub repairs: Vec<Repair>,
     /// See [`Decision::attempt`](crate::pipeline::Decision::attempt).
     pub attempt: Digest,
+    /// See [`Decision::source_files`](crate::pipeline::Decision::source_files).
+    pub source_files: Option<Digest>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -65,6 +68,8 @@ pub enum Making {
 pub struct Take {
     /// The digest of its [`ClipFile`].
     pub id: Digest,
+    /// The asset's nodes, as they were read.
+    rig: Digest,
     pub seconds: f64,
     pub provenance: Option<Provenance>,
     /// How a generated take compares with others of its prompt. Lower is better.
@@ -78,6 +83,7 @@ pub struct Take {
 struct Body {
     input: Input,
     scene: Scene,
+    rig: Digest,
     overrides: Overrides,
     /// A prop has none, and may still have clips.
     anatomy: Result<Anatomy>,
@@ -95,7 +101,7 @@ pub fn run(store: &Store, input: &Input, orders: &[Order], device: DeviceChoice)
         return Ok(());
     }
     let warm = BODY.take().filter(|body| Digest::of(&body.input) == Digest::of(input));
-    let mut body = warm.map_or_else(|| Body::load(input), Ok)?;
+    let mut body = warm.map_or_else(|| Body::load(input, store), Ok)?;
     for (index, order) in orders.iter().enumerate() {
         match body.make(order, &orders[index + 1..], device, store) {
             Ok(take) => store.finish(&order.step, &take)?,
@@ -110,6 +116,17 @@ impl Order {
     pub fn progress(&self, store: &Store) -> Progress<Take> {
         let loss = |take: &Take| (!store.file(Shelf::Takes, take.id).exists()).then_some("its take was removed");
         store.progress(&self.step, store.last(self.step.id), loss)
+    }
+
+    /// The take that another version of rigline, or its starter model, made for this order, if it fits the `rig`.
+    pub fn inherited(&self, store: &Store, rig: Option<Digest>) -> Option<Take> {
+        let (last, now) = (store.last::<Take>(self.step.id).ok()??, self.step.key);
+        let is_upgrade = last.key.tool != now.tool || matches!(self.making, Making::Generate { model: None, .. });
+        let is_same_order = Key { tool: now.tool, model: now.model, ..last.key } == now;
+        let (take, file) = (&last.result, store.file(Shelf::Takes, last.result.id));
+        let fits = |rig| ClipFile::read(&file, take.id).ok()?.rig.find_in(&Rig::kept(store, rig).ok()?).ok();
+        let is_usable = || file.exists() && rig.is_none_or(|rig| rig == take.rig || fits(rig).is_some());
+        (is_upgrade && is_same_order && is_usable()).then_some(last.result)
     }
 
     fn is_another_seed_of(&self, other: &Self) -> bool {
@@ -127,11 +144,12 @@ impl Order {
 }
 
 impl Body {
-    fn load(input: &Input) -> Result<Self> {
+    fn load(input: &Input, store: &Store) -> Result<Self> {
         let scene = input.load()?.scene;
         let overrides = Overrides::beside(&input.file, &scene)?;
         Ok(Self {
             input: input.clone(),
+            rig: Rig::of(&scene).keep(store)?,
             anatomy: Anatomy::with(&scene, &overrides),
             scene,
             overrides,
@@ -141,12 +159,12 @@ impl Body {
     }
 
     fn make(&mut self, order: &Order, later: &[&Order], device: DeviceChoice, store: &Store) -> Result<Take> {
-        let mut notes = Notes::default();
+        let (mut notes, mut checked) = (Notes::default(), None);
         let (mut clip, provenance, fault) = match &order.making {
             Making::Generate { request, model } => {
                 let ahead = self.ahead.remove(&order.step);
                 let take = ahead.map_or_else(|| self.generate(order, later, request, model.as_deref(), device), Ok)?;
-                notes = take.notes;
+                (notes, checked) = (take.notes, order.repairs.is_empty().then_some(take.findings));
                 (take.clip, Some(take.provenance), take.fault)
             }
             Making::Keep(clip) => (self.scene.clips[*clip].clone(), None, 0.0),
@@ -163,9 +181,11 @@ impl Body {
                 Vec::new()
             }
         };
-        let findings = check_clip(&self.scene, self.anatomy.as_ref().ok(), &clip, &self.input.checks);
+        let findings =
+            checked.unwrap_or_else(|| check_clip(&self.scene, self.anatomy.as_ref().ok(), &clip, &self.input.checks));
         let id = store.keep(Shelf::Takes, &ClipFile::of(&self.scene, &clip))?;
-        Ok(Take { id, seconds: clip.duration, provenance, fault, repairs, findings, warnings: Warning::list(&notes) })
+        let (rig, seconds, warnings) = (self.rig, clip.duration, Warning::list(&notes));
+        Ok(Take { id, rig, seconds, provenance, fault, repairs, findings, warnings })
     }
 
     fn generate(

@@ -102,6 +102,11 @@ impl Input {
         Key { asset: self.content, side_files: self.side_files, tool, ..Key::default() }
     }
 
+    /// Names all that its scene is read from.
+    pub fn files(&self) -> Digest {
+        Digest::of_settings(&(self.content, self.side_files, self.load.bvh))
+    }
+
     /// Looks for the side files as a parser would, so that one which appears, goes or moves counts as a change.
     /// The anatomy file is one of them.
     pub fn digest_side_files(&self, references: &[String], digest: impl Fn(&Path) -> Option<Digest>) -> Digest {

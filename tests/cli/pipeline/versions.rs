@@ -70,3 +70,68 @@ fn nothing_stored_names_the_folder_that_the_project_was_in() {
     moved.run("status").exits(1).says(&["error: art", "cut.glb"]);
     moved.run("run").exits(1).prints(&["read 0 assets, made 0 takes, wrote 0 files"]);
 }
+
+/// Makes the results look like those of another version, whose starter is another and whose takes would differ.
+fn upgrade(scratch: &Scratch) {
+    let other = Value::from("1".repeat(32));
+    for file in scratch.json_files(".rigline/results") {
+        scratch.edit(&file, |record| {
+            record["key"]["tool"] = other.clone();
+            record["key"].get_mut("model").into_iter().for_each(|model| *model = other.clone());
+            record["result"].get_mut("rig").into_iter().for_each(|rig| *rig = other.clone());
+        });
+    }
+}
+
+#[test]
+fn an_upgrade_keeps_takes_to_review_rejections_and_requests() {
+    let scratch = with_takes();
+    scratch.run("reject lamp.glb walk").exits(0);
+    scratch.run("run").exits(0);
+    scratch.run("queue add lamp.glb jumps").exits(0);
+    let takes = scratch.slot("walk")["takes"].clone();
+    upgrade(&scratch);
+    scratch.run("gc").exits(0).prints(&["removed 1 take"]);
+    scratch.run("run").exits(0).prints(&["made 1 take,", "2 to review"]);
+    assert_eq!(scratch.slot("walk")["takes"], takes);
+    scratch.run("approve lamp.glb walk").exits(0);
+    upgrade(&scratch);
+    scratch.run("run").exits(0).prints(&["made 0 takes, wrote 1 file"]);
+    assert_eq!(scratch.clips("out/lamp.glb"), ["walk"]);
+
+    scratch.configure(&["model: another", WALK, LENIENT, TO_GLB]);
+    scratch.run("queue").exits(0).prints(&["make lamp.glb `jumps`"]);
+}
+
+#[test]
+fn an_upgrade_makes_automatic_takes_again() {
+    let scratch = with_clips(&[AUTOMATIC, CONVERT, LENIENT, TO_GLB]);
+    scratch.run("run").exits(0);
+    upgrade(&scratch);
+    scratch.run("run").exits(0).prints(&["made 2 takes"]);
+}
+
+#[test]
+fn an_approval_holds_while_its_source_file_does_however_that_is_read() {
+    let scratch = with_clips(&[CONVERT, LENIENT, TO_GLB]);
+    scratch.run("run").exits(0);
+    scratch.run("approve lamp.glb hop").exits(0);
+    let decision = scratch.json_files("reviews").pop().unwrap();
+    scratch.edit(&decision, |decision| decision["origin"] = "1".repeat(32).into());
+    assert_eq!(scratch.forget().slot("hop")["state"], "approved");
+    scratch.edit(&decision, |decision| decision["source_files"] = "1".repeat(32).into());
+    assert_eq!(scratch.slot("hop")["state"], "stale");
+}
+
+#[test]
+fn a_checkout_that_changes_line_ends_keeps_approvals() {
+    let scratch = with_every_file();
+    let exports = scratch.exports();
+    fs::remove_file(scratch.path("art/cut.glb")).unwrap();
+    for file in scratch.json_files("reviews").into_iter().chain(["art/arm.bvh", "pipeline.yaml"].map(String::from)) {
+        let text = String::from_utf8(scratch.read(&file)).unwrap();
+        scratch.write(&file, text.lines().map(|line| format!("{line}\r\n")).collect::<String>());
+    }
+    scratch.forget().run("run --require-approved").exits(0).prints(&["made 0 takes"]);
+    assert!(scratch.exports() == exports);
+}
