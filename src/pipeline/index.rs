@@ -96,15 +96,15 @@ impl Files {
 
 /// Changes whenever the file does. On Unix that holds even if a tool puts the modification time back.
 pub fn stamp(metadata: &Metadata) -> String {
-    let modified = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+    let nanoseconds = |time: io::Result<SystemTime>| Some(time.ok()?.duration_since(UNIX_EPOCH).ok()?.as_nanos());
     #[cfg(unix)]
     let identity = {
         use std::os::unix::fs::MetadataExt;
-        (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+        format!("{} {} {}", metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
     };
     #[cfg(not(unix))]
-    let identity = metadata.created().ok();
-    format!("{} {} {identity:?}", metadata.len(), modified.as_nanos())
+    let identity = nanoseconds(metadata.created()).unwrap_or(0);
+    format!("{} {} {identity}", metadata.len(), nanoseconds(metadata.modified()).unwrap_or(0))
 }
 
 fn insert(database: &mut Connection, files: &[(PathBuf, String, Digest)]) -> rusqlite::Result<()> {

@@ -77,7 +77,8 @@ impl Local {
     }
 
     fn open(&self, name: &str) -> Option<File> {
-        File::create(self.0.as_ref()?.join(name)).ok()
+        // Windows may refuse to truncate a file that is locked.
+        File::options().write(true).create(true).truncate(false).open(self.0.as_ref()?.join(name)).ok()
     }
 }
 

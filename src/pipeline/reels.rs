@@ -4,13 +4,12 @@ use std::{
     borrow::Cow,
     cell::RefCell,
     path::{Path, PathBuf},
-    time::SystemTime,
 };
 
 use rigline_scene::{Clip, Scene};
 use serde::{Deserialize, Serialize};
 
-use super::{Asset, Digest, Project, clip_file::ClipFile, store::Shelf};
+use super::{Asset, Digest, Project, clip_file::ClipFile, index, store::Shelf};
 use crate::{
     anatomy::Overrides,
     asset::{self, LoadOptions},
@@ -52,7 +51,7 @@ pub enum Motion {
 struct Loaded {
     options: Digest,
     /// Every file that it was made from.
-    stamps: Vec<(PathBuf, Option<(u64, SystemTime)>)>,
+    stamps: Vec<(PathBuf, Option<String>)>,
     scene: Scene,
     rigging: Rigging,
 }
@@ -122,9 +121,8 @@ impl Loaded {
     }
 }
 
-fn stamp(file: &Path) -> Option<(u64, SystemTime)> {
-    let metadata = file.metadata().ok()?;
-    Some((metadata.len(), metadata.modified().ok()?))
+fn stamp(file: &Path) -> Option<String> {
+    file.metadata().ok().as_ref().map(index::stamp)
 }
 
 fn no_clip(scene: &Scene, wanted: &str) -> Error {

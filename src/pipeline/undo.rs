@@ -47,7 +47,7 @@ fn put((file, content): &Change) -> Result<()> {
         Some(bytes) => {
             write_atomic(file, bytes)?;
             // Unlike a take, a decision cannot be made again after a power cut.
-            let synced = fs::File::options().append(true).open(file).and_then(|file| file.sync_all());
+            let synced = fs::File::options().write(true).open(file).and_then(|file| file.sync_all());
             synced.map_err(|error| Error::io("write it", file, &error))
         }
         None if file.exists() => {

@@ -98,10 +98,18 @@ impl Plan {
             let error = Error::new("there are no assets in it", "check `assets` in pipeline.yaml");
             self.errors.push(error.in_file(&project.asset_root()));
         }
-        // An asset that is only ignored has not gone anywhere.
-        for (path, reviews) in reviews.into_iter().filter(|(path, _)| !project.asset_file(path).exists()) {
-            self.errors.extend(reviews.errors);
-            self.strays.extend((!reviews.decisions.is_empty()).then_some((path, reviews.decisions)));
+        for (path, reviews) in reviews {
+            // An asset that is only ignored has not gone anywhere.
+            if !project.asset_file(&path).exists() {
+                self.errors.extend(reviews.errors);
+                self.strays.extend((!reviews.decisions.is_empty()).then_some((path, reviews.decisions)));
+            } else if let Some(asset) = self.assets.iter().find(|asset| asset.path.eq_ignore_ascii_case(&path)) {
+                // On Windows and macOS, one whose letter case has changed seems to be there still.
+                let folder = decision::folder(project, &path);
+                let remedy = format!("if its decisions are on {}, rename it to match", asset.path);
+                self.warnings
+                    .push(format!("{} differs from an asset's path in letter case; {remedy}", folder.display()));
+            }
         }
         if let Some(gone) = self.strays.keys().next() {
             self.warnings.push(format!("assets that are gone have decisions, such as {gone}; see `rigline status`"));

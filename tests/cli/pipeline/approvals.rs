@@ -115,3 +115,13 @@ fn decisions_follow_an_asset_that_moved() {
     scratch.run("status --reattach lamp.glb light.glb").exits(0).prints(&["1 approved"]);
     assert!(!scratch.path("reviews/lamp.glb").exists());
 }
+
+#[test]
+fn a_decision_s_file_is_never_named_as_a_device_of_windows() {
+    let scratch = Scratch::new();
+    let mut raw = animated("lamp");
+    raw.clips[0].name = "aux".into();
+    scratch.write("art/lamp.glb", glb(raw)).configure(&[CONVERT, LENIENT]).run("run").exits(0);
+    scratch.run("approve lamp.glb aux").exits(0);
+    assert!(decision_file(&scratch).starts_with("reviews/lamp.glb/aux-"));
+}
