@@ -27,12 +27,22 @@ pub fn parse<T: DeserializeOwned>(text: &str, newest: u32) -> Result<T> {
         let remedy = if version > newest { "use a newer rigline".into() } else { format!("write `version: {newest}`") };
         return Err(Error::usage(format!("it has format version {version}, and this rigline reads {newest}"), remedy));
     }
-    serde_saphyr::from_str(text).map_err(|error| explain(error.without_snippet()))
+    serde_saphyr::from_str(text).map_err(|error| explain(error.without_snippet(), text))
 }
 
-fn explain(error: &YamlError) -> Error {
+fn explain(error: &YamlError, text: &str) -> Error {
     let place = error.location().map(|at| format!("line {}, column {}: ", at.line(), at.column())).unwrap_or_default();
+    let line = error.location().and_then(|at| text.lines().nth((at.line() as usize).checked_sub(1)?));
     let (cause, remedy) = match error {
+        _ if line.is_some_and(|line| line.starts_with('\u{a0}') || line.contains(":\u{a0}")) => {
+            ("this line has a no-break space, as from a web page".into(), "type a plain space there".into())
+        }
+        YamlError::Eof { .. } if text.trim().is_empty() => {
+            return Error::usage("it is empty", "restore it, or remove it");
+        }
+        YamlError::InvalidScalar { ty: "u32" | "u64" | "usize", .. } => {
+            ("this is not a whole number from 0 up".into(), "write one, with no quotes".into())
+        }
         YamlError::SerdeUnknownField { field, expected, .. } => {
             (format!("unknown key `{field}`"), suggest(field, expected))
         }

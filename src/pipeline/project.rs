@@ -250,10 +250,10 @@ impl Project {
             Error::usage(format!("the asset root `{}` is not a folder", root.display()), "correct `assets.root`")
         })?;
         if let Some((name, _)) = self.prompts.iter().find(|(_, prompts)| prompts.is_empty()) {
-            return Err(Error::usage(format!("job `{name}` has no prompts"), "add `prompts` or a `prompts_file`"));
-        }
-        if let Some(prompt) = self.prompts.values().flatten().find(|p| p.clip.is_empty() && !p.text.is_empty()) {
-            return Err(Error::usage(format!("{}: the clip has no name", prompt.place), "give it one"));
+            return Err(Error::usage(
+                format!("job `{name}` has no prompts"),
+                "add `prompts`, or a `prompts_file` with rows",
+            ));
         }
         self.config.exports.iter().try_for_each(|target| self.check_target(target, &root))
     }

@@ -93,7 +93,7 @@ impl<'a> Filter<'a> {
             if !self.files.contains_key(folder) {
                 let file = self.root.join(folder).join(IGNORE_FILE);
                 let text = if file.is_file() { yaml::read(&file)? } else { String::new() };
-                self.files.insert(folder.to_owned(), rules(text.lines(), &file)?);
+                self.files.insert(folder.to_owned(), rules(text.split(['\r', '\n']), &file)?);
             }
             let below = path.strip_prefix(folder).unwrap_or(path);
             let verdict = self.files[folder].matched_path_or_any_parents(below, is_folder);

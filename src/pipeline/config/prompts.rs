@@ -3,7 +3,11 @@
 use std::{collections::HashSet, path::Path};
 
 use super::{Generate, Globs};
-use crate::{error::Result, sheet::Sheet, yaml};
+use crate::{
+    error::{Error, Result},
+    sheet::Sheet,
+    yaml,
+};
 
 #[derive(Debug, Clone)]
 pub struct Prompt {
@@ -30,7 +34,21 @@ impl Generate {
             let file = config.with_file_name("").join(file);
             prompts.extend(read_sheet(&yaml::read(&file)?, &file, self.seconds)?);
         }
+        prompts.iter().try_for_each(Prompt::check_name)?;
         Ok(prompts)
+    }
+}
+
+impl Prompt {
+    fn check_name(&self) -> Result<()> {
+        let (cause, remedy) = match self.clip.as_str() {
+            "" if !self.text.is_empty() => ("the clip has no name", "give it one"),
+            name if name.contains(char::is_control) => {
+                ("the clip's name has a line break or another control character", "take it out")
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::usage(format!("{}: {cause}", self.place), remedy))
     }
 }
 
@@ -44,14 +62,15 @@ fn read_sheet(text: &str, file: &Path, seconds: Option<f64>) -> Result<Vec<Promp
             let number = cell.replace(',', ".").parse().ok().filter(|number| (0.1..=600.0).contains(number));
             number.ok_or_else(|| fault(format!("`{cell}` is not a length"), "write 0.1 to 600 seconds"))
         };
-        let patterns = cell("assets").into_iter().flat_map(|cell| cell.split(';')).map(|one| one.trim().to_owned());
+        let patterns =
+            cell("assets").into_iter().flat_map(|cell| cell.split(';')).map(str::trim).filter(|one| !one.is_empty());
         let clip = cell("name").map_or_else(|| name_for(&text), str::to_owned);
         if cell("assets").is_none() && !for_all_assets.insert(clip.clone()) {
             return Err(fault(format!("an earlier row is named `{clip}` too"), "give each row its own name"));
         }
         prompts.push(Prompt {
             seconds: cell("seconds").map(length).transpose()?.or(seconds),
-            assets: Globs::new(patterns.collect()).map_err(|cause| fault(cause, "correct it"))?,
+            assets: Globs::new(patterns.map(String::from).collect()).map_err(|cause| fault(cause, "correct it"))?,
             clip,
             text,
             place: row.place.clone(),

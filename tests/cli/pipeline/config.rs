@@ -47,6 +47,9 @@ fn a_fault_in_the_configuration_is_placed_before_any_work() {
         ("exports: [{ path: 'out/{aset}.glb' }]", &["line 3", "`{aset}`"]),
         ("exports: [{ path: 'out/{asset}.obj' }]", &["line 3", ".glb"]),
         ("exports: [{ path: 'art/{asset}.glb' }]", &["never written over"]),
+        ("jobs: { a: { generate: { takes: two } } }", &["line 3", "not a whole number"]),
+        ("approval:\u{a0}automatic\nmodel: starter", &["no-break space"]),
+        ("jobs: { a: { generate: { prompts: { \"a\\nb\": it walks } } } }", &["line 3", "line break"]),
         ("checks: [{ rules: { foot_slid: {} } }]", &["line 3", "`foot_slide`"]),
     ] {
         let scratch = with_clips(&[text]);
@@ -72,7 +75,7 @@ fn prompts_come_from_a_spreadsheet_and_stay_text_in_file_names() {
 fn ignored_files_and_earlier_exports_are_not_assets() {
     let scratch = Scratch::new();
     let config = format!("version: 1\nassets: {{ ignore: [wip/] }}\n{AUTOMATIC}\n{CONVERT}\n{LENIENT}\n{TO_GLB}");
-    scratch.write("pipeline.yaml", config).write("a/.riglineignore", "*_old.*\r\n!keep_old.bvh\r\n");
+    scratch.write("pipeline.yaml", config).write("a/.riglineignore", "# old\r*_old.*\r\n!keep_old.bvh\r\n");
     for name in ["wip/x", "a/x_old", "a/keep_old", "x_old"] {
         scratch.write(format!("{name}.bvh"), arm(0));
     }
