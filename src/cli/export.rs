@@ -27,9 +27,12 @@ pub fn run(args: Args) -> Result<Outcome> {
     let plan = project::work(&project, &project::options(Goal::Export, args.jobs), |due| summary.count(due))?;
     let report = plan.report(&project, false);
     summary.print(&project, &plan, &report, args.project.json)?;
-    let is_held_up = plan.slots().any(|(_, slot)| slot.approval == Approval::Automatic && slot.state == State::Queued);
-    if is_held_up {
-        print::warning("assets whose takes are approved automatically wait until `rigline run` has made them");
+    let held_up = plan.slots().find(|(_, slot)| slot.approval == Approval::Automatic && slot.state == State::Queued);
+    if let Some((asset, slot)) = held_up {
+        print::warning(format_args!(
+            "assets with automatic takes still to make keep their last export until `rigline run`, as {} does for `{}`",
+            asset.path, slot.clip
+        ));
     }
-    Ok(Outcome::failed_if(report.has_failed() || is_held_up))
+    Ok(Outcome::failed_if(report.has_failed() || held_up.is_some()))
 }

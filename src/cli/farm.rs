@@ -33,7 +33,7 @@ enum Farm {
         #[arg(long, value_name = "FILE")]
         rigline: Option<PathBuf>,
         /// Options for sbatch, such as --partition=render
-        #[arg(last = true)]
+        #[arg(last = true, value_name = "SBATCH_OPTION")]
         options: Vec<OsString>,
     },
     /// Print an Open Job Description template, as for AWS Deadline Cloud. Save it in the project's folder

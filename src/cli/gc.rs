@@ -1,5 +1,7 @@
 //! `rigline gc`.
 
+use indicatif::DecimalBytes;
+
 use super::{Outcome, print, project::ProjectArgs};
 use crate::{error::Result, pipeline};
 
@@ -21,7 +23,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     } else {
         let verb = if args.dry_run { "would remove" } else { "removed" };
         let (takes, files) = (print::count(collected.takes, "take"), print::count(collected.files, "file"));
-        print::line(format_args!("{verb} {takes}: {files}, {:.1} MB", collected.bytes as f64 / 1e6));
+        print::line(format_args!("{verb} {takes}: {files}, {}", DecimalBytes(collected.bytes)));
     }
     Ok(Outcome::AllWell)
 }

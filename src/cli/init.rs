@@ -1,6 +1,6 @@
 //! `rigline init`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Outcome, print};
 use crate::{
@@ -27,8 +27,10 @@ pub fn run(args: Args) -> Result<Outcome> {
         print::json(&pipeline::schema())?;
     } else {
         let assets = print::count(if args.demo { init::demo(&args.dir) } else { init::fitted(&args.dir) }?, "asset");
-        let file = args.dir.join("pipeline.yaml");
-        print::line(format_args!("wrote {} for {assets}; `rigline run` in that folder comes next", file.display()));
+        let (folder, place) =
+            if args.dir == Path::new(".") { (Path::new(""), "") } else { (&*args.dir, " in that folder") };
+        let file = folder.join("pipeline.yaml");
+        print::line(format_args!("wrote {} for {assets}; `rigline run`{place} comes next", file.display()));
     }
     Ok(Outcome::AllWell)
 }

@@ -50,7 +50,7 @@ enum Command {
         #[command(flatten)]
         count: Count,
     },
-    /// Make no more takes of a clip. One from `add` with none to come is dropped
+    /// Make no more takes of a clip. One from `add` is dropped, unless only some of its takes are made
     Cancel(Slots),
     /// Queue a cancelled or failed clip again
     Retry(Slots),
@@ -58,7 +58,7 @@ enum Command {
     Priority {
         #[command(flatten)]
         slots: Slots,
-        /// The usual priority is 0
+        /// The new priority. The usual one is 0
         #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
         to: i32,
     },
@@ -67,7 +67,8 @@ enum Command {
 #[derive(clap::Args)]
 struct Count {
     /// How many takes
-    #[arg(long, default_value_t = 1, value_parser = RangedU64ValueParser::<usize>::from(1..=MOST_TAKES as u64))]
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::from(1..=MOST_TAKES as u64))]
     takes: usize,
 }
 

@@ -39,8 +39,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     if args.output.is_none() && file.exists() && !Page::is_at(&file) {
         return Err(Error::usage("rigline did not write this file", "name the page with --output").in_file(&file));
     }
-    let assets =
-        args.asset.as_ref().map_or_else(|| Ok(plan.assets.iter().collect()), |name| plan.select_assets(name))?;
+    let assets = plan.select_assets_or_all(args.asset.as_deref())?;
     let mut errors: Vec<_> = plan.errors.iter().chain(assets.iter().flat_map(|asset| asset.errors())).collect();
     let bar = print::progress("drawing", 0);
     let page = Page::of(&project, &assets, &errors, |done, all| {

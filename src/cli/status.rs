@@ -68,8 +68,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         review::reattach(&project, &plan, old, plan.select_asset(new)?)?;
         plan = Plan::of(&project)?;
     }
-    let assets =
-        args.asset.as_ref().map_or_else(|| Ok(plan.assets.iter().collect()), |name| plan.select_assets(name))?;
+    let assets = plan.select_assets_or_all(args.asset.as_deref())?;
     let slots: Vec<_> = assets.iter().flat_map(|&asset| asset.slots.iter().map(move |slot| (asset, slot))).collect();
     let errors: Vec<_> = plan.errors.iter().chain(assets.iter().flat_map(|asset| asset.errors())).collect();
     errors.iter().for_each(|error| print::error(error));
@@ -81,10 +80,13 @@ pub fn run(args: Args) -> Result<Outcome> {
         if args.asset.is_some() {
             slots.iter().for_each(|(asset, slot)| print_takes(asset, slot));
         } else if !slots.is_empty() {
-            print::table(["asset", "clip", "state", "takes", ""], slots.iter().map(|(asset, slot)| row(asset, slot)));
+            print::table(
+                ["asset", "clip", "state", "takes", "remark"],
+                slots.iter().map(|(asset, slot)| row(asset, slot)),
+            );
         }
         strays.iter().for_each(print_stray);
-        print::line(totals(&plan));
+        print::line(totals(&assets));
     }
     Ok(Outcome::failed_if(!errors.is_empty()))
 }
@@ -119,7 +121,10 @@ fn remark(slot: &Slot) -> String {
             format!("{} by {by}{}", take.short(), note.as_ref().map(|note| format!(": {note}")).unwrap_or_default())
         }
         (.., Some(pick)) => format!("{} by its checks", pick.take.short()),
-        _ => String::new(),
+        _ => match slot.takes().next().map_or(0, |(_, best)| best.errors()) {
+            0 => String::new(),
+            errors => format!("its best take has {}", print::count(errors, "check error")),
+        },
     }
 }
 

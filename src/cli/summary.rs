@@ -12,7 +12,7 @@ use crate::{
     asset::Warning,
     check::{Located, Report, Severity},
     error::Result,
-    pipeline::{Action, Digest, Due, Plan, Project, State},
+    pipeline::{Action, Asset, Digest, Due, Plan, Project, State},
 };
 
 /// Of each kind. The JSON has them all.
@@ -57,14 +57,14 @@ impl Summary {
     }
 
     pub fn print(&self, project: &Project, plan: &Plan, report: &Report, is_json: bool) -> Result<()> {
-        let (done, clips) = (self.done(project, plan), plan.states());
+        let (done, assets) = (self.done(project, plan), Vec::from_iter(&plan.assets));
         some_of(&done.warnings, |noted| print::warning(format_args!("{}: {}", noted.file, noted.warning)), "warnings");
         some_of(&report.failures().collect::<Vec<_>>(), |error| print::error(error), "errors");
         if is_json {
             let (findings, errors) = (report.findings().collect(), report.failures().map(Into::into).collect());
             return print::json(&Json {
-                assets: plan.assets.len(),
-                clips,
+                assets: assets.len(),
+                clips: states(&assets),
                 done,
                 findings,
                 errors,
@@ -84,7 +84,7 @@ impl Summary {
             (report.known, "known fault"),
         ];
         let faults = faults.into_iter().filter(|(number, _)| *number > 0).map(|(n, noun)| print::count(n, noun));
-        print::line([totals(plan)].into_iter().chain(faults).collect::<Vec<_>>().join("; "));
+        print::line([totals(&assets)].into_iter().chain(faults).collect::<Vec<_>>().join("; "));
         Ok(())
     }
 
@@ -117,11 +117,18 @@ impl Summary {
 }
 
 /// "7 assets, 18 clips: 17 approved, 1 stale".
-pub fn totals(plan: &Plan) -> String {
-    let states: Vec<String> = plan.states().iter().map(|(state, count)| format!("{count} {state}")).collect();
-    let [assets, clips] =
-        [(plan.assets.len(), "asset"), (plan.slots().count(), "clip")].map(|(n, noun)| print::count(n, noun));
+pub fn totals(assets: &[&Asset]) -> String {
+    let states = states(assets);
+    let (assets, clips) = (print::count(assets.len(), "asset"), print::count(states.values().sum(), "clip"));
+    let states: Vec<String> = states.iter().map(|(state, count)| format!("{count} {state}")).collect();
     format!("{assets}, {clips}{}{}", if states.is_empty() { "" } else { ": " }, states.join(", "))
+}
+
+/// How many slots are in each.
+fn states(assets: &[&Asset]) -> BTreeMap<State, usize> {
+    let mut counts = BTreeMap::new();
+    assets.iter().flat_map(|asset| &asset.slots).for_each(|slot| *counts.entry(slot.state).or_default() += 1);
+    counts
 }
 
 fn some_of<T>(all: &[T], show: impl FnMut(&T), kind: impl Display) {

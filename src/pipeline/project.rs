@@ -48,7 +48,11 @@ impl Project {
         let folder = folder.strip_prefix(".").unwrap_or(folder).to_owned();
         let file = folder.join(CONFIG_FILE);
         if !file.exists() {
-            let remedy = "write one with `rigline init`, or name the project's folder with --project";
+            let full = std::path::absolute(&file).unwrap_or_default();
+            let remedy = match full.ancestors().skip(2).find(|above| above.join(CONFIG_FILE).exists()) {
+                Some(above) => format!("the project above is {}; go there, or name it with --project", above.display()),
+                None => "write one with `rigline init`, or name the project's folder with --project".into(),
+            };
             return Err(Error::usage("there is no such file", remedy).in_file(&file));
         }
         let config: Config = yaml::parse(&yaml::read(&file)?, config::VERSION).map_err(|e| e.in_file(&file))?;

@@ -126,13 +126,6 @@ impl Plan {
         self.assets.iter().flat_map(|asset| asset.slots.iter().map(move |slot| (asset, slot)))
     }
 
-    /// How many slots are in each state.
-    pub fn states(&self) -> BTreeMap<State, usize> {
-        let mut counts = BTreeMap::new();
-        self.slots().for_each(|(_, slot)| *counts.entry(slot.state).or_default() += 1);
-        counts
-    }
-
     /// Differs between two plans if there is something new to do or to report.
     pub fn fingerprint(&self) -> Digest {
         let of_asset = |asset: &Asset| {

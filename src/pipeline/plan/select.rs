@@ -20,6 +20,11 @@ impl Plan {
         if found.is_empty() { Err(nothing_matches("asset", name)) } else { Ok(found) }
     }
 
+    /// With no `name`, all of them.
+    pub fn select_assets_or_all(&self, name: Option<&str>) -> Result<Vec<&Asset>> {
+        name.map_or_else(|| Ok(self.assets.iter().collect()), |name| self.select_assets(name))
+    }
+
     pub fn select_asset(&self, name: &str) -> Result<&Asset> {
         match self.select_assets(name)?.as_slice() {
             [asset] => Ok(asset),

@@ -10,7 +10,6 @@ use super::{
     wants::{Planner, Want, is_own},
 };
 use crate::{
-    check::Finding,
     error::{Error, Result},
     pipeline::{
         Digest,
@@ -112,7 +111,7 @@ impl Slot {
         let passes = |take: &Take| planner.project.passes(&asset.path, &take.findings);
         slot.candidates.sort_by_cached_key(|(_, progress)| {
             // The bits of a number that is not negative are in its order.
-            let rank = |take: &Take| (u8::from(!passes(take)), count_errors(&take.findings), take.fault.to_bits());
+            let rank = |take: &Take| (u8::from(!passes(take)), take.errors(), take.fault.to_bits());
             progress.done().map_or((2, 0, 0), rank)
         });
 
@@ -187,10 +186,6 @@ impl Slot {
             None => State::Rejected,
         }
     }
-}
-
-fn count_errors(findings: &[Finding]) -> usize {
-    findings.iter().filter(|finding| finding.is_error()).count()
 }
 
 impl fmt::Display for State {

@@ -112,6 +112,13 @@ pub fn run(store: &Store, input: &Input, orders: &[Order], device: DeviceChoice)
     Ok(())
 }
 
+impl Take {
+    /// How many of its findings are.
+    pub fn errors(&self) -> usize {
+        self.findings.iter().filter(|finding| finding.is_error()).count()
+    }
+}
+
 impl Order {
     pub fn progress(&self, store: &Store) -> Progress<Take> {
         let loss = |take: &Take| (!store.file(Shelf::Takes, take.id).exists()).then_some("its take was removed");

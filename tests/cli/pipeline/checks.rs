@@ -26,6 +26,7 @@ fn an_error_holds_its_clip_back_and_is_in_every_report() {
     assert!(String::from_utf8(scratch.read("junit.xml")).unwrap().contains(r#"name="art/&lt;a&amp;b&gt;.glb""#));
     scratch.run("run --github").exits(1).prints(&["::error file=art/<a&b>.glb"]);
     assert!(scratch.exports().is_empty());
+    scratch.run("status").exits(0).prints(&["to review", "its best take has 1 check error"]);
 
     scratch.run("approve * hop").exits(0);
     scratch.run("run").exits(0).prints(&["wrote 1 file"]);

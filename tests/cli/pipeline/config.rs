@@ -57,6 +57,7 @@ fn a_fault_in_the_configuration_is_placed_before_any_work() {
         assert!(!scratch.path(".rigline").exists(), "{text}");
     }
     Scratch::new().run("run").exits(2).says(&["rigline init"]);
+    with_clips(&[]).run("status --project art").exits(2).says(&["the project above"]);
 }
 
 #[test]
