@@ -1,10 +1,6 @@
 //! `rigline preview`.
 
-use std::{
-    env,
-    io::{self, IsTerminal},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use glam::UVec2;
 
@@ -13,7 +9,7 @@ use crate::{
     asset::write_atomic,
     error::{Error, Result},
     pipeline::{LoadReel, Motion},
-    plot::{Camera, Colours, Detail, Palette, Player, Plot, Reel, Sheet, View},
+    plot::{Camera, Colours, Detail, Palette, Player, Plot, Reel, Screen, Sheet, View},
     worker,
 };
 
@@ -95,9 +91,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 impl Args {
     fn target(&self) -> Result<Target<'_>> {
         let Some(file) = &self.output else {
-            let is_dumb = env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
-            let is_live = io::stdout().is_terminal() && io::stdin().is_terminal() && !is_dumb;
-            return Ok(if is_live { Target::Terminal } else { Target::Log });
+            return Ok(if Screen::is_available() { Target::Terminal } else { Target::Log });
         };
         match file.extension().and_then(|extension| extension.to_str()).map(str::to_lowercase).as_deref() {
             Some("png") => Ok(Target::Png(file)),

@@ -1,15 +1,11 @@
 //! `rigline review`.
 
-use std::{
-    env,
-    io::{self, IsTerminal},
-    path::PathBuf,
-};
+use std::path::PathBuf;
 
 use super::Outcome;
 use crate::{
     error::{Error, Result},
-    plot::Palette,
+    plot::{Palette, Screen},
     review,
 };
 
@@ -25,10 +21,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    if !io::stdin().is_terminal()
-        || !io::stdout().is_terminal()
-        || env::var_os("TERM").is_some_and(|term| term == "dumb")
-    {
+    if !Screen::is_available() {
         let remedy = "in a script, use `rigline status`, `approve`, `reject` and `export`; over SSH, pass -t";
         return Err(Error::usage("`review` needs an interactive terminal", remedy));
     }

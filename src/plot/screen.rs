@@ -1,11 +1,14 @@
 //! The whole terminal, on loan. It is given back on a drop, a panic or a signal that ends the process.
 
 use std::{
-    io::{self, BufWriter, Stdout},
+    env,
+    io::{self, BufWriter, IsTerminal, Stdout},
     ops::{Deref, DerefMut},
-    panic,
-    sync::{Mutex, MutexGuard, Once, PoisonError},
-    thread::{self, ThreadId},
+    panic, process,
+    sync::{
+        Once,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use ratatui::{
@@ -22,8 +25,10 @@ use ratatui::{
 
 use crate::error::{Error, Result};
 
-/// The thread that has the terminal.
-static HOLDER: Mutex<Option<ThreadId>> = Mutex::new(None);
+/// As when the main thread panics.
+const PANIC_EXIT_CODE: i32 = 101;
+
+static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
 type Backend = CrosstermBackend<BufWriter<Stdout>>;
 
@@ -31,6 +36,11 @@ type Backend = CrosstermBackend<BufWriter<Stdout>>;
 pub struct Screen(Terminal<Backend>);
 
 impl Screen {
+    /// Whether there is a terminal that can be drawn on and typed at.
+    pub fn is_available() -> bool {
+        io::stdin().is_terminal() && io::stdout().is_terminal() && env::var_os("TERM").is_none_or(|term| term != "dumb")
+    }
+
     pub fn open() -> Result<Self> {
         static GUARDS: Once = Once::new();
         GUARDS.call_once(guard);
@@ -78,12 +88,8 @@ impl DerefMut for Screen {
     }
 }
 
-fn holder() -> MutexGuard<'static, Option<ThreadId>> {
-    HOLDER.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 fn take() -> io::Result<()> {
-    *holder() = Some(thread::current().id());
+    IS_TAKEN.store(true, Ordering::SeqCst);
     enable_raw_mode()?;
     // Windows' older console has no bracketed paste.
     drop(execute!(io::stdout(), EnableBracketedPaste));
@@ -91,7 +97,7 @@ fn take() -> io::Result<()> {
 }
 
 fn give_back() {
-    if holder().take().is_some() {
+    if IS_TAKEN.swap(false, Ordering::SeqCst) {
         // With the terminal gone, there is nothing to restore.
         drop(execute!(io::stdout(), DisableBracketedPaste));
         drop(execute!(io::stdout(), mouse::OFF, ResetColor, LeaveAlternateScreen, Show));
@@ -102,19 +108,20 @@ fn give_back() {
 fn guard() {
     let report = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
+        // Holding stdout keeps another frame from following.
+        let _stdout = io::stdout().lock();
         // Before the message, which would go with the alternate screen.
-        if *holder() == Some(thread::current().id()) {
-            give_back();
-        }
+        give_back();
         report(panic);
+        // Whichever thread it was, the screen would wait for it for ever.
+        process::exit(PANIC_EXIT_CODE);
     }));
     #[cfg(unix)]
     {
         use signal_hook::{consts::*, iterator::Signals, low_level::emulate_default_handler};
         let Ok(mut signals) = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM]) else { return };
-        thread::spawn(move || {
+        std::thread::spawn(move || {
             let first = signals.forever().next()?;
-            // Holding stdout keeps another frame from following.
             let _stdout = io::stdout().lock();
             give_back();
             emulate_default_handler(first).ok()
@@ -134,4 +141,45 @@ mod mouse {
 #[cfg(windows)]
 mod mouse {
     pub use ratatui::crossterm::event::{DisableMouseCapture as OFF, EnableMouseCapture as ON};
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::{io::Read, num::NonZeroU16, thread};
+
+    use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+
+    use super::*;
+
+    const IS_INSIDE: &str = "SCREEN_TEST_IS_INSIDE";
+
+    /// It starts itself again in a pseudo-terminal, and panics there.
+    #[test]
+    fn a_panic_in_any_thread_gives_the_terminal_back() {
+        if env::var_os(IS_INSIDE).is_some() {
+            let _screen = Screen::open().unwrap();
+            return drop(thread::spawn(|| panic!("a bug")).join());
+        }
+        let pty = native_pty_system().openpty(PtySize::default()).unwrap();
+        let (modes, mut output) = (pty.master.get_termios().unwrap(), pty.master.try_clone_reader().unwrap());
+        let mut command = CommandBuilder::new(env::current_exe().unwrap());
+        command.args(["--exact", thread::current().name().unwrap(), "--nocapture"]);
+        command.env(IS_INSIDE, "1");
+        command.env("RUST_BACKTRACE", "0");
+        let mut child = pty.slave.spawn_command(command).unwrap();
+        drop(pty.slave);
+        let mut bytes = Vec::new();
+        drop(output.read_to_end(&mut bytes));
+        assert_eq!(child.wait().unwrap().exit_code(), 101);
+
+        let [rows, columns] = [24, 80].map(|cells| NonZeroU16::new(cells).unwrap());
+        let mut parser = vt100::Parser::new(rows, columns, 0);
+        parser.process(&bytes);
+        let screen = parser.screen();
+        assert!(String::from_utf8_lossy(&bytes).contains("\x1b[?1049h"), "it never took the screen");
+        assert!(screen.contents().contains("a bug"), "{}", screen.contents());
+        assert!(!screen.alternate_screen() && !screen.hide_cursor() && !screen.bracketed_paste());
+        assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+        assert_eq!(pty.master.get_termios().unwrap().local_flags, modes.local_flags);
+    }
 }
