@@ -9,7 +9,7 @@ use crate::{
     asset::write_atomic,
     error::{Error, Result},
     pipeline::{LoadReel, Motion},
-    plot::{Camera, Colours, Detail, Palette, Player, Plot, Reel, Screen, Sheet, View},
+    plot::{Camera, Colours, Detail, Gallery, Palette, Player, Plot, Reel, Screen, View},
     worker,
 };
 
@@ -61,7 +61,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     };
     let reels = args.load(detail, matches!(target, Target::Gif(_)));
     let (camera, palette) = (Camera::at(args.view), Palette::detect(args.ascii));
-    let sheet = |size: UVec2| Sheet { reels: &reels, camera, size: args.size.unwrap_or(size) };
+    let gallery = |size: UVec2| Gallery { reels: &reels, camera, size: args.size.unwrap_or(size) };
     match target {
         _ if reels.is_empty() => {}
         Target::Terminal => Player::new(&reels, camera, palette).run()?,
@@ -72,13 +72,13 @@ pub fn run(args: Args) -> Result<Outcome> {
                 plot.strip(args.frames.into()).iter().for_each(print::line);
             }
         }
-        Target::Png(file) => save(file, &sheet(UVec2::new(240, 280)).png(args.frames.into())?)?,
+        Target::Png(file) => save(file, &gallery(UVec2::new(240, 280)).png(args.frames.into())?)?,
         Target::Gif(file) => {
-            for (caption, _) in reels.iter().filter(|(_, reel)| reel.duration > Sheet::MOST_SECONDS) {
-                print::warning(format_args!("{caption}: only the first {} s are shown", Sheet::MOST_SECONDS));
+            for (caption, _) in reels.iter().filter(|(_, reel)| reel.duration > Gallery::MOST_SECONDS) {
+                print::warning(format_args!("{caption}: only the first {} s are shown", Gallery::MOST_SECONDS));
             }
             let bar = print::progress("drawing", 0);
-            let bytes = sheet(UVec2::splat(320)).gif(|done, all| {
+            let bytes = gallery(UVec2::splat(320)).gif(|done, all| {
                 bar.set_length(all as u64);
                 bar.set_position(done as u64);
             })?;

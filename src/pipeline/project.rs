@@ -10,7 +10,7 @@ use std::{
 use rigline_scene::Format;
 
 use super::{
-    config::{self, Config, Job, Prompt, Target},
+    config::{self, Config, Prompt, Target},
     decision,
     local::Local,
     store::{Shelf, Store},
@@ -107,10 +107,9 @@ impl Project {
         let file = folder.join(CONFIG_FILE);
         let mut prompts = BTreeMap::new();
         for (name, job) in &config.jobs {
-            check_job(name, job).map_err(|error| error.in_file(&file))?;
+            let in_job = |error: Error| Error { cause: format!("job `{name}`: {}", error.cause), ..error };
+            job.check().map_err(|error| in_job(error).in_file(&file))?;
             if let Some(generate) = &job.generate {
-                let in_job = |error: Error| Error { cause: format!("job `{name}`: {}", error.cause), ..error };
-                generate.request().check().map_err(|error| in_job(error).in_file(&file))?;
                 prompts.insert(name.clone(), generate.read_prompts(&file)?);
             }
         }
@@ -281,13 +280,4 @@ impl Project {
 pub(super) fn slashed(path: &Path) -> String {
     let parts = path.components().filter(|part| *part != Component::CurDir);
     parts.collect::<PathBuf>().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}
-
-fn check_job(name: &str, job: &Job) -> Result<()> {
-    let kinds = [job.convert.is_some(), job.generate.is_some(), job.retarget.is_some()];
-    if kinds.into_iter().filter(|has| *has).count() == 1 {
-        return Ok(());
-    }
-    let cause = format!("job `{name}` must have one of `convert`, `generate` and `retarget`");
-    Err(Error::usage(cause, "give it exactly one; a plain conversion is `convert: {}`"))
 }

@@ -5,7 +5,7 @@
 //! | get a clip ready to draw | the job [`LoadReel`](crate::pipeline::LoadReel), which gives a [`Reel`] |
 //! | draw it in cells, find the joint under the mouse, or get the legend | [`Plot`] |
 //! | steer the view of any number of panes | [`Camera`], and [`Framing::around`] to give them one scale |
-//! | make a PNG or a GIF | [`Sheet`] |
+//! | make a PNG or a GIF | [`Gallery`] |
 //! | put it in a web page | [`Sketch`] |
 //! | play it in the terminal | [`Player`] |
 //! | take over the terminal, and give it back whatever happens | [`Screen`] |
@@ -35,7 +35,7 @@ pub use cells::Plot;
 pub use colouring::Colouring;
 pub use mesh::Detail;
 pub use palette::{Colours, Palette};
-pub use picture::Sheet;
+pub use picture::Gallery;
 pub use player::Player;
 pub use reel::{Framing, Reel, Rigging};
 pub use screen::Screen;

@@ -30,7 +30,7 @@ macro_rules! plain {
         }
     )*};
 }
-plain!(u8, i16, u32, f32);
+plain!(u8, u32, f32);
 
 impl<T: Plain, const N: usize> Plain for [T; N] {
     fn write(self, bytes: &mut Vec<u8>) {

@@ -128,7 +128,9 @@ impl App {
         self.project = open_project(&self.place)?.0;
         (self.is_planned, self.failure, self.model, self.reels) = (false, None, None, Reels::default());
         self.background.plan(&self.project);
-        self.jobs.iter().for_each(|_| self.need_model());
+        if self.jobs.is_some() {
+            self.need_model();
+        }
         Ok(())
     }
 

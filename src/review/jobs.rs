@@ -6,7 +6,10 @@ use super::{
     item::{Item, Part},
     remark::{Remark, Tone},
 };
-use crate::pipeline::{Action, Asset, Digest, Plan, Slot, State};
+use crate::{
+    error::Error,
+    pipeline::{Action, Asset, Digest, Plan, Slot, State},
+};
 
 /// In the order of the panel.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,25 +52,15 @@ pub fn list(plan: &Plan, running: &HashSet<Digest>) -> Vec<Job> {
     for asset in &plan.assets {
         let of_asset = |status, text| Job { item: Some(Item::new(&asset.path, Part::Asset)), ..general(status, text) };
         if asset.is_unread() {
-            let is_running = running.contains(&asset.step(Action::Read).id);
-            jobs.push(of_asset(
-                if is_running { Status::Running } else { Status::Waiting },
-                format!("read {}", asset.path),
-            ));
+            let status = if running.contains(&asset.step(Action::Read).id) { Status::Running } else { Status::Waiting };
+            jobs.push(of_asset(status, format!("read {}", asset.path)));
         }
-        let is_of_slot = |error| {
-            asset.survey.error().is_none() && asset.slots.iter().flat_map(Slot::errors).any(|other| other == error)
-        };
-        jobs.extend(
-            asset
-                .errors()
-                .into_iter()
-                .filter(|error| !is_of_slot(*error))
-                .map(|error| of_asset(Status::Failed, error.to_string())),
-        );
-        if asset.survey.error().is_none() {
-            jobs.extend(asset.slots.iter().filter_map(|slot| of_slot(asset, slot, running)));
-        }
+        // Every slot of an unreadable asset has its error, which is listed once.
+        let slots = if asset.survey.error().is_some() { &[][..] } else { &asset.slots };
+        let is_of_slot = |error: &Error| slots.iter().flat_map(Slot::errors).any(|other| other == error);
+        let errors = asset.errors().into_iter().filter(|error| !is_of_slot(error));
+        jobs.extend(errors.map(|error| of_asset(Status::Failed, error.to_string())));
+        jobs.extend(slots.iter().filter_map(|slot| of_slot(asset, slot, running)));
     }
     jobs.sort_by_key(|job| (job.status, Reverse(job.priority)));
     jobs

@@ -9,7 +9,7 @@ use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf};
 pub use globs::Globs;
 pub use prompts::{Prompt, name_for};
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Deserializer, de};
 use serde_saphyr::Spanned;
 pub use template::Template;
 
@@ -17,6 +17,7 @@ use crate::{
     asset::{SpaceChoice, Unit, Up},
     check::Settings,
     convert::Edits,
+    error::{Error, Result},
     motion::Repair,
     unimate::{Keep, Request, device::DeviceChoice, flow::Sampler},
 };
@@ -76,7 +77,7 @@ pub struct Assets {
 }
 
 /// Who approves a take.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Approval {
     /// A person must.
@@ -205,7 +206,7 @@ pub struct Target {
     animation_only: bool,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Axis {
     #[serde(alias = "Y")]
@@ -231,6 +232,17 @@ impl Config {
         let mut settings = Settings::default();
         self.checks.iter().filter(|entry| entry.assets.matches(asset)).for_each(|entry| settings.overlay(&entry.rules));
         settings
+    }
+}
+
+impl Job {
+    pub fn check(&self) -> Result<()> {
+        let kinds = [self.convert.is_some(), self.generate.is_some(), self.retarget.is_some()];
+        if kinds.into_iter().filter(|has| *has).count() != 1 {
+            let cause = "it must have one of `convert`, `generate` and `retarget`";
+            return Err(Error::usage(cause, "give it exactly one; a plain conversion is `convert: {}`"));
+        }
+        self.generate.iter().try_for_each(|generate| generate.request().check())
     }
 }
 

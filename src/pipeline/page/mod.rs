@@ -140,7 +140,7 @@ impl<'a> TakeEntry<'a> {
         });
         let by_checks = DecisionEntry { verdict: Verdict::Approved, by: "its checks", at: None, note: None };
         Self {
-            id: id.short().to_string(),
+            id: id.short(),
             seed,
             decision: by_person.or(slot.pick.as_ref().is_some_and(|pick| pick.take == id).then_some(by_checks)),
             repairs: take.iter().flat_map(|take| &take.repairs).map(ToString::to_string).collect(),

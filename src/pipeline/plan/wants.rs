@@ -15,7 +15,6 @@ use crate::{
         project::CONFIG_FILE,
         queue::Request,
         source::Source,
-        store::Progress,
         task::OwnClip,
     },
     yaml,
@@ -117,7 +116,7 @@ impl<'a> Planner<'a> {
             slots: wants.iter().map(slot).collect(),
             faults,
             is_converted: jobs.iter().any(|(_, job)| job.convert.is_some()),
-            is_complete: asset.survey.done().is_some() && !sources.any(|s| matches!(s.survey, Progress::Due(_))),
+            is_complete: asset.survey.done().is_some() && !sources.any(|source| source.is_unread()),
         }
     }
 

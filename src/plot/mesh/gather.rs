@@ -11,7 +11,8 @@ use super::{Detail, Mesh, Morph, paint::Paints};
 #[derive(Default)]
 pub struct Gathered {
     mesh: Mesh,
-    detail: Option<Detail>,
+    /// See [`Detail::Full`].
+    is_full: bool,
     /// Each as a node, and the matrix from a vertex to that node's space.
     carriers: Vec<(usize, DAffine3)>,
     known_carriers: HashMap<(usize, [u64; 12]), u32>,
@@ -41,7 +42,7 @@ impl Gathered {
                 morphed.insert((track.node, shape));
             }
         }
-        let (mut gathered, rest) = (Self { detail: Some(detail), ..Self::default() }, scene.rest_pose());
+        let (mut gathered, rest) = (Self { is_full: detail == Detail::Full, ..Self::default() }, scene.rest_pose());
         let mut paints = Paints::default();
         for &node in scene.order() {
             let here = &scene.nodes[node];
@@ -80,17 +81,16 @@ impl Gathered {
     pub fn finish(self, to_stage: DAffine3) -> Mesh {
         let moves = self.moves.iter().map(|&to_world| (to_stage * to_world).to_cols_array().map(|n| n as f32));
         let mesh = Mesh { moves: moves.collect(), ..self.mesh };
-        if self.detail == Some(Detail::Full) { mesh } else { mesh.simplified() }
+        if self.is_full { mesh } else { mesh.simplified() }
     }
 
     /// Returns the vertices that each of the surface's has become: one for each look that its corners have.
     fn add(&mut self, piece: &Piece, paints: &mut Paints, notes: &mut Notes) -> Vec<Vec<u32>> {
         let Piece { scene, surface, .. } = *piece;
-        let is_full = self.detail == Some(Detail::Full);
         let mut of_skin = HashMap::new();
         let mut copies: Vec<Vec<u32>> = vec![Vec::new(); surface.positions.len()];
         for (face, corners) in surface.triangles() {
-            let coat = is_full.then(|| paints.coat(scene, surface.materials.of(face), notes));
+            let coat = self.is_full.then(|| paints.coat(scene, surface.materials.of(face), notes));
             let [a, b, c] = corners.map(|corner| {
                 let vertex = surface.corners[corner] as usize;
                 let look = coat.as_ref().map(|coat| {

@@ -89,24 +89,24 @@ impl<'a> Body<'a> {
     pub fn draw(&self, lens: &Lens, size: [usize; 2]) -> Vec<Vec4> {
         let lens = Lens { scale: lens.scale * SAMPLES as f32, centre: lens.centre * SAMPLES as f32, ..*lens };
         let size = size.map(|side| side * SAMPLES);
-        let mut film =
-            Film { size, samples: vec![Vec4::ZERO; size[0] * size[1]], depths: vec![f32::MIN; size[0] * size[1]] };
+        let mut exposure =
+            Exposure { size, samples: vec![Vec4::ZERO; size[0] * size[1]], depths: vec![f32::MIN; size[0] * size[1]] };
         match self {
-            Self::Flesh(mesh, skinned) => film.expose_flesh(&lens, mesh, skinned),
-            Self::Rods(rods) => rods.iter().for_each(|rod| film.expose_rod(&lens, rod)),
+            Self::Flesh(mesh, skinned) => exposure.expose_flesh(&lens, mesh, skinned),
+            Self::Rods(rods) => rods.iter().for_each(|rod| exposure.expose_rod(&lens, rod)),
         }
-        film.samples
+        exposure.samples
     }
 }
 
-struct Film {
+struct Exposure {
     size: [usize; 2],
     samples: Vec<Vec4>,
     /// Greater is nearer.
     depths: Vec<f32>,
 }
 
-impl Film {
+impl Exposure {
     fn expose_flesh(&mut self, lens: &Lens, mesh: &Mesh, Skinned { places, normals }: &Skinned) {
         let seen: Vec<Vec3> = places.iter().map(|&place| lens.project(place)).collect();
         for &[a, b, c, paint] in mesh.triangles.iter() {

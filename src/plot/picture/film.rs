@@ -6,7 +6,7 @@ use gif::{DisposalMethod, Encoder, Frame, Repeat};
 use image::RgbImage;
 use rayon::prelude::*;
 
-use super::{Sheet, cannot_encode, caption, shot::Shot};
+use super::{Gallery, cannot_encode, caption, shot::Shot};
 use crate::{error::Result, plot::grid_for};
 
 /// In the hundredths of a second that a GIF counts in.
@@ -17,7 +17,7 @@ const SAMPLED: usize = 4;
 /// The index of a pixel that is as in the frame before.
 const UNCHANGED: u8 = 255;
 
-impl Sheet<'_> {
+impl Gallery<'_> {
     /// A GIF shows no more of a clip than this.
     pub const MOST_SECONDS: f64 = 30.0;
 
@@ -45,7 +45,7 @@ impl Sheet<'_> {
         };
 
         let samples: Vec<RgbImage> = (0..count).into_par_iter().step_by(count.div_ceil(SAMPLED)).map(draw).collect();
-        let mut colours = Colours::of(&samples);
+        let mut colours = GifPalette::of(&samples);
         let (width, height) = (blank.width() as u16, blank.height() as u16);
         let mut encoder =
             Encoder::new(Vec::new(), width, height, colours.palette.as_flattened()).map_err(cannot_encode)?;
@@ -70,13 +70,13 @@ impl Sheet<'_> {
 }
 
 /// One palette for all the frames, as one each would flicker.
-struct Colours {
+struct GifPalette {
     palette: Vec<[u8; 3]>,
     /// For each of the 2^24 colours, 1 more than its index, or 0 until it is met.
     known: Vec<u8>,
 }
 
-impl Colours {
+impl GifPalette {
     fn of(pictures: &[RgbImage]) -> Self {
         let mut pixels: Vec<[u8; 3]> = pictures.iter().flat_map(|picture| picture.as_chunks().0).copied().collect();
         // The backdrop would take most of the palette if it counted by its area.

@@ -21,7 +21,7 @@ const LONGEST_SIDE: u64 = u16::MAX as u64;
 const MOST_PIXELS: u64 = 100_000_000;
 
 /// Reels to be pictured together.
-pub struct Sheet<'a> {
+pub struct Gallery<'a> {
     /// Each with its caption.
     pub reels: &'a [(String, Reel)],
     pub camera: Camera,
@@ -29,7 +29,7 @@ pub struct Sheet<'a> {
     pub size: UVec2,
 }
 
-impl Sheet<'_> {
+impl Gallery<'_> {
     /// A row for each reel, of up to `count` frames.
     pub fn png(&self, count: usize) -> Result<Vec<u8>> {
         let columns = self.reels.iter().map(|(_, reel)| reel.spread(count).len()).max().unwrap_or(1);

@@ -2,9 +2,12 @@
 
 use ratatui::{buffer::Buffer, layout::Rect};
 
-use super::ink::{self, span};
+use super::{
+    dialogs,
+    ink::{self, Corner, span},
+};
 use crate::{
-    pipeline::Source,
+    pipeline::{Decision, Source},
     review::{
         app::{App, Focus},
         badge::Badge,
@@ -45,7 +48,7 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
         below - app.panel.index
     };
     if hidden > 0 {
-        ink::caption(buffer, area, area.bottom() - 1, true, span(format_args!("↓ {hidden} more"), Tone::Faint).into());
+        ink::caption(buffer, area, Corner::BottomRight, span(format_args!("↓ {hidden} more"), Tone::Faint));
     }
 }
 
@@ -69,30 +72,18 @@ fn title(subject: Subject) -> String {
 fn remarks(subject: Subject, app: &App) -> Vec<Remark> {
     let Subject { asset, slot, .. } = subject;
     let (Some(survey), mut remarks) = (asset.survey.done(), Vec::new()) else {
-        return asset
-            .survey
-            .error()
-            .map(|_| Tone::Faint.says("Mend the file, and read it again with y."))
-            .into_iter()
-            .collect();
+        return Vec::from_iter(
+            asset.survey.error().map(|_| Tone::Faint.says("Mend the file, and read it again with y.")),
+        );
     };
     let findings = app.findings(subject);
     let current = app.stage.finding.and_then(|index| Some((index, findings.as_ref()?.get(index)?)));
     if let (Some((index, finding)), Some(all)) = (current, &findings) {
-        remarks.push(Tone::Strong.says(format_args!(
-            "{} of {}, {}",
-            index + 1,
-            all.len(),
-            Remark::from(*finding).text
-        )));
+        let text = Remark::from(*finding).text;
+        remarks.push(Tone::Strong.says(format_args!("{} of {}, {text}", index + 1, all.len())));
     }
-    if let Some(kept) = &app.stage.kept {
-        remarks.push(
-            Tone::Good.says(format_args!(
-                "Keeping {}. Type a prompt for the rest with p.",
-                super::dialogs::kept(&kept.keep())
-            )),
-        );
+    if let Some(kept) = app.stage.kept.as_ref().map(|kept| dialogs::kept(&kept.keep())) {
+        remarks.push(Tone::Good.says(format_args!("Keeping {kept}. Type a prompt for the rest with p.")));
     }
     remarks.extend(asset.errors().into_iter().map(Remark::from));
     remarks.extend(
@@ -101,7 +92,7 @@ fn remarks(subject: Subject, app: &App) -> Vec<Remark> {
     let decisions =
         asset.decisions.iter().filter(|decision| Some(decision.clip.as_str()) == slot.map(|slot| slot.clip.as_str()));
     let (approvals, rejections): (Vec<_>, Vec<_>) = decisions.partition(|decision| decision.is_approval());
-    let signed = |decision: &crate::pipeline::Decision| {
+    let signed = |decision: &Decision| {
         let take = decision.seed.map(|seed| format!("seed {seed} ")).unwrap_or_default();
         let note = decision.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
         format!("{take}{} by {} on {:.10}{note}", decision.verdict, decision.by, decision.at)
@@ -117,12 +108,8 @@ fn remarks(subject: Subject, app: &App) -> Vec<Remark> {
         remarks.extend(take.repairs.iter().map(|repaired| Tone::Plain.says(format_args!("repaired: {repaired}"))));
         remarks.extend(take.warnings.iter().map(|warning| Tone::Warning.says(format_args!("note: {warning}"))));
         let model = take.provenance.as_ref().map(|made| format!(" · {}, {}", made.model, made.licence));
-        remarks.push(Tone::Faint.says(format_args!(
-            "{} · {:.2} s{}",
-            take.id.short(),
-            take.seconds,
-            model.unwrap_or_default()
-        )));
+        let (id, model) = (take.id.short(), model.unwrap_or_default());
+        remarks.push(Tone::Faint.says(format_args!("{id} · {:.2} s{model}", take.seconds)));
     }
     remarks.extend(rejections.into_iter().map(|rejection| Tone::Faint.says(signed(rejection))));
     let mut notes: Vec<_> = app.reel().into_iter().flat_map(|reel| &reel.warnings).collect();

@@ -3,13 +3,14 @@
 use ratatui::{
     buffer::Buffer,
     layout::{Margin, Rect},
+    style::Style,
     text::Line,
     widgets::{Clear, Widget},
 };
 
 use super::{
     help,
-    ink::{self, span},
+    ink::{self, Corner, span},
 };
 use crate::{
     review::{
@@ -46,13 +47,8 @@ pub fn draw(buffer: &mut Buffer, body: Rect, app: &mut App) {
             sheet(buffer, body, title, prompt(form, app, width), &mut 0);
         }
         Dialog::Note { on, note, verdict } => {
-            sheet(
-                buffer,
-                body,
-                format!("{} is {verdict}, with this note", title_of(on)),
-                vec![field(note, width)],
-                &mut 0,
-            );
+            let title = format!("{} is {verdict}, with this note", title_of(on));
+            sheet(buffer, body, title, vec![field(note, width)], &mut 0);
         }
         Dialog::Rigs { from, search, found, cursor } => {
             let mut lines = vec![field(search, width)];
@@ -95,13 +91,7 @@ fn sheet(buffer: &mut Buffer, body: Rect, title: String, lines: Vec<Line<'static
     let below = lines.len().saturating_sub(inside.height.into());
     *top = below.min(*top);
     if below > *top && height > 0 {
-        ink::caption(
-            buffer,
-            area,
-            area.bottom() - 1,
-            true,
-            span(format_args!("↓ {} more", below - *top), Tone::Accent).into(),
-        );
+        ink::caption(buffer, area, Corner::BottomRight, span(format_args!("↓ {} more", below - *top), Tone::Accent));
     }
     ink::lines(buffer, inside, lines.into_iter().skip(*top));
 }
@@ -114,11 +104,7 @@ fn choices(names: &[String], cursor: &mut Cursor, width: u16) -> Vec<Line<'stati
     let window = cursor.window(names.len(), RIGS_IN_SIGHT);
     let line = |index: usize| {
         let name = ink::fit(span(&names[index], Tone::Plain), width.into());
-        Line::from(name).style(if index == cursor.index {
-            ratatui::style::Style::new().reversed()
-        } else {
-            Default::default()
-        })
+        Line::from(name).style(if index == cursor.index { Style::new().reversed() } else { Style::new() })
     };
     window.map(line).collect()
 }

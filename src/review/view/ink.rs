@@ -7,7 +7,7 @@ use ratatui::{
     layout::Rect,
     style::{Color, Modifier, Style},
     text::{Line, Span},
-    widgets::{Block, BorderType, Widget},
+    widgets::{Block, BorderType, Clear, Widget},
 };
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
@@ -35,6 +35,14 @@ const ASCII: [(&str, char); 12] = [
     ("…", '~'),
     ("·", '-'),
 ];
+
+#[derive(Clone, Copy)]
+pub enum Corner {
+    TopLeft,
+    TopRight,
+    BottomLeft,
+    BottomRight,
+}
 
 /// The terminal's own colours, which its theme suits to its background.
 pub fn style(tone: Tone) -> Style {
@@ -70,7 +78,7 @@ pub fn frame(buffer: &mut Buffer, area: Rect, title: impl Display, has_focus: bo
     let inside = block.inner(area);
     block.render(area, buffer);
     let title = fit(span(title, if has_focus { Tone::Accent } else { Tone::Strong }), room(area));
-    caption(buffer, area, area.y, false, title.into());
+    caption(buffer, area, Corner::TopLeft, title);
     inside
 }
 
@@ -79,12 +87,20 @@ pub fn room(area: Rect) -> usize {
     usize::from(area.width.saturating_sub(4))
 }
 
-/// Writes on the row `y` of a box's border.
-pub fn caption(buffer: &mut Buffer, area: Rect, y: u16, is_right: bool, mut line: Line<'static>) {
+/// Writes on a box's border.
+pub fn caption(buffer: &mut Buffer, area: Rect, corner: Corner, line: impl Into<Line<'static>>) {
+    let mut line = line.into();
     let width = line.width().min(room(area)) as u16 + 2;
     if area.height > 1 && width > 2 {
-        let place = Rect::new(if is_right { area.right() - 1 - width } else { area.x + 1 }, y, width, 1);
-        ratatui::widgets::Clear.render(place, buffer);
+        let (left, right) = (area.x + 1, area.right() - 1 - width);
+        let (x, y) = match corner {
+            Corner::TopLeft => (left, area.y),
+            Corner::TopRight => (right, area.y),
+            Corner::BottomLeft => (left, area.bottom() - 1),
+            Corner::BottomRight => (right, area.bottom() - 1),
+        };
+        let place = Rect::new(x, y, width, 1);
+        Clear.render(place, buffer);
         line.spans.insert(0, " ".into());
         line.render(place, buffer);
     }

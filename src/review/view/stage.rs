@@ -11,7 +11,7 @@ use ratatui::{
 };
 
 use super::{
-    ink::{self, span},
+    ink::{self, Corner, span},
     timeline,
     tree::verdict,
 };
@@ -43,9 +43,9 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
         look += if app.stage.camera.follows { "" } else { ", fixed" };
         look += if app.stage.shows_mesh && !reel.has_mesh() { ", no mesh" } else { "" };
         if legend.width() + look.len() + 2 <= ink::room(area) {
-            ink::caption(buffer, area, area.bottom() - 1, true, span(look, Tone::Faint).into());
+            ink::caption(buffer, area, Corner::BottomRight, span(look, Tone::Faint));
         }
-        ink::caption(buffer, area, area.bottom() - 1, false, legend);
+        ink::caption(buffer, area, Corner::BottomLeft, legend);
     }
     (app.mouse.areas.panes, app.mouse.areas.timeline) = (panes, timeline::draw(buffer, timeline, app));
 }

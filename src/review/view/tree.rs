@@ -6,9 +6,9 @@ use ratatui::{
     text::{Line, Span},
 };
 
-use super::ink::{self, span};
+use super::ink::{self, Corner, span};
 use crate::{
-    check::{Finding, Severity},
+    check::Severity,
     review::{
         app::{App, Focus},
         badge::Badge,
@@ -32,12 +32,11 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
         ink::caption(
             buffer,
             area,
-            area.y,
-            true,
-            span(format_args!("{} marked", app.tree.marks.len()), Tone::Accent).into(),
+            Corner::TopRight,
+            span(format_args!("{} marked", app.tree.marks.len()), Tone::Accent),
         );
     }
-    ink::caption(buffer, area, area.bottom() - 1, false, totals(app, ink::room(area)));
+    ink::caption(buffer, area, Corner::BottomLeft, totals(app, ink::room(area)));
     if (is_typing || !app.tree.filter.text().is_empty()) && !inside.is_empty() {
         let width = usize::from(inside.width) - 1;
         let text = if is_typing {
@@ -110,12 +109,10 @@ pub fn verdict(subject: Subject, app: &App) -> Option<Span<'static>> {
         return Some(span(badge.word(), badge.tone()));
     }
     let findings = app.findings(subject).filter(|_| subject.has_motion())?;
-    let worst = findings.iter().map(|finding| finding.severity).max().filter(|worst| *worst > Severity::Info);
-    let number = findings.iter().filter(|finding: &&&Finding| Some(finding.severity) == worst).count();
-    Some(
-        worst.map_or_else(
-            || span("clean", Tone::Faint),
-            |worst| span(count(number, &worst.to_string()), Tone::of(worst)),
-        ),
-    )
+    let Some(worst) = findings.iter().map(|finding| finding.severity).max().filter(|worst| *worst > Severity::Info)
+    else {
+        return Some(span("clean", Tone::Faint));
+    };
+    let number = findings.iter().filter(|finding| finding.severity == worst).count();
+    Some(span(count(number, &worst.to_string()), Tone::of(worst)))
 }
