@@ -4,6 +4,7 @@ mod approvals;
 #[cfg(unix)]
 mod checks;
 mod config;
+mod damage;
 mod farms;
 mod incremental;
 mod queue;
