@@ -10,6 +10,7 @@ use std::{
 use rigline_scene::Format;
 
 use super::{
+    Source,
     config::{self, Config, Prompt, Target},
     decision,
     local::Local,
@@ -239,12 +240,22 @@ impl Project {
         let mut warnings = Vec::new();
         for Prompt { text, place, .. } in self.prompts.values().flatten() {
             let Ok(model) = self.model() else { break };
-            let ignored = model.understand(text).map_err(|e| Error { cause: format!("{place}: {}", e.cause), ..e })?;
+            let ignored = match model.understand(text) {
+                Ok(ignored) => ignored,
+                // Another model could follow it, and what that made must still be exported.
+                Err(_) if self.has_approved(text)? => continue,
+                Err(error) => return Err(Error { cause: format!("{place}: {}", error.cause), ..error }),
+            };
             if !ignored.is_empty() {
                 warnings.push(format!("{place}: the model ignores: {}", ignored.join(", ")));
             }
         }
         Ok(warnings)
+    }
+
+    fn has_approved(&self, text: &str) -> Result<bool> {
+        let mut decisions = decision::read_all(self)?.into_values().flat_map(|reviews| reviews.decisions);
+        Ok(decisions.any(|d| d.is_approval() && matches!(d.source, Source::Prompt { prompt, .. } if prompt == text)))
     }
 
     fn check(&self) -> Result<()> {

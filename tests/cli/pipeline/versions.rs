@@ -135,3 +135,13 @@ fn a_checkout_that_changes_line_ends_keeps_approvals() {
     scratch.forget().run("run --require-approved").exits(0).prints(&["made 0 takes"]);
     assert!(scratch.exports() == exports);
 }
+
+#[test]
+fn an_approval_exports_though_the_model_no_longer_knows_its_prompt() {
+    let scratch = with_takes();
+    scratch.run("approve lamp.glb").exits(0);
+    let decision = scratch.json_files("reviews").pop().unwrap();
+    scratch.edit(&decision, |decision| decision["source"]["prompt"] = "a lamp files its taxes".into());
+    scratch.configure(&[&WALK.replace("walks", "files its taxes"), TO_GLB]).forget().run("run").exits(0);
+    assert_eq!(scratch.clips("out/lamp.glb"), ["walk"]);
+}
