@@ -9,7 +9,7 @@ use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf};
 pub use globs::Globs;
 pub use prompts::{Prompt, name_for};
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_saphyr::Spanned;
 pub use template::Template;
 
@@ -77,7 +77,7 @@ pub struct Assets {
 }
 
 /// Who approves a take.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Approval {
     /// A person must.
@@ -206,7 +206,7 @@ pub struct Target {
     animation_only: bool,
 }
 
-#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Axis {
     #[serde(alias = "Y")]
