@@ -102,6 +102,9 @@ impl Slot {
                 let rig = asset.survey.done().map(|survey| survey.rig);
                 progress = order.inherited(store, rig).map_or(progress, Progress::Done);
             }
+            if let Progress::Refused(error) = &progress {
+                slot.doubt.get_or_insert_with(|| error.clone());
+            }
             slot.candidates.push((order, progress));
         }
         let is_cancelled = request.is_some_and(|request| request.is_cancelled) && slot.is_waiting();

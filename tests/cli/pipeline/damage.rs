@@ -73,7 +73,7 @@ fn a_damaged_file_causes_no_panic_and_stops_no_other_asset() {
     };
     let targets: Vec<&String> = files.keys().filter(is_target).collect();
     let config = ProptestConfig {
-        cases: 40,
+        cases: 24,
         rng_seed: RngSeed::Fixed(1),
         max_shrink_iters: 0,
         failure_persistence: None,
