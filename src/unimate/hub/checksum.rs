@@ -7,9 +7,9 @@ use std::{
     path::Path,
 };
 
+use sha1::Sha1;
 use sha2::{Digest, Sha256};
 
-use super::sha1::Sha1;
 use crate::error::{Error, Result};
 
 const GIT_DIGITS: usize = 40;
@@ -43,27 +43,23 @@ impl Checksum {
     fn digest(&self, path: &Path, progress: &dyn Fn(u64, u64)) -> io::Result<Vec<u8>> {
         let file = File::open(path)?;
         let size = file.metadata()?.len();
-        let read_into = |update: &mut dyn FnMut(&[u8])| {
-            let (mut reader, mut done) = (BufReader::with_capacity(1 << 20, &file), 0);
-            while let count @ 1.. = reader.fill_buf()?.len() {
-                update(reader.buffer());
-                reader.consume(count);
-                done += count as u64;
-                progress(done, size);
-            }
-            io::Result::Ok(())
-        };
         if self.0.len() == GIT_DIGITS {
-            let mut hasher = Sha1::new();
-            hasher.update(format!("blob {size}\0").as_bytes());
-            read_into(&mut |bytes| hasher.update(bytes))?;
-            Ok(hasher.finish())
+            hash(Sha1::new_with_prefix(format!("blob {size}\0")), file, |done| progress(done, size))
         } else {
-            let mut hasher = Sha256::new();
-            read_into(&mut |bytes| hasher.update(bytes))?;
-            Ok(hasher.finalize().to_vec())
+            hash(Sha256::new(), file, |done| progress(done, size))
         }
     }
+}
+
+fn hash(mut hasher: impl Digest, file: File, progress: impl Fn(u64)) -> io::Result<Vec<u8>> {
+    let (mut reader, mut done) = (BufReader::with_capacity(1 << 20, file), 0);
+    while let count @ 1.. = reader.fill_buf()?.len() {
+        hasher.update(reader.buffer());
+        reader.consume(count);
+        done += count as u64;
+        progress(done);
+    }
+    Ok(hasher.finalize().to_vec())
 }
 
 impl fmt::Display for Checksum {

@@ -10,7 +10,6 @@ mod client;
 mod download;
 mod environment;
 mod pull;
-mod sha1;
 mod verify;
 
 use std::path::PathBuf;
