@@ -6,7 +6,7 @@ use glam::{DQuat, DVec3};
 use rigline_scene::Scene;
 use serde::{Deserialize, Serialize};
 
-use super::{Side, Tree, bounds, centre, lexicon::Name, limbs, names, size, sketch::Sketch, symmetry};
+use super::{Side, Tree, bounds, centre, lexicon::Name, limbs, mean, names, size, sketch::Sketch, symmetry};
 
 /// An unusual axis must mirror the rig several times better than a usual one, and by at least this many body sizes.
 const AXIS_MARGIN: f64 = 0.006;
@@ -77,25 +77,21 @@ fn principal_yaw(points: &[DVec3]) -> f64 {
     (2.0 * xz).atan2(zz - xx) / 2.0
 }
 
-fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    (count > 0.0).then(|| sum / count)
-}
-
 /// Joints named for the left are on the left.
 fn sides_by_name(points: &[DVec3], names: &[&str]) -> f64 {
     let agreements = points
         .iter()
         .zip(Name::read_all(names.iter().copied()))
         .map(|(&point, name)| Side::of(point).sign() * name.side.sign());
-    mean(agreements.filter(|&agreement| agreement != 0.0)).unwrap_or(0.0)
+    mean(agreements.filter(|&agreement| agreement != 0.0))
 }
 
 /// Joints named for the `front` are ahead of those named for the `rear`. An upright body says little here.
 fn ahead_by_name(points: &[DVec3], names: &[&str], front: &[&str], rear: &[&str]) -> f64 {
     let place = |words: &[&str]| {
         let named = points.iter().zip(names).filter(|(_, name)| names::mentions(name, words));
-        mean(named.map(|(point, _)| point.z)).unwrap_or(centre(points).z)
+        let named: Vec<DVec3> = named.map(|(point, _)| *point).collect();
+        centre(if named.is_empty() { points } else { &named }).z
     };
     ((place(front) - place(rear)) / 0.25).clamp(-1.0, 1.0)
 }
@@ -107,20 +103,20 @@ fn toes(points: &[DVec3], tree: &Tree) -> f64 {
         // On a limb that is flat from end to end, that would be the sweep of a fin.
         (ankle != leg.foot && ankle > leg.hip).then(|| ((points[leg.foot].z - points[ankle].z) / 0.05).clamp(-1.0, 1.0))
     };
-    mean(limbs::legs(points, tree).into_iter().filter_map(lean)).unwrap_or(0.0)
+    mean(limbs::legs(points, tree).into_iter().filter_map(lean))
 }
 
 /// A long body carries its front end higher than its rear.
 fn carriage(points: &[DVec3]) -> f64 {
     let (low, high) = bounds(points.iter().copied());
     let length = high.z - low.z;
-    let end = |z: f64| mean(points.iter().filter(|p| (p.z - z).abs() <= 0.2 * length).map(|p| p.y)).unwrap_or(0.0);
+    let end = |z: f64| mean(points.iter().filter(|p| (p.z - z).abs() <= 0.2 * length).map(|p| p.y));
     if length < 0.5 { 0.0 } else { ((end(high.z) - end(low.z)) / 0.15).clamp(-1.0, 1.0) }
 }
 
 /// The highest point of a long body that stands is its head more often than its tail.
 fn summit(points: &[DVec3]) -> f64 {
     let (low, high) = bounds(points.iter().copied());
-    let top = mean(points.iter().filter(|point| point.y > high.y - 1e-3).map(|point| point.z)).unwrap_or(0.0);
+    let top = mean(points.iter().filter(|point| point.y > high.y - 1e-3).map(|point| point.z));
     if high.z - low.z < 0.4 || high.y < 0.25 { 0.0 } else { ((top - low.z.midpoint(high.z)) / 0.2).clamp(-1.0, 1.0) }
 }

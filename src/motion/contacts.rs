@@ -105,6 +105,10 @@ impl Contacts {
     pub fn stances(&self) -> impl Iterator<Item = (&Foot, &Stance)> {
         self.feet.iter().flat_map(|falls| falls.stances.iter().map(|stance| (&falls.foot, stance)))
     }
+
+    pub fn longest_slide(&self) -> f64 {
+        self.stances().map(|(_, stance)| stance.slide()).fold(0.0, f64::max)
+    }
 }
 
 /// The value that `share` of `values` lie below, or 0 if there are none.

@@ -77,10 +77,14 @@ fn resting_side(anatomy: &Anatomy, foot: &Foot, knee: usize) -> DVec3 {
 
 /// Turns `joint` by the least that puts `end` on the line to `goal`.
 fn aim(anatomy: &Anatomy, pose: &mut BodyPose, joint: usize, end: usize, goal: DVec3) {
-    let [from, to] = [pose.positions[end], goal].map(|place| (place - pose.positions[joint]).try_normalize());
-    if let Some((from, to)) = from.zip(to) {
-        turn(anatomy, pose, joint, DQuat::from_rotation_arc(from, to));
-    }
+    let pivot = pose.positions[joint];
+    turn(anatomy, pose, joint, swing(pose.positions[end] - pivot, goal - pivot));
+}
+
+/// The least rotation from one direction to another, or none if either has no length.
+pub fn swing(from: DVec3, to: DVec3) -> DQuat {
+    let directions = from.try_normalize().zip(to.try_normalize());
+    directions.map_or(DQuat::IDENTITY, |(from, to)| DQuat::from_rotation_arc(from, to))
 }
 
 fn turn(anatomy: &Anatomy, pose: &mut BodyPose, joint: usize, rotation: DQuat) {

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{BodyPose, Foot, Footfalls, Stance, blur, ease, hold_foot, leg_reach};
+use super::{BodyPose, Foot, Footfalls, Stance, blur, ease, hold_foot, leg_reach, widen_peaks};
 use crate::anatomy::Anatomy;
 
 // In legs.
@@ -64,11 +64,8 @@ fn crouches(poses: &[BodyPose], feet: &[Footfalls], goals: &[Vec<DVec3>], rate: 
     };
     let needs: Vec<f64> = poses.iter().enumerate().map(need).collect();
     let margin = (0.15 * rate).clamp(1.0, 150.0) as usize;
-    let widened = |frame: usize| {
-        let around = &needs[frame.saturating_sub(margin)..needs.len().min(frame + margin + 1)];
-        let is_end = frame == 0 || frame + 1 == needs.len();
-        DVec3::Y * if is_end { needs[frame] } else { around.iter().copied().fold(0.0, f64::max) }
-    };
-    let widened: Vec<DVec3> = (0..needs.len()).map(widened).collect();
+    let mut widened: Vec<DVec3> = widen_peaks(&needs, margin).into_iter().map(|need| DVec3::Y * need).collect();
+    // Other clips join at the ends, so those come down no more than they must.
+    [0, needs.len() - 1].into_iter().for_each(|end| widened[end].y = needs[end]);
     blur(&widened, margin as f64 / 2.0).iter().map(|crouch| crouch.y.max(0.0)).collect()
 }

@@ -22,3 +22,9 @@ pub fn blur(values: &[DVec3], deviation: f64) -> Vec<DVec3> {
         |index: isize| (index - radius..).zip(&weights).map(|(other, weight)| at(other) * (weight / total)).sum();
     (0..=last).map(around).collect()
 }
+
+/// For each of `values`, which are 0 or more, the highest within `margin` places of it.
+pub fn widen_peaks(values: &[f64], margin: usize) -> Vec<f64> {
+    let around = |index: usize| &values[index.saturating_sub(margin)..values.len().min(index + margin + 1)];
+    (0..values.len()).map(|index| around(index).iter().copied().fold(0.0, f64::max)).collect()
+}

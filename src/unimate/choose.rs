@@ -114,7 +114,7 @@ impl Model {
 
         let findings = check_clip(scene, Some(anatomy), &clip, checks);
         let playback = Playback::new(scene, anatomy, &clip);
-        let slide = playback.contacts.stances().map(|(_, stance)| stance.slide()).fold(0.0, f64::max);
+        let slide = playback.contacts.longest_slide();
         let fault = findings.iter().map(weight).sum::<f64>() + (slide / SLIDE).min(1.0) + doubt;
         let glimpse = |index: usize| playback.poses[index * (playback.poses.len() - 1) / GLIMPSES].positions.clone();
         let glimpses = (0..GLIMPSES).flat_map(glimpse).collect();

@@ -14,7 +14,7 @@ const ALOFT: f64 = 0.5;
 
 /// The longest slide of any stance.
 pub fn slide(playback: &Playback) -> f64 {
-    playback.metres(playback.contacts.stances().map(|(_, stance)| stance.slide()).fold(0.0, f64::max))
+    playback.metres(playback.contacts.longest_slide())
 }
 
 /// The larger of the gap under the standing body and the depth of its deepest foot.

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     anatomy::{Finger, LimbKind, Role, Segment, Side},
-    motion::BodyPose,
+    motion::{BodyPose, swing},
 };
 
 /// Legs that rest farther apart than this angle, in radians, were spread with their feet, as in CMU's captures.
@@ -53,13 +53,6 @@ impl Drive {
             |(own, [top, end]): (DVec3, [usize; 2])| swing(turn * own, source.positions[end] - source.positions[top]);
         self.aim.map_or(turn, |aim| aimed(aim) * turn)
     }
-}
-
-/// The least rotation from one direction to another, or none if either has no length.
-fn swing(from: DVec3, to: DVec3) -> DQuat {
-    from.try_normalize()
-        .zip(to.try_normalize())
-        .map_or(DQuat::IDENTITY, |(from, to)| DQuat::from_rotation_arc(from, to))
 }
 
 struct Plan<'a> {

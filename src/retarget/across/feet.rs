@@ -11,7 +11,7 @@ use super::{
     limbs::{Chain, LimbPair},
     puppet::Puppet,
 };
-use crate::motion::{BodyPose, Foot, hold_foot, leg_reach, quantile, usual_knee_side};
+use crate::motion::{BodyPose, Foot, hold_foot, leg_reach, quantile, usual_knee_side, widen_peaks};
 
 /// Feet this far under the floor, in body sizes, stand on another one.
 const BURIED: f64 = 0.25;
@@ -153,7 +153,6 @@ impl Held {
 /// A smooth curve that is nowhere below `values`.
 fn ease(values: &[f64]) -> Vec<f64> {
     let around = |frame: usize| frame.saturating_sub(EASE)..(frame + EASE + 1).min(values.len());
-    let peaks: Vec<f64> =
-        (0..values.len()).map(|frame| values[around(frame)].iter().copied().fold(0.0, f64::max)).collect();
+    let peaks = widen_peaks(values, EASE);
     (0..values.len()).map(|frame| peaks[around(frame)].iter().sum::<f64>() / around(frame).len() as f64).collect()
 }

@@ -6,7 +6,10 @@ use super::{
     limbs::LimbPair,
     puppet::{Puppet, Rigs},
 };
-use crate::{anatomy::Role, motion::BodyPose};
+use crate::{
+    anatomy::{Role, mean},
+    motion::BodyPose,
+};
 
 pub struct Travel {
     /// From lengths in the source's body space to the target's.
@@ -31,12 +34,12 @@ impl Travel {
         let [from, to] = [0, 1].map(|side| {
             let puppet = rigs.puppets[side];
             let anchor = middle(&anchors[side], |point| puppet.rest(point));
-            let mean = |measure: &dyn Fn(&LimbPair) -> f64| legs.iter().map(measure).sum::<f64>() / legs.len() as f64;
+
             match legs {
                 [] => (anchor, 1.0),
                 _ if legs.iter().all(|leg| leg.is_aligned) => (
-                    anchor.with_y(mean(&|leg| puppet.rest(leg.chains[side].end).y)),
-                    mean(&|leg| leg.chains[side].length(puppet)),
+                    anchor.with_y(mean(legs.iter().map(|leg| puppet.rest(leg.chains[side].end).y))),
+                    mean(legs.iter().map(|leg| leg.chains[side].length(puppet))),
                 ),
                 _ if anchor.y > 0.02 => (anchor.with_y(0.0), anchor.y),
                 _ => (anchor, 0.0),

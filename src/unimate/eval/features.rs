@@ -4,7 +4,7 @@ use glam::DVec3;
 use nalgebra::SVector;
 
 use crate::{
-    anatomy::{Side, bounds, centre, lowest},
+    anatomy::{Side, bounds, centre, lowest, mean},
     motion::{Playback, quantile},
 };
 
@@ -64,10 +64,4 @@ pub fn foot_slide(playback: &Playback) -> Option<f64> {
     let height = bounds(playback.anatomy.points.iter().map(|point| point.rest)).1.y.max(0.2);
     let slides = || playback.contacts.stances().map(|(_, stance)| stance.slide() / height);
     slides().next().map(|_| mean(slides()))
-}
-
-/// 0 if there are none.
-pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
-    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    sum / f64::max(count, 1.0)
 }

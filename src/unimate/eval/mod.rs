@@ -5,7 +5,7 @@ mod statistics;
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use features::{Features, mean};
+use features::Features;
 use rayon::prelude::*;
 use serde::Serialize;
 use statistics::Reference;
@@ -16,6 +16,7 @@ use super::{
     train,
 };
 use crate::{
+    anatomy::mean,
     check::{Finding, Settings, check_clip},
     error::{Error, Result},
     motion::Playback,

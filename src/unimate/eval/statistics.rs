@@ -2,7 +2,8 @@
 
 use nalgebra::DMatrix;
 
-use super::features::{COUNT, Features, mean};
+use super::features::{COUNT, Features};
+use crate::anatomy::mean;
 
 /// The clips that vote on what another shows.
 const NEIGHBOURS: usize = 5;

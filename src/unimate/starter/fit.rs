@@ -6,7 +6,7 @@ use nalgebra::Matrix3;
 use super::{Figure, Goals};
 use crate::{
     anatomy::{Anatomy, Side},
-    motion::BodyPose,
+    motion::{BodyPose, swing},
 };
 
 /// How strongly a joint keeps the roll that it is given, where its points could settle another.
@@ -72,7 +72,7 @@ impl<'a> Fit<'a> {
             }
             turn = match aims[..] {
                 [] => turn,
-                [aim] => swing(turn * arm(aim), places[aim] - position) * turn,
+                [aim] => trusted_swing(turn * arm(aim), places[aim] - position) * turn,
                 _ => best_turn(aims.iter().map(|&aim| (turn * arm(aim), places[aim] - position))) * turn,
             };
             if let Some(hinge) = self.hinges[point].filter(|_| has_hinges) {
@@ -114,11 +114,9 @@ impl Hinge {
     }
 }
 
-fn swing(from: DVec3, to: DVec3) -> DQuat {
-    // A bone of next to no length has no direction worth following.
-    let trust = (from.length() / 0.01).min(1.0);
-    let both = from.try_normalize().zip(to.try_normalize());
-    both.map_or(DQuat::IDENTITY, |(from, to)| DQuat::IDENTITY.slerp(DQuat::from_rotation_arc(from, to), trust))
+/// A bone of next to no length has no direction worth following.
+fn trusted_swing(bone: DVec3, goal: DVec3) -> DQuat {
+    DQuat::IDENTITY.slerp(swing(bone, goal), (bone.length() / 0.01).min(1.0))
 }
 
 /// The small rotation that best takes the first of each pair to the second (Kabsch's method).
