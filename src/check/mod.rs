@@ -73,20 +73,30 @@ pub fn check_rig(scene: &Scene, notes: &Notes, settings: &Settings) -> Vec<Findi
 
 /// `clip` is made for `scene`, and need not be in it. With no `anatomy`, it can only be found frozen.
 pub fn check_clip(scene: &Scene, anatomy: Option<&Anatomy>, clip: &Clip, settings: &Settings) -> Vec<Finding> {
+    let playback = anatomy.map(|anatomy| Playback::new(scene, anatomy, clip));
+    clip_findings(scene, clip, playback.as_ref(), settings)
+}
+
+/// The same, for a clip that has been played already.
+pub fn check_playback(playback: &Playback, settings: &Settings) -> Vec<Finding> {
+    clip_findings(playback.scene, playback.clip, Some(playback), settings)
+}
+
+fn clip_findings(scene: &Scene, clip: &Clip, playback: Option<&Playback>, settings: &Settings) -> Vec<Finding> {
     let limit = |rule| settings.limit(rule);
     let stillness = stillness::Stillness::of(clip);
     let mut faults = vec![(Rule::Frozen, stillness.frozen(clip, limit(Rule::Frozen)))];
     // A pose says nothing of the ground: it may be the middle of a leap.
-    if let Some(anatomy) = anatomy.filter(|_| !stillness.is_pose()) {
-        let (playback, signals) = (Playback::new(scene, anatomy, clip), Signal::all(scene, anatomy, clip));
+    if let Some(playback) = playback.filter(|_| !stillness.is_pose()) {
+        let signals = Signal::all(scene, playback.anatomy, clip);
         faults.extend([
-            (Rule::FootSlide, feet::slide(&playback, limit(Rule::FootSlide))),
-            (Rule::GroundPenetration, feet::penetration(&playback, limit(Rule::GroundPenetration))),
-            (Rule::Hovering, feet::hovering(&playback, limit(Rule::Hovering))),
+            (Rule::FootSlide, feet::slide(playback, limit(Rule::FootSlide))),
+            (Rule::GroundPenetration, feet::penetration(playback, limit(Rule::GroundPenetration))),
+            (Rule::Hovering, feet::hovering(playback, limit(Rule::Hovering))),
             (Rule::Pop, joints::pops(&signals, limit(Rule::Pop))),
             (Rule::Jitter, joints::jitter(&signals, limit(Rule::Jitter))),
-            (Rule::LoopSeam, joints::loop_seam(&playback, &signals, limit(Rule::LoopSeam))),
-            (Rule::BoneStretch, joints::bone_stretch(&playback, limit(Rule::BoneStretch))),
+            (Rule::LoopSeam, joints::loop_seam(playback, &signals, limit(Rule::LoopSeam))),
+            (Rule::BoneStretch, joints::bone_stretch(playback, limit(Rule::BoneStretch))),
         ]);
     }
     faults

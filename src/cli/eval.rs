@@ -2,7 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::{Outcome, device::DeviceArgs, print, train::Data};
+use serde::Serialize;
+
+use super::{
+    Outcome,
+    device::DeviceArgs,
+    print,
+    train::{Data, tell},
+};
 use crate::{
     error::Result,
     unimate::{
@@ -15,14 +22,12 @@ use crate::{
 /// Measure a model against held-out clips
 #[derive(clap::Args)]
 pub struct Args {
-    #[command(flatten)]
-    data: Data,
     /// `starter`, a released model's name, or a model's folder
     #[arg(long, default_value = "starter")]
     model: PathBuf,
     /// Takes for each held-out clip
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u64).range(1..=100))]
-    seeds: u64,
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u64).range(1..=100))]
+    takes: u64,
     /// Measure the network's first draw, with no repair and no choice among draws
     #[arg(long)]
     raw: bool,
@@ -31,6 +36,16 @@ pub struct Args {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    data: Data,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    evaluation: &'a Evaluation,
+    /// The files that were left out.
+    errors: &'a [print::Failure],
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
@@ -39,11 +54,11 @@ pub fn run(args: Args) -> Result<Outcome> {
     let clips = args.data.list()?;
     let bar = print::progress("generating", clips.count(Split::HeldOut));
     let (request, mut errors) = (Request { raw: args.raw, ..Request::default() }, clips.errors.clone());
-    let evaluation = evaluate(&model, &clips, (&request, args.seeds), &mut errors, &|| bar.inc(1));
+    let evaluation = evaluate(&model, &clips, (&request, args.takes), &mut errors, &|| bar.inc(1));
     bar.finish_and_clear();
-    errors.iter().for_each(print::error);
+    let errors = tell(&errors);
     match evaluation? {
-        evaluation if args.json => print::json(&evaluation)?,
+        evaluation if args.json => print::json(&Report { evaluation: &evaluation, errors: &errors })?,
         evaluation => show(&evaluation),
     }
     Ok(Outcome::failed_if(!errors.is_empty()))

@@ -16,7 +16,7 @@ use crate::{
         Model,
         clips::{Clips, Split},
         released, starter,
-        train::{Corpus, Recipe, STARTER_RECIPE, Trainer, held_out_error},
+        train::{Corpus, Recipe, STARTER_RECIPE, Trainer, Training, held_out_error},
     },
     yaml,
 };
@@ -38,10 +38,10 @@ pub struct Args {
     #[command(flatten)]
     device: DeviceArgs,
     /// Train for this many steps in all, not the recipe's
-    #[arg(long)]
+    #[arg(long, value_name = "N")]
     steps: Option<NonZeroUsize>,
     /// Stop after this many steps of this run, to resume later
-    #[arg(long, value_name = "STEPS")]
+    #[arg(long, value_name = "N")]
     pause_after: Option<NonZeroUsize>,
     /// Print the result as JSON
     #[arg(long)]
@@ -53,9 +53,9 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct Data {
     /// A folder of FBX, glTF, USD or BVH clips, or a corpus with `clips.jsonl`
-    #[arg(value_name = "DIR")]
+    #[arg(value_name = "CLIPS")]
     folder: PathBuf,
-    /// A CSV file with the columns caption, and file or clip [default: DIR/captions.csv, or else the clips' names]
+    /// A CSV file with the columns caption, and file or clip [default: CLIPS/captions.csv, or the clips' names]
     #[arg(long, value_name = "FILE")]
     captions: Option<PathBuf>,
     #[command(flatten)]
@@ -70,11 +70,13 @@ impl Data {
 
 #[derive(Serialize)]
 struct Report {
-    model: String,
+    output: String,
     steps_done: usize,
     steps: usize,
     loss: Option<f64>,
     held_out_error: Option<Change>,
+    /// The files that were left out.
+    errors: Vec<print::Failure>,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -82,30 +84,6 @@ struct Change {
     before: f64,
     after: f64,
 }
-
-/// The trainer of either architecture.
-trait Training {
-    fn steps_done(&self) -> usize;
-    fn step(&mut self) -> Result<f64>;
-    fn save(&self) -> Result<()>;
-}
-
-macro_rules! training {
-    ($($trainer:ty),*) => {$(
-        impl Training for $trainer {
-            fn steps_done(&self) -> usize {
-                self.steps_done()
-            }
-            fn step(&mut self) -> Result<f64> {
-                self.step()
-            }
-            fn save(&self) -> Result<()> {
-                self.save()
-            }
-        }
-    )*};
-}
-training!(Trainer, released::train::Trainer);
 
 pub fn run(args: Args) -> Result<Outcome> {
     let text = args.recipe.as_deref().map(yaml::read).transpose()?;
@@ -116,7 +94,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         return Err(Error::usage("the recipe is for the paper's architecture", "leave out --from starter"));
     }
     let train = if is_released { train_released } else { train_starter };
-    let (report, outcome) = train(&args, text.as_deref(), base.as_deref())?;
+    let report = train(&args, text.as_deref(), base.as_deref())?;
     if let Some(Change { before, after }) = report.held_out_error {
         print::message(format!("the error on the held-out clips went from {before:.4} to {after:.4}"));
     }
@@ -125,14 +103,14 @@ pub fn run(args: Args) -> Result<Outcome> {
     } else {
         print::line(args.output.display());
     }
-    Ok(outcome)
+    Ok(Outcome::failed_if(!report.errors.is_empty()))
 }
 
 fn in_recipe(args: &Args, error: Error) -> Error {
     args.recipe.iter().fold(error, |error, path| error.in_file(path))
 }
 
-fn train_starter(args: &Args, text: Option<&str>, folder: Option<&Path>) -> Result<(Report, Outcome)> {
+fn train_starter(args: &Args, text: Option<&str>, folder: Option<&Path>) -> Result<Report> {
     let choice = args.device.choice()?;
     let compute = choice.for_small_network().open()?;
     args.device.say(&compute);
@@ -147,9 +125,8 @@ fn train_starter(args: &Args, text: Option<&str>, folder: Option<&Path>) -> Resu
     recipe.steps = args.steps.map_or(recipe.steps, NonZeroUsize::get);
     let clips = args.data.list()?;
     let corpus = Corpus::load(&clips, Split::Training, &recipe);
-    clips.errors.iter().chain(&corpus.errors).for_each(print::error);
+    let (errors, steps) = (tell(clips.errors.iter().chain(&corpus.errors)), recipe.steps);
     print::warnings(&clips.source, Warning::list(&corpus.notes));
-    let (outcome, steps) = (Outcome::failed_if(clips.errors.len() + corpus.errors.len() > 0), recipe.steps);
     let (phrases, rigs) = (print::count(corpus.examples.len(), "phrase"), print::count(corpus.figures.len(), "rig"));
     print::message(format!("{phrases} on {rigs}; {} held out", print::count(clips.count(Split::HeldOut), "clip")));
 
@@ -159,25 +136,24 @@ fn train_starter(args: &Args, text: Option<&str>, folder: Option<&Path>) -> Resu
     if before == Some(None) {
         print::warning("no clip is held out, so the gain cannot be measured; add a second clip of some action");
     }
-    let mut report = train(&mut trainer, args, steps)?;
+    let mut report = train(&mut trainer, args, steps, errors)?;
     if let Some(before) = before.flatten() {
         let after = held_out_error(&starter::Model::open(Some(&args.output), choice)?, &clips)?;
         report.held_out_error = after.map(|after| Change { before, after });
     }
-    Ok((report, outcome))
+    Ok(report)
 }
 
-fn train_released(args: &Args, text: Option<&str>, base: Option<&Path>) -> Result<(Report, Outcome)> {
+fn train_released(args: &Args, text: Option<&str>, base: Option<&Path>) -> Result<Report> {
     let recipe = text.map(released::train::Recipe::parse).transpose().map_err(|error| in_recipe(args, error))?;
     let (mut recipe, compute) = (recipe.unwrap_or_default(), args.device.choice()?.open()?);
     recipe.steps = args.steps.map_or(recipe.steps, NonZeroUsize::get);
     let steps = recipe.steps;
     let listed = args.data.list()?;
-    listed.errors.iter().for_each(print::error);
+    let mut errors = tell(&listed.errors);
     let mut trainer = released::train::Trainer::open(recipe, &listed, base, &args.output, &compute)?;
     let corpus = &trainer.corpus;
-    corpus.errors.iter().for_each(print::error);
-    let outcome = Outcome::failed_if(listed.errors.len() + corpus.errors.len() > 0);
+    errors.extend(tell(&corpus.errors));
     let clips = print::count(corpus.rigs.iter().map(|rig| rig.clips.len()).sum(), "clip");
     print::message(format!("{clips} on {}, with {compute}", print::count(corpus.rigs.len(), "rig")));
     if corpus.left_out > 0 {
@@ -187,16 +163,22 @@ fn train_released(args: &Args, text: Option<&str>, base: Option<&Path>) -> Resul
         ));
     }
     print::message(format!("licence: {}", trainer.licence()));
-    train(&mut trainer, args, steps).map(|report| (report, outcome))
+    train(&mut trainer, args, steps, errors)
 }
 
-fn train(trainer: &mut impl Training, args: &Args, steps: usize) -> Result<Report> {
+/// Prints errors now, and gives them as the report lists them.
+pub fn tell<'a>(errors: impl IntoIterator<Item = &'a Error>) -> Vec<print::Failure> {
+    errors.into_iter().inspect(|error| print::error(error)).map(Into::into).collect()
+}
+
+fn train(trainer: &mut impl Training, args: &Args, steps: usize, errors: Vec<print::Failure>) -> Result<Report> {
     if trainer.steps_done() > 0 {
         print::message(format!("resuming after step {}", trainer.steps_done()));
     }
     let end = args.pause_after.map_or(steps, |more| steps.min(trainer.steps_done().saturating_add(more.get())));
     let loss = train_until(trainer, end, steps)?;
-    Ok(Report { model: args.output.to_string_lossy().into(), steps_done: end, steps, loss, held_out_error: None })
+    let output = args.output.to_string_lossy().into();
+    Ok(Report { output, steps_done: end, steps, loss, held_out_error: None, errors })
 }
 
 /// Returns the mean loss since the checkpoint before the last, if any step was left to take.

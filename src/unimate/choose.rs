@@ -3,14 +3,16 @@
 use glam::DVec3;
 use rigline_scene::{Clip, Notes, Scene};
 
-use super::{Generated, Model, Provenance, Request};
+use super::{Generated, Model, Provenance, Request, starter};
 use crate::{
     anatomy::Anatomy,
-    check::{Finding, Settings, Severity, check_clip},
+    check::{Finding, Settings, Severity, check_playback},
     error::{Error, Result},
     motion::{Playback, Repair, repair},
 };
 
+/// The starter's draws that compete in a round.
+const CANDIDATES: usize = 6;
 /// Rounds of draws, of which those after the first are made only while every draw has an error.
 const ROUNDS: usize = 3;
 // A fault of 1 is as bad as one warning.
@@ -41,31 +43,7 @@ pub struct Stage<'a> {
 }
 
 impl Model {
-    /// The checks go by a clip's `name` too, as in `walk_loop`.
-    pub fn generate(&self, stage: &Stage, request: &Request, name: &str) -> Result<Take> {
-        request.check()?;
-        let (count, rounds) = if request.raw { (1, 1) } else { (self.candidates(), ROUNDS) };
-        let mut best: Option<Take> = None;
-        for round in 0..rounds {
-            let seeds: Vec<u64> = (round * count..(round + 1) * count).map(|n| draw_seed(request.seed, n)).collect();
-            for drawn in self.draw(stage.scene, stage.anatomy, request, &seeds)? {
-                let take = self.finish(stage, request, name, drawn)?;
-                best = best.filter(|best| best.fault <= take.fault).or(Some(take));
-            }
-            // What an edit keeps may be at fault itself, and a model that draws one at a time is too slow to retry.
-            if count == 1 || request.keep.is_some() || best.as_ref().is_some_and(|best| !best.has_failed()) {
-                break;
-            }
-        }
-        let mut best = best.ok_or_else(|| Error::new("the model drew nothing", "check that its files are whole"))?;
-        if best.has_failed() && count > 1 && request.keep.is_none() {
-            let message = format!("all {} draws fail a check, and this is the best; try other words", count * rounds);
-            best.notes.add(message, name);
-        }
-        Ok(best)
-    }
-
-    /// What [`Self::generate`] gives for each of `seeds`. A model whose draws do not compete makes them in one batch.
+    /// A take for each of `seeds`, which stand in for the request's. The checks go by `name` too, as in `walk_loop`.
     pub fn generate_all(
         &self,
         stage: &Stage,
@@ -74,17 +52,45 @@ impl Model {
         name: &str,
         progress: &dyn Fn(usize, usize),
     ) -> Result<Vec<Take>> {
-        let requests = seeds.iter().map(|&seed| Request { seed, ..request.clone() });
-        let Self::Released(model) = self else {
-            let take = |(done, request)| {
-                progress(done, seeds.len());
-                self.generate(stage, &request, name)
-            };
-            return requests.enumerate().map(take).collect();
-        };
         request.check()?;
-        let drawn = model.draw(stage.scene, stage.anatomy, request, seeds, progress)?;
-        requests.zip(drawn).map(|(request, drawn)| self.finish(stage, &request, name, drawn)).collect()
+        let requests = seeds.iter().map(|&seed| Request { seed, ..request.clone() });
+        match self {
+            Self::Starter(model) => {
+                let take = |(done, request)| {
+                    progress(done, seeds.len());
+                    self.best_draw(model, stage, &request, name)
+                };
+                requests.enumerate().map(take).collect()
+            }
+            // It is too slow for draws to compete, and a GPU makes all the takes at once.
+            Self::Released(model) => {
+                let drawn = model.draw(stage.scene, stage.anatomy, request, seeds, progress)?;
+                requests.zip(drawn).map(|(request, drawn)| self.finish(stage, &request, name, drawn)).collect()
+            }
+        }
+    }
+
+    fn best_draw(&self, model: &starter::Model, stage: &Stage, request: &Request, name: &str) -> Result<Take> {
+        let count = if request.raw { 1 } else { CANDIDATES };
+        // What an edit keeps may be at fault itself.
+        let rounds = if request.raw || request.keep.is_some() { 1 } else { ROUNDS };
+        let mut best: Option<Take> = None;
+        for round in 0..rounds {
+            let seeds: Vec<u64> = (round * count..(round + 1) * count).map(|n| draw_seed(request.seed, n)).collect();
+            for drawn in model.draw(stage.scene, stage.anatomy, request, &seeds)? {
+                let take = self.finish(stage, request, name, drawn)?;
+                best = best.filter(|best| best.fault <= take.fault).or(Some(take));
+            }
+            if best.as_ref().is_some_and(|best| !best.has_failed()) {
+                break;
+            }
+        }
+        let mut best = best.ok_or_else(|| Error::new("the model drew nothing", "check that its files are whole"))?;
+        if best.has_failed() && rounds > 1 {
+            let message = format!("all {} draws fail a check, and this is the best; try other words", count * rounds);
+            best.notes.add(message, name);
+        }
+        Ok(best)
     }
 
     fn finish(&self, stage: &Stage, request: &Request, name: &str, drawn: Generated) -> Result<Take> {
@@ -112,9 +118,8 @@ impl Model {
         };
         provenance.record_in(&mut clip);
 
-        let findings = check_clip(scene, Some(anatomy), &clip, checks);
         let playback = Playback::new(scene, anatomy, &clip);
-        let slide = playback.contacts.longest_slide();
+        let (findings, slide) = (check_playback(&playback, checks), playback.contacts.longest_slide());
         let fault = findings.iter().map(weight).sum::<f64>() + (slide / SLIDE).min(1.0) + doubt;
         let glimpse = |index: usize| playback.poses[index * (playback.poses.len() - 1) / GLIMPSES].positions.clone();
         let glimpses = (0..GLIMPSES).flat_map(glimpse).collect();

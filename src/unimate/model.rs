@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use rigline_scene::Scene;
-
-use super::{Generated, Request, device::DeviceChoice, hub, released, starter};
-use crate::{anatomy::Anatomy, error::Result, motion::Repair};
+use super::{Request, device::DeviceChoice, hub, released, starter};
+use crate::{
+    error::{Error, Result},
+    motion::Repair,
+};
 
 pub enum Model {
     Starter(Box<starter::Model>),
@@ -110,37 +111,15 @@ impl Model {
         }
     }
 
-    /// One clip for each of `seeds`, which stand in for the request's.
-    pub(super) fn draw(
-        &self,
-        scene: &Scene,
-        anatomy: &Anatomy,
-        request: &Request,
-        seeds: &[u64],
-    ) -> Result<Vec<Generated>> {
-        match self {
-            Self::Starter(model) => model.draw(scene, anatomy, request, seeds),
-            Self::Released(model) => model.draw(scene, anatomy, request, seeds, &|_, _| {}),
-        }
-    }
-
-    /// How many draws compete for one take.
-    pub(super) fn candidates(&self) -> usize {
-        match self {
-            Self::Starter(_) => 6,
-            Self::Released(_) => 1,
-        }
-    }
-
     /// What its draws need before a game can use them. The starter plants its own feet and closes its own loops.
     pub(super) fn repairs(&self, request: &Request) -> Vec<Repair> {
-        let is_unfinished = !matches!(self, Self::Starter(_));
+        let Self::Released(_) = self else { return Vec::new() };
         let all = [
-            (Repair::Smooth, is_unfinished),
-            (Repair::CloseLoop, is_unfinished && request.is_loop),
-            (Repair::Ground, is_unfinished),
-            (Repair::LockFeet, is_unfinished),
-            (Repair::RemoveRootMotion, is_unfinished && !request.root_motion && request.keep.is_none()),
+            (Repair::Smooth, true),
+            (Repair::CloseLoop, request.is_loop),
+            (Repair::Ground, true),
+            (Repair::LockFeet, true),
+            (Repair::RemoveRootMotion, !request.root_motion && request.keep.is_none()),
         ];
         all.into_iter().filter_map(|(repair, is_needed)| is_needed.then_some(repair)).collect()
     }

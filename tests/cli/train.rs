@@ -76,3 +76,21 @@ fn a_bad_recipe_is_refused_before_any_work() {
     scratch.run(&format!("{TRAIN} model")).exits(1).says(&["clips.jsonl", "`fly`"]);
     assert!(!scratch.path("model").exists());
 }
+
+/// Only a worker is held to a limit, and only Linux tells it its memory.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_corpus_file_whose_parser_runs_away_is_left_out() {
+    const FRAMES: usize = 2_000_000;
+    let scratch = project(RECIPE);
+    let head = "HIERARCHY\nROOT a\n{\nOFFSET 0 0 0\nCHANNELS 3 Zrotation Xrotation Yrotation\n}\nMOTION";
+    let frames = "1 2 3\n4 5 6\n".repeat(FRAMES / 2);
+    scratch.write("corpus/long.bvh", format!("{head}\nFrames: {FRAMES}\nFrame Time: 0.01\n{frames}"));
+    let entry = json!({ "file": "long.bvh", "animation": "", "captions": [], "split": "train" });
+    scratch.write("corpus/clips.jsonl", [scratch.read("corpus/clips.jsonl"), entry.to_string().into()].concat());
+
+    let mut train = scratch.command(&format!("{TRAIN} model --steps 1"));
+    let run = scratch.run_command(train.env("RIGLINE_READ_MEGABYTES", "16"));
+    let report = run.exits(1).says(&["long.bvh: reading it took more than 16 MB"]).json();
+    assert!(report["steps_done"] == 1 && report["errors"][0]["file"] == "corpus/long.bvh", "{report}");
+}

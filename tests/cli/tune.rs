@@ -29,7 +29,7 @@ fn fine_tuning_lowers_the_error_on_held_out_clips_and_keeps_the_other_actions() 
 
 #[test]
 fn a_model_is_measured_beside_the_real_clips() {
-    let report = studio().run("eval clips --seeds 2 --raw --json").exits(0).json();
+    let report = studio().run("eval clips --takes 2 --raw --json").exits(0).json();
     assert_eq!([&report["real"]["clips"], &report["generated"]["clips"]], [1, 2]);
     assert_eq!([&report["real"]["diversity"], &report["real"]["prompt_agreement"]], [0.0, 1.0]);
     assert!(report["generated"]["diversity"].as_f64().unwrap() > 0.1);

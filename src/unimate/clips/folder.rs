@@ -4,12 +4,12 @@ use std::{collections::BTreeMap, path::Path};
 
 use super::{Clips, Entry, Split};
 use crate::{
-    anatomy::{Inspected, Inspection, nearest},
+    anatomy::{Inspected, nearest},
     asset,
     error::{Error, Result},
     sheet::Sheet,
     unimate::{prompt::PromptReader, starter::EMBEDDED_TEXT},
-    worker, yaml,
+    yaml,
 };
 
 const CAPTIONS: &str = "captions.csv";
@@ -19,21 +19,10 @@ const HELD_OUT: usize = 5;
 const SHORTEST: f64 = 0.2;
 
 pub fn list(mut clips: Clips, captions: Option<&Path>) -> Result<Clips> {
-    let tree = asset::walk(&clips.folder);
+    let mut tree = asset::walk(&clips.folder);
+    let sound = clips.try_in_workers(&tree.assets, &mut tree.errors);
+    clips.entries = sound.into_iter().flat_map(|(file, inspected)| entries(file, inspected)).collect();
     clips.errors = tree.errors;
-    // A parser may abort, so each file is tried in a worker before this process reads it.
-    let job = |file: &Path| Inspection { file: clips.folder.join(file), options: clips.load.clone() };
-    let jobs: Vec<Inspection> = tree.assets.iter().map(|file| job(file)).collect();
-    let mut files = tree.assets.iter();
-    worker::run_all(
-        &jobs,
-        worker::default_count(),
-        || (),
-        |_, inspected| match (files.next(), inspected) {
-            (Some(file), Ok(inspected)) => clips.entries.extend(entries(file, inspected)),
-            (_, failed) => clips.errors.extend(failed.err()),
-        },
-    );
 
     let usual = Some(clips.folder.join(CAPTIONS)).filter(|file| file.exists());
     if let Some(file) = captions.or(usual.as_deref()) {

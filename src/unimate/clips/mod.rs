@@ -8,17 +8,21 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rayon::prelude::*;
 use rigline_scene::{Clip, Scene};
 use serde::Deserialize;
 
 use super::prompt::Manner;
 use crate::{
-    anatomy::{Anatomy, Facing},
+    anatomy::{Anatomy, Facing, Inspected, Inspection},
     asset::{self, LoadOptions},
     error::{Error, Result},
+    worker,
 };
 
 const INDEX: &str = "clips.jsonl";
+/// No more of a clip is trained on.
+pub const MOST_SECONDS: f64 = 600.0;
 
 pub struct Clips {
     /// The index, or else the folder.
@@ -28,8 +32,7 @@ pub struct Clips {
     entries: Vec<Entry>,
     folder: PathBuf,
     load: LoadOptions,
-    /// A corpus's rigs all face one way.
-    forward: Option<Facing>,
+    has_index: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -70,30 +73,57 @@ impl Clips {
     pub fn of(folder: &Path, captions: Option<&Path>, load: LoadOptions) -> Result<Self> {
         let index = folder.join(INDEX);
         let (source, folder) = (folder.to_owned(), folder.to_owned());
-        let clips = Self { source, folder, load, errors: Vec::new(), entries: Vec::new(), forward: None };
+        let clips = Self { source, folder, load, errors: Vec::new(), entries: Vec::new(), has_index: false };
         if !index.exists() || captions.is_some() {
             return folder::list(clips, captions);
         }
-        Ok(Self { entries: read_index(&index)?, source: index, forward: Some(Facing::PlusZ), ..clips })
-    }
-
-    /// Each file that has clips in `split`, and those.
-    pub fn by_file(&self, split: Split) -> Vec<(PathBuf, Vec<&Entry>)> {
-        let mut files = BTreeMap::<PathBuf, Vec<&Entry>>::new();
-        for entry in self.entries.iter().filter(|entry| entry.split == split) {
-            files.entry(self.folder.join(&entry.file)).or_default().push(entry);
-        }
-        files.into_iter().collect()
+        Ok(Self { entries: read_index(&index)?, source: index, has_index: true, ..clips })
     }
 
     pub fn count(&self, split: Split) -> usize {
         self.entries.iter().filter(|entry| entry.split == split).count()
     }
 
-    pub fn open(&self, file: &Path) -> Result<(Scene, Anatomy)> {
-        let scene = asset::load(file, &self.load)?.scene;
-        let anatomy = Anatomy::of_asset(&scene, file, self.forward).map_err(|error| error.in_file(file))?;
-        Ok((scene, anatomy))
+    /// What `work` makes of each rig that has clips in `split`, given those. A rig that fails goes into `errors`.
+    pub fn each_rig<'a, T: Send>(
+        &'a self,
+        split: Split,
+        errors: &mut Vec<Error>,
+        work: impl Fn(&Scene, Anatomy, &[&'a Entry]) -> Result<T> + Sync,
+    ) -> Vec<T> {
+        let mut rigs = BTreeMap::<PathBuf, Vec<&Entry>>::new();
+        for entry in self.entries.iter().filter(|entry| entry.split == split) {
+            rigs.entry(entry.file.clone()).or_default().push(entry);
+        }
+        // A folder's files were tried when it was listed.
+        if self.has_index {
+            let files: Vec<PathBuf> = rigs.keys().cloned().collect();
+            let sound: BTreeMap<_, _> = self.try_in_workers(&files, errors).into_iter().collect();
+            rigs.retain(|file, _| sound.contains_key(file.as_path()));
+        }
+        let read = |file: &Path, entries: &[&'a Entry]| {
+            let scene = asset::load(file, &self.load)?.scene;
+            // A corpus's rigs all face one way.
+            let anatomy = Anatomy::of_asset(&scene, file, self.has_index.then_some(Facing::PlusZ))?;
+            work(&scene, anatomy, entries)
+        };
+        let results = rigs.par_iter().map(|(file, entries)| {
+            let file = self.folder.join(file);
+            read(&file, entries).map_err(|error| error.in_file(&file))
+        });
+        let results: Vec<Result<T>> = results.collect();
+        results.into_iter().filter_map(|result| result.map_err(|error| errors.push(error)).ok()).collect()
+    }
+
+    /// A parser may abort or run away, so this process reads only the files that a worker has read.
+    fn try_in_workers<'a>(&self, files: &'a [PathBuf], errors: &mut Vec<Error>) -> Vec<(&'a Path, Inspected)> {
+        let job = |file: &PathBuf| Inspection { file: self.folder.join(file), options: self.load.clone() };
+        let (jobs, mut results): (Vec<Inspection>, _) = (files.iter().map(job).collect(), Vec::new());
+        worker::run_all(&jobs, worker::default_count(), || (), |_, result| results.push(result));
+        let sound = |(file, result): (&'a PathBuf, Result<Inspected>)| {
+            Some((file.as_path(), result.map_err(|error| errors.push(error)).ok()?))
+        };
+        files.iter().zip(results).filter_map(sound).collect()
     }
 }
 

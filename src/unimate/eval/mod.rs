@@ -3,10 +3,10 @@
 mod features;
 mod statistics;
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::collections::BTreeMap;
 
 use features::Features;
-use rayon::prelude::*;
+use rigline_scene::Clip;
 use serde::Serialize;
 use statistics::Reference;
 
@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     anatomy::mean,
-    check::{Finding, Settings, check_clip},
+    check::{Finding, Settings, check_playback},
     error::{Error, Result},
     motion::Playback,
 };
@@ -50,38 +50,27 @@ struct Measured<'a> {
     has_error: bool,
 }
 
-/// Makes `seeds` takes for each held-out clip. Files that fail go into `errors`, and `tick` is called for each clip.
+/// Makes so many takes for each held-out clip. Files that fail go into `errors`, and `tick` is called for each clip.
 pub fn evaluate(
     model: &Model,
     clips: &Clips,
-    (template, seeds): (&Request, u64),
+    (template, takes): (&Request, u64),
     errors: &mut Vec<Error>,
     tick: &(dyn Fn() + Sync),
 ) -> Result<Evaluation> {
-    let checks = Settings::default();
-    let each = |split: Split, errors: &mut Vec<Error>, seeds: u64| {
-        let rig = |(file, entries): &(PathBuf, Vec<_>)| {
-            let (scene, anatomy) = clips.open(file)?;
-            let stage = Stage { scene: &scene, anatomy: &anatomy, checks: &checks };
-            let mut pairs = Vec::new();
-            for &entry in entries.iter().filter(|entry: &&&Entry| !entry.action.is_empty()) {
-                let take = |seed| {
-                    let request = Request { prompt: entry.caption().into(), seed, ..template.clone() };
-                    Ok(measure(&stage, entry, &model.generate(&stage, &request, &entry.action)?.clip))
-                };
-                let seeds = (0..seeds).filter(|_| model.understand(entry.caption()).is_ok());
-                pairs.push((measure(&stage, entry, entry.clip(&scene)?), seeds.map(take).collect::<Result<Vec<_>>>()?));
-                (split == Split::HeldOut).then(tick);
-            }
-            Ok(pairs)
+    let seeds: Vec<u64> = (0..takes).collect();
+    let known = each_clip(clips, Split::Training, errors, |stage, entry, clip| Ok(measure(stage, entry, clip)));
+    let held_out = each_clip(clips, Split::HeldOut, errors, |stage, entry, clip| {
+        let request = Request { prompt: entry.caption().into(), ..template.clone() };
+        let takes = match model.understand(&request.prompt) {
+            Ok(_) => model.generate_all(stage, &request, &seeds, &entry.action, &|_, _| {})?,
+            Err(_) => Vec::new(),
         };
-        let in_file = |pair: &(PathBuf, Vec<_>)| rig(pair).map_err(|error: Error| error.in_file(&pair.0));
-        let rigs: Vec<_> = clips.by_file(split).par_iter().map(in_file).collect();
-        rigs.into_iter().filter_map(|rig| rig.map_err(|error| errors.push(error)).ok()).flatten().collect::<Vec<_>>()
-    };
-    let known: Vec<Measured> = each(Split::Training, errors, 0).into_iter().map(|(real, _)| real).collect();
-    let (refused, followed): (Vec<_>, Vec<_>) =
-        each(Split::HeldOut, errors, seeds).into_iter().partition(|(_, takes)| takes.is_empty());
+        tick();
+        let takes: Vec<Measured> = takes.iter().map(|take| measure(stage, entry, &take.clip)).collect();
+        Ok((measure(stage, entry, clip), takes))
+    });
+    let (refused, followed): (Vec<_>, Vec<_>) = held_out.into_iter().partition(|(_, takes)| takes.is_empty());
     if followed.is_empty() {
         let remedy = "give it a `val` split, or two clips of an action that the model knows";
         return Err(errors
@@ -96,8 +85,7 @@ pub fn evaluate(
     let mut by_action = BTreeMap::<_, Vec<Features>>::new();
     for clip in known.iter().chain(&real) {
         // A folder often has a file for each clip, and its families are its skeletons.
-        let rig = &clip.entry.family;
-        by_action.entry((rig, &clip.entry.action)).or_default().push(clip.features);
+        by_action.entry((&clip.entry.family, &clip.entry.action)).or_default().push(clip.features);
     }
     Ok(Evaluation {
         frechet_distance: reference.frechet_distance(&features_of(&generated), &features_of(&real)),
@@ -111,11 +99,25 @@ pub fn evaluate(
     })
 }
 
-fn measure<'a>(stage: &Stage, entry: &'a Entry, clip: &rigline_scene::Clip) -> Measured<'a> {
+/// What `work` makes of each clip that has an action.
+fn each_clip<'a, T: Send>(
+    clips: &'a Clips,
+    split: Split,
+    errors: &mut Vec<Error>,
+    work: impl Fn(&Stage, &'a Entry, &Clip) -> Result<T> + Sync,
+) -> Vec<T> {
+    let rigs = clips.each_rig(split, errors, |scene, anatomy, entries| {
+        let stage = Stage { scene, anatomy: &anatomy, checks: &Settings::default() };
+        let entries = entries.iter().filter(|entry| !entry.action.is_empty());
+        entries.map(|entry| work(&stage, entry, entry.clip(scene)?)).collect::<Result<Vec<T>>>()
+    });
+    rigs.into_iter().flatten().collect()
+}
+
+fn measure<'a>(stage: &Stage, entry: &'a Entry, clip: &Clip) -> Measured<'a> {
     let playback = Playback::new(stage.scene, stage.anatomy, clip);
     let is_judged = entry.split == Split::HeldOut;
-    let has_error =
-        is_judged && check_clip(stage.scene, Some(stage.anatomy), clip, stage.checks).iter().any(Finding::is_error);
+    let has_error = is_judged && check_playback(&playback, stage.checks).iter().any(Finding::is_error);
     Measured { entry, features: features::of(&playback), foot_slide: features::foot_slide(&playback), has_error }
 }
 

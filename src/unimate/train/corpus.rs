@@ -1,12 +1,11 @@
 //! Turns clips into examples, and decides how often each is drawn.
 
-use std::{collections::BTreeMap, path::Path};
+use std::collections::BTreeMap;
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
-use rayon::prelude::*;
-use rigline_scene::Notes;
+use rigline_scene::{Notes, Scene};
 
 use super::{
     cut::{self, Cut, Take},
@@ -18,7 +17,7 @@ use crate::{
     error::{Error, Result},
     motion::{poses_of_clip, quantile},
     unimate::{
-        clips::{Clips, Entry, Split},
+        clips::{Clips, Entry, MOST_SECONDS, Split},
         prompt::Manner,
         starter::{Action, BUDGET, Beat, FRAME_RATE, Figure, Label, Trait},
     },
@@ -58,13 +57,12 @@ impl Corpus {
     /// Takes only the recipe's actions.
     pub fn load(clips: &Clips, split: Split, recipe: &Recipe) -> Self {
         let mut corpus = Self { actions: recipe.config().actions, ..Self::default() };
-        let files = clips.by_file(split);
-        let rigs: Vec<_> =
-            files.par_iter().map(|(file, entries)| read_rig(clips, file, entries, recipe, &corpus.actions)).collect();
+        let rigs = clips.each_rig(split, &mut corpus.errors, |scene, anatomy, entries| {
+            read_rig(scene, anatomy, entries, recipe, &corpus.actions)
+        });
 
         let mut rng = ChaCha8Rng::seed_from_u64(recipe.seed);
-        for rig in rigs {
-            let Ok((anatomy, examples, notes)) = rig.map_err(|error| corpus.errors.push(error)) else { continue };
+        for (anatomy, examples, notes) in rigs {
             let (rig, mut luck) = (corpus.figures.len(), |_| (0.3 * rng.sample::<f64, _>(StandardNormal)).exp());
             corpus.examples.extend(examples.into_iter().map(|example| Example { rig, ..example }));
             corpus.figures.push(SHORTFALLS.map(|fewer| Figure::reduce(&anatomy, BUDGET - fewer, &mut luck)).into());
@@ -117,13 +115,12 @@ impl Example {
 }
 
 fn read_rig(
-    clips: &Clips,
-    file: &Path,
+    scene: &Scene,
+    anatomy: Anatomy,
     entries: &[&Entry],
     recipe: &Recipe,
     actions: &[Action],
 ) -> Result<(Anatomy, Vec<Example>, Notes)> {
-    let (scene, anatomy) = clips.open(file)?;
     let (mut examples, mut notes) = (Vec::new(), Notes::default());
     for entry in entries {
         let name = entry.captions.last().unwrap_or(&entry.animation);
@@ -131,11 +128,11 @@ fn read_rig(
             notes.add("clips are left out, as their captions name no action of the model's", name);
             continue;
         };
-        let (action, clip) = (&actions[index], entry.clip(&scene).map_err(|error| error.in_file(file))?);
-        let frames = 0..=(clip.duration * FRAME_RATE).round() as u32;
+        let (action, clip) = (&actions[index], entry.clip(scene)?);
+        let frames = 0..=(clip.duration.min(MOST_SECONDS) * FRAME_RATE).round() as u32;
         let times: Vec<f64> = frames.map(|frame| f64::from(frame) / FRAME_RATE).collect();
         let is_afloat = action.is(Trait::Airborne) || entry.category == "marine";
-        let take = Take::of(poses_of_clip(&scene, &anatomy, clip, &times), entry, is_afloat);
+        let take = Take::of(poses_of_clip(scene, &anatomy, clip, &times), entry, is_afloat);
         let example = |cut: Cut, label: Label, share: f64| Example {
             weight: recipe.actions[label.action.unwrap_or(index)].weight
                 * share

@@ -39,6 +39,17 @@ const WARM_UP_STEPS: f64 = 50.0;
 /// The last part of the run, over which the rate falls to nothing.
 const COOL_DOWN: f64 = 0.6;
 
+/// The trainer of either architecture.
+pub trait Training {
+    fn steps_done(&self) -> usize;
+
+    /// Takes one step, and returns its loss.
+    fn step(&mut self) -> Result<f64>;
+
+    /// Writes the checkpoint, and the model as it stands.
+    fn save(&self) -> Result<()>;
+}
+
 pub struct Trainer {
     recipe: Recipe,
     /// All that must be the same for a run to resume.
@@ -84,12 +95,28 @@ impl Trainer {
         Ok(Self { recipe, identity, corpus, draw, folder: folder.to_owned(), network, optimiser, steps_done })
     }
 
-    pub fn steps_done(&self) -> usize {
+    fn sample(&self, rng: &mut impl Rng) -> Sample {
+        let example = &self.corpus.examples[rng.sample(&self.draw)];
+        let action = &self.corpus.actions[example.action];
+        let (figure, mut phrase) = augment::vary(&self.corpus.figures[example.rig], example, action, rng);
+        let label = manners::teach(example, action, &figure, &mut phrase, rng);
+        Sample { figure, phrase, label }
+    }
+
+    fn rates(&self, step: usize) -> Rates {
+        let (step, steps) = (step as f64, self.recipe.steps as f64);
+        let share = (step / WARM_UP_STEPS).min((1.0 - step / steps) / COOL_DOWN + 0.01).min(1.0);
+        let average = (10.0 / (step + 10.0)).max(0.005);
+        Rates { adam: self.recipe.adam_rate * share, muon: self.recipe.muon_rate * share, average }
+    }
+}
+
+impl Training for Trainer {
+    fn steps_done(&self) -> usize {
         self.steps_done
     }
 
-    /// Takes one step, and returns its loss.
-    pub fn step(&mut self) -> Result<f64> {
+    fn step(&mut self) -> Result<f64> {
         let (step, batch) = (self.steps_done + 1, self.recipe.batch);
         let mut rng = ChaCha8Rng::seed_from_u64(self.recipe.seed);
         rng.set_stream(step as u64);
@@ -111,24 +138,8 @@ impl Trainer {
         Ok(loss)
     }
 
-    /// Writes the checkpoint, and the model as it stands.
-    pub fn save(&self) -> Result<()> {
+    fn save(&self) -> Result<()> {
         checkpoint::save(&self.folder, &self.identity, self.steps_done, &self.optimiser)?;
         starter::write_folder(&self.folder, &self.recipe.config(), self.optimiser.averages())
-    }
-
-    fn sample(&self, rng: &mut impl Rng) -> Sample {
-        let example = &self.corpus.examples[rng.sample(&self.draw)];
-        let action = &self.corpus.actions[example.action];
-        let (figure, mut phrase) = augment::vary(&self.corpus.figures[example.rig], example, action, rng);
-        let label = manners::teach(example, action, &figure, &mut phrase, rng);
-        Sample { figure, phrase, label }
-    }
-
-    fn rates(&self, step: usize) -> Rates {
-        let (step, steps) = (step as f64, self.recipe.steps as f64);
-        let share = (step / WARM_UP_STEPS).min((1.0 - step / steps) / COOL_DOWN + 0.01).min(1.0);
-        let average = (10.0 / (step + 10.0)).max(0.005);
-        Rates { adam: self.recipe.adam_rate * share, muon: self.recipe.muon_rate * share, average }
     }
 }

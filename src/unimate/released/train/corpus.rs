@@ -1,17 +1,14 @@
 //! Reads a corpus into features and text vectors.
 
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
-};
+use std::collections::HashMap;
 
-use rayon::prelude::*;
+use rigline_scene::Scene;
 
 use super::filter;
 use crate::{
     error::{Error, Result},
     unimate::{
-        clips::{Clips, Entry, Split},
+        clips::{Clips, Entry, MOST_SECONDS, Split},
         released::{
             data::{FRAME_RATE, Frame, Puppet, Skeleton, Statistics},
             text::{TextEncoder, Vector},
@@ -44,16 +41,12 @@ pub struct Corpus {
 impl Corpus {
     /// Takes the `train` split, with rigs cut down as for [`Puppet::new`].
     pub(super) fn load(clips: &Clips, most_joints: usize, family: &str) -> Result<Self> {
-        let (by_file, encoder) = (clips.by_file(Split::Training), TextEncoder::installed()?);
-        let read = |(path, entries): &(PathBuf, Vec<&Entry>)| {
-            (entries.len(), read_rig(clips, path, entries, most_joints, family).map_err(|error| error.in_file(path)))
-        };
-        let (mut rigs, mut left_out, mut errors) = (Vec::new(), 0, Vec::new());
-        for (listed, rig) in by_file.par_iter().map(read).collect::<Vec<_>>() {
-            let Ok(rig) = rig.map_err(|error| errors.push(error)) else { continue };
-            left_out += listed - rig.clips.len();
-            rigs.extend((!rig.clips.is_empty()).then_some(rig));
-        }
+        let (encoder, mut errors) = (TextEncoder::installed()?, Vec::new());
+        let read = clips.each_rig(Split::Training, &mut errors, |scene, anatomy, entries| {
+            Ok((entries.len(), read_rig(scene, Puppet::new(scene, &anatomy, most_joints, family)?, entries)?))
+        });
+        let left_out = read.iter().map(|(listed, rig)| listed - rig.clips.len()).sum();
+        let rigs: Vec<Rig> = read.into_iter().map(|(_, rig)| rig).filter(|rig| !rig.clips.is_empty()).collect();
         if rigs.is_empty() {
             let remedy = "add captioned clips of 8 frames or more in which the joints move";
             return Err(errors
@@ -81,12 +74,11 @@ impl Corpus {
     }
 }
 
-fn read_rig(listed: &Clips, path: &Path, entries: &[&Entry], most_joints: usize, family: &str) -> Result<Rig> {
-    let (scene, anatomy) = listed.open(path)?;
-    let (puppet, mut clips) = (Puppet::new(&scene, &anatomy, most_joints, family)?, Vec::new());
+fn read_rig(scene: &Scene, puppet: Puppet, entries: &[&Entry]) -> Result<Rig> {
+    let mut clips = Vec::new();
     for entry in entries {
-        let clip = entry.clip(&scene)?;
-        let poses = puppet.poses(clip, (clip.duration.min(600.0) * FRAME_RATE).round() as usize + 1);
+        let clip = entry.clip(scene)?;
+        let poses = puppet.poses(clip, (clip.duration.min(MOST_SECONDS) * FRAME_RATE).round() as usize + 1);
         let poses = filter::usable(&puppet.skeleton.tree, poses).filter(|_| !entry.captions.is_empty());
         clips.extend(poses.map(|poses| Example { frames: puppet.encode(&poses).0, captions: entry.captions.clone() }));
     }

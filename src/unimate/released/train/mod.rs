@@ -20,7 +20,6 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use crate::unimate::clips::Clips;
 use augment::Motion;
 use corpus::Corpus;
 use loss::{Loss, Sample};
@@ -36,10 +35,11 @@ use super::{
 use crate::{
     error::{Error, Result},
     unimate::{
+        clips::Clips,
         device::Compute,
         flow,
         train::{
-            checkpoint,
+            Training, checkpoint,
             optimiser::{Optimiser, Parameters, starting_weight},
         },
     },
@@ -127,37 +127,6 @@ impl Trainer {
         &self.card.licence
     }
 
-    pub fn steps_done(&self) -> usize {
-        self.steps_done
-    }
-
-    /// Takes one step, and returns its loss. Samples go through the network one to a thread, with no padding.
-    pub fn step(&mut self) -> Result<f64> {
-        let (step, batch) = (self.steps_done + 1, self.recipe.batch);
-        let numbers: Vec<usize> = (step * batch..(step + 1) * batch).collect();
-        let (mut loss, mut gradients) = (0.0, self.optimiser.no_gradients()?);
-        for numbers in numbers.chunks(if self.device.is_cpu() { rayon::current_num_threads() } else { 1 }) {
-            let results = numbers.par_iter().map(|&number| {
-                let loss = (Loss::of(&self.network, &self.sample(number)?)?.total()? / batch as f64)?;
-                Ok((f64::from(loss.to_scalar::<f32>()?), loss.backward()?))
-            });
-            for (part, store) in results.collect::<Result<Vec<_>>>()? {
-                loss += part;
-                self.optimiser.add_gradients(&mut gradients, &store)?;
-            }
-        }
-        let rate = self.recipe.rate * schedule::rate(step - 1, self.recipe.steps);
-        self.optimiser.update_by_adam(step, gradients, rate, WEIGHT_DECAY, 1.0 - schedule::decay(step))?;
-        self.steps_done = step;
-        Ok(loss)
-    }
-
-    /// Writes the checkpoint, and the model as it stands.
-    pub fn save(&self) -> Result<()> {
-        checkpoint::save(&self.folder, &self.identity, self.steps_done, &self.optimiser)?;
-        Folder::write(&self.folder, &self.card, self.optimiser.averages())
-    }
-
     fn sample(&self, number: usize) -> Result<Sample> {
         let mut rng = ChaCha8Rng::seed_from_u64(self.recipe.seed);
         rng.set_stream(number as u64);
@@ -191,6 +160,38 @@ impl Trainer {
             spread: matrix(&spreads, device)?,
             motion,
         })
+    }
+}
+
+impl Training for Trainer {
+    fn steps_done(&self) -> usize {
+        self.steps_done
+    }
+
+    /// Samples go through the network one to a thread, with no padding.
+    fn step(&mut self) -> Result<f64> {
+        let (step, batch) = (self.steps_done + 1, self.recipe.batch);
+        let numbers: Vec<usize> = (step * batch..(step + 1) * batch).collect();
+        let (mut loss, mut gradients) = (0.0, self.optimiser.no_gradients()?);
+        for numbers in numbers.chunks(if self.device.is_cpu() { rayon::current_num_threads() } else { 1 }) {
+            let results = numbers.par_iter().map(|&number| {
+                let loss = (Loss::of(&self.network, &self.sample(number)?)?.total()? / batch as f64)?;
+                Ok((f64::from(loss.to_scalar::<f32>()?), loss.backward()?))
+            });
+            for (part, store) in results.collect::<Result<Vec<_>>>()? {
+                loss += part;
+                self.optimiser.add_gradients(&mut gradients, &store)?;
+            }
+        }
+        let rate = self.recipe.rate * schedule::rate(step - 1, self.recipe.steps);
+        self.optimiser.update_by_adam(step, gradients, rate, WEIGHT_DECAY, 1.0 - schedule::decay(step))?;
+        self.steps_done = step;
+        Ok(loss)
+    }
+
+    fn save(&self) -> Result<()> {
+        checkpoint::save(&self.folder, &self.identity, self.steps_done, &self.optimiser)?;
+        Folder::write(&self.folder, &self.card, self.optimiser.averages())
     }
 }
 
