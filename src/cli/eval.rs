@@ -23,7 +23,7 @@ use crate::{
 #[derive(clap::Args)]
 pub struct Args {
     /// `starter`, a released model's name, or a model's folder
-    #[arg(long, default_value = "starter")]
+    #[arg(long, default_value = Model::STARTER)]
     model: PathBuf,
     /// Takes for each held-out clip
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u64).range(1..=100))]

@@ -50,7 +50,7 @@ pub struct Args {
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true, ignore_case = true)]
     forward: Option<Facing>,
     /// A model's folder, a name that `rigline model list` shows, or `starter` for the embedded model
-    #[arg(long, default_value = "starter")]
+    #[arg(long, default_value = Model::STARTER)]
     model: PathBuf,
     /// How to get from noise to motion [default: the model's]
     #[arg(long, ignore_case = true)]

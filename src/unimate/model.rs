@@ -14,6 +14,9 @@ pub enum Model {
 }
 
 impl Model {
+    /// The name of the embedded model.
+    pub const STARTER: &str = "starter";
+
     /// The model in `folder`, or else the embedded one.
     pub fn open(folder: Option<&Path>, device: DeviceChoice) -> Result<Self> {
         match folder.map(Self::locate).transpose()? {
@@ -26,7 +29,7 @@ impl Model {
 
     /// `None` if `name` means the embedded model.
     pub fn folder(name: &Path) -> Option<&Path> {
-        Some(name).filter(|name| name.as_os_str() != "starter")
+        Some(name).filter(|name| name.as_os_str() != Self::STARTER)
     }
 
     pub fn as_starter(&self) -> Option<&starter::Model> {
@@ -40,7 +43,13 @@ impl Model {
 
     /// The folder that a user means by `name`.
     pub fn locate(name: &Path) -> Result<PathBuf> {
-        if Self::is_release(name) { hub::locate(&name.to_string_lossy()) } else { Ok(name.to_owned()) }
+        if Self::is_release(name) {
+            return hub::locate(&name.to_string_lossy());
+        }
+        let remedy = "name a model's folder, or a model that `rigline model list` shows";
+        name.is_dir()
+            .then(|| name.to_owned())
+            .ok_or_else(|| Error::usage("there is no such model", remedy).in_file(name))
     }
 
     /// Reads all that [`Self::open`] leaves for the first draw.

@@ -2,11 +2,10 @@
 
 use serde::Serialize;
 
-use super::STARTER;
 use crate::{
     cli::{Outcome, print},
     error::Result,
-    unimate::{hub, starter},
+    unimate::{Model, hub, starter},
 };
 
 /// Show the models that rigline knows, and which are on this machine
@@ -28,7 +27,7 @@ struct Entry {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let (about, licence) = ("the default, built in", starter::Config::embedded()?.licence);
-    let mut entries = vec![Entry { name: STARTER, about, licence, is_present: true, folder: None }];
+    let mut entries = vec![Entry { name: Model::STARTER, about, licence, is_present: true, folder: None }];
     entries.extend(hub::RELEASES.iter().map(|release| {
         let folder = hub::locate(release.name).ok().map(|folder| folder.display().to_string());
         let (name, about, licence) = (release.name, release.about, release.licence.to_owned());

@@ -9,9 +9,6 @@ mod verify;
 use super::Outcome;
 use crate::error::Result;
 
-/// The name of the embedded model.
-const STARTER: &str = "starter";
-
 /// Work with motion models
 #[derive(clap::Args)]
 pub struct Args {

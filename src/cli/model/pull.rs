@@ -2,11 +2,14 @@
 
 use std::io::{self, IsTerminal};
 
-use super::{STARTER, progress};
+use super::progress;
 use crate::{
     cli::{Outcome, print},
     error::{Error, Result},
-    unimate::hub::{self, Release},
+    unimate::{
+        Model,
+        hub::{self, Release},
+    },
 };
 
 /// Download a released model, with its text encoder, into the Hugging Face cache
@@ -23,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    if args.model == STARTER {
+    if args.model == Model::STARTER {
         return Err(Error::usage("the starter model is built in", "use it without a pull"));
     }
     let releases: Vec<_> = Release::named(&args.model)?.with_needs().collect();

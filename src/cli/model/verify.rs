@@ -1,10 +1,10 @@
 //! `rigline model verify`.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use serde::Serialize;
 
-use super::{STARTER, progress};
+use super::progress;
 use crate::{
     cli::{Outcome, device::DeviceArgs, print},
     error::Result,
@@ -39,7 +39,8 @@ struct Verdict<'a> {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let pulled = hub::RELEASES.iter().map(|release| release.name).filter(|name| hub::locate(name).is_ok());
-    let names = args.model.as_deref().map_or_else(|| [STARTER].into_iter().chain(pulled).collect(), |name| vec![name]);
+    let names =
+        args.model.as_deref().map_or_else(|| [Model::STARTER].into_iter().chain(pulled).collect(), |name| vec![name]);
     let (device, mut verdicts) = (args.device.choice()?, Vec::new());
     for name in names {
         let mut verdict = Verdict { name, ..Verdict::default() };
@@ -65,7 +66,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 /// Fills in what it finds on the way.
 fn verify(verdict: &mut Verdict, device: DeviceChoice) -> Result<()> {
     let name = verdict.name;
-    let mut folder = (name != STARTER).then(|| PathBuf::from(name));
+    let mut folder = Model::folder(Path::new(name)).map(Path::to_owned);
     if let Ok(release) = Release::named(name) {
         for part in release.with_needs() {
             verdict.warnings.extend(hub::verify(part, &progress::show(part.name))?.warnings);

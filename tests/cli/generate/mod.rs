@@ -144,7 +144,7 @@ fn a_static_prop_is_refused() {
 
 #[test]
 fn a_missing_model_and_an_absurd_length_are_refused() {
-    generate(fixture("lamp"), "jump", "--model nowhere").1.exits(1).says(&["nowhere", "config.json"]);
+    generate(fixture("lamp"), "jump", "--model nowhere").1.exits(2).says(&["nowhere", "no such model"]);
     generate(fixture("lamp"), "jump", "--seconds nan").1.exits(2).says(&["length"]);
 }
 
