@@ -40,7 +40,9 @@ impl Files {
         }
     }
 
-    pub fn read(folder: &Path) -> Result<Self> {
+    /// Those in `folder`, or else the embedded ones.
+    pub fn of(folder: Option<&Path>) -> Result<Self> {
+        let Some(folder) = folder else { return Ok(Self::embedded()) };
         let file = |name: &str| {
             let path = folder.join(name);
             let bytes = fs::read(&path).map_err(|error| Error::io("read this part of the model", &path, &error))?;

@@ -1,8 +1,11 @@
 //! From a prompt and a rig to a clip.
 
-use std::{collections::HashMap, path::Path};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
-use candle_core::{DType, Tensor};
+use candle_core::{DType, Device, Tensor, safetensors::load_buffer};
 use candle_nn::VarBuilder;
 use rigline_scene::{Notes, Scene};
 
@@ -31,8 +34,8 @@ use crate::{
 pub struct Model {
     pub config: Config,
     pub device: DeviceChoice,
+    folder: Option<PathBuf>,
     network: Network,
-    weights: HashMap<String, Tensor>,
     reader: PromptReader,
     hash: String,
 }
@@ -42,23 +45,11 @@ impl Model {
     pub fn open(folder: Option<&Path>, device: DeviceChoice) -> Result<Self> {
         let device = device.for_small_network();
         let compute = device.open()?;
-        let files = folder.map_or_else(|| Ok(Files::embedded()), Files::read)?;
+        let files = Files::of(folder)?;
         let config = files.config.parse(Config::parse)?;
-        let (network, weights) = files.motion.parse(|bytes| {
-            let weights = candle_core::safetensors::load_buffer(bytes, &compute.device)?;
-            Ok((
-                Network::load(VarBuilder::from_tensors(weights.clone(), DType::F32, &compute.device), &config)?,
-                weights,
-            ))
-        })?;
-        Ok(Self {
-            device,
-            network,
-            weights,
-            reader: files.text.parse(PromptReader::from_bytes)?,
-            hash: files.hash(&config),
-            config,
-        })
+        let network = files.motion.parse(|bytes| load_network(bytes, &config, &compute.device))?;
+        let (reader, hash) = (files.text.parse(PromptReader::from_bytes)?, files.hash(&config));
+        Ok(Self { config, device, folder: folder.map(Path::to_owned), network, reader, hash })
     }
 
     pub fn probe(&self) -> Result<Vec<f32>> {
@@ -74,8 +65,9 @@ impl Model {
         &self.network
     }
 
-    pub fn weights(&self) -> &HashMap<String, Tensor> {
-        &self.weights
+    /// Reads them again, since the network holds them only as they are packed for speed.
+    pub fn read_weights(&self, device: &Device) -> Result<HashMap<String, Tensor>> {
+        Files::of(self.folder.as_deref())?.motion.parse(|bytes| Ok(load_buffer(bytes, device)?))
     }
 
     /// For each seed, the samples of a phrase on the whole body, and its length.
@@ -142,6 +134,16 @@ impl Model {
         };
         Ok(passages.into_iter().zip(doubts).map(finish).collect())
     }
+}
+
+pub(super) fn load_network(bytes: &[u8], config: &Config, device: &Device) -> Result<Network> {
+    let weights = load_buffer(bytes, device)?;
+    // A config with too few layers would load the first of them without complaint.
+    let spare_layer = format!("transformer_blocks.{}.", config.network.layers);
+    if weights.keys().any(|name| name.starts_with(&spare_layer)) {
+        return Err(Error::new("it has more layers than its config", "use the `config.json` that came with it"));
+    }
+    Ok(Network::load(VarBuilder::from_tensors(weights, DType::F32, device), config)?)
 }
 
 /// Turns cues into passages, one for each seed.

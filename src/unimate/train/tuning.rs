@@ -53,7 +53,7 @@ pub(super) fn start_from(base: &Model, recipe: &Recipe, optimiser: &mut Optimise
         return Err(Error::usage("the recipe does not fit the model to start from", remedy));
     }
     let mut state: HashMap<String, Tensor> = optimiser.state().into_iter().collect();
-    for (name, weight) in base.weights() {
+    for (name, weight) in base.read_weights(device)? {
         state.extend(["weight", "average"].map(|part| (format!("{part}.{name}"), weight.clone())));
     }
     Ok(optimiser.restore(state, device)?)
