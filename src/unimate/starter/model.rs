@@ -167,11 +167,11 @@ impl Stage<'_> {
             }
         }
         let join = |parts: &Vec<(&Cue, Phrase)>| {
-            let timings = play::timings(parts, request.seconds, request.is_loop);
+            let timings = play::timings(parts, request.seconds, request.is_loop)?;
             let passages = parts.iter().zip(timings).map(|((cue, phrase), timing)| self.passage(cue, phrase, timing));
-            passages.reduce(|first, next| first.then(self.fit.anatomy, next))
+            Ok(passages.reduce(|first, next| first.then(self.fit.anatomy, next)))
         };
-        Ok(parts.iter().filter_map(join).collect())
+        parts.iter().map(join).filter_map(Result::transpose).collect()
     }
 
     fn edit(&self, edit: &Edit, cue: &Cue) -> Result<Vec<Passage>> {

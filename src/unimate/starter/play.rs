@@ -5,6 +5,7 @@ use glam::{DQuat, DVec3};
 use super::{FRAME_RATE, Goals, Phrase, Trait, script::Cue};
 use crate::{
     anatomy::Anatomy,
+    error::{Error, Result},
     motion::{BodyPose, ease},
 };
 
@@ -38,7 +39,7 @@ pub fn draws_to_fill(seconds: f64) -> usize {
 
 /// A cycle is played a whole number of times, so that it loops. Time to spare goes to the cycles, or else to the last
 /// pose; with too little, everything hurries.
-pub fn timings(parts: &[(&Cue, Phrase)], seconds: Option<f64>, is_loop: bool) -> Vec<Timing> {
+pub fn timings(parts: &[(&Cue, Phrase)], seconds: Option<f64>, is_loop: bool) -> Result<Vec<Timing>> {
     let is_cycle = |index: usize| parts[index].0.action.cycle.is_some();
     let is_elastic = |index: usize| is_cycle(index) || parts[index].0.action.is(Trait::Lasting);
     let turns = |index: usize, frames: f64| (frames / FRAME_RATE / parts[index].1.seconds).round().max(1.0);
@@ -54,6 +55,10 @@ pub fn timings(parts: &[(&Cue, Phrase)], seconds: Option<f64>, is_loop: bool) ->
     let wanted = seconds.map_or(usual, |seconds| seconds * FRAME_RATE + joins).round();
 
     let mut left = wanted as usize;
+    if parts.len() > 1 && left < JOIN * parts.len() {
+        let cause = format!("the clip is too short for {} motions", parts.len());
+        return Err(Error::usage(cause, "ask for 0.3 seconds or more"));
+    }
     let timing = |index: usize| {
         let frames = natural(index)
             * match () {
@@ -61,13 +66,17 @@ pub fn timings(parts: &[(&Cue, Phrase)], seconds: Option<f64>, is_loop: bool) ->
                 () if elastic > 0.0 && seconds.is_some() && is_elastic(index) => 1.0 + (wanted - total) / elastic,
                 () => 1.0,
             };
-        let last = if index + 1 == parts.len() { left } else { frames.round() as usize }.max(JOIN.min(wanted as usize));
-        left = left.saturating_sub(last);
+        // Each part of a chain lasts at least as long as a join, and the last has what is left.
+        let last = match parts.len() - 1 - index {
+            0 => left,
+            later => (frames.round() as usize).clamp(JOIN, left - JOIN * later),
+        };
+        left -= last;
         let frames_a_phrase =
             if is_cycle(index) { last as f64 / turns(index, last as f64) } else { frames.min(last as f64) };
         Timing { last, frames_a_phrase, is_cycle: is_cycle(index) }
     };
-    all.map(timing).collect()
+    Ok(all.map(timing).collect())
 }
 
 impl Timing {

@@ -56,3 +56,11 @@ fn two_actions_follow_each_other_without_a_jolt() {
     assert!(foot[..45].iter().any(|place| place.distance(foot[0]) > 0.25) && head[45].y > 1.1 && head[150].y < 0.6);
     assert!(head.windows(2).all(|step| step[0].distance(step[1]) < 0.3));
 }
+
+#[test]
+fn a_short_chain_has_the_asked_length_or_is_refused() {
+    for prompt in ["walks, then jumps", "walks, then jumps, then runs, then dies"] {
+        assert_eq!(humanoid(prompt, "head", "--seconds 0.3 --raw").len(), 10, "{prompt}");
+        generate(fixture("humanoid"), prompt, "--seconds 0.1").1.exits(2).says(&["too short", "0.3 seconds"]);
+    }
+}
