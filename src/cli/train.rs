@@ -88,7 +88,8 @@ struct Change {
 pub fn run(args: Args) -> Result<Outcome> {
     let text = args.recipe.as_deref().map(yaml::read).transpose()?;
     let base = args.from.as_deref().and_then(Model::folder).map(Model::locate).transpose()?;
-    let is_released = text.as_deref().is_some_and(released::train::Recipe::is_in)
+    let is_for_released = text.as_deref().map(released::train::Recipe::is_in).transpose();
+    let is_released = is_for_released.map_err(|error| in_recipe(&args, error))? == Some(true)
         || base.as_deref().is_some_and(released::Model::is_in);
     if is_released && args.from.is_some() && base.is_none() {
         return Err(Error::usage("the recipe is for the paper's architecture", "leave out --from starter"));

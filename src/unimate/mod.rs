@@ -30,6 +30,7 @@ pub mod released;
 mod request;
 pub mod starter;
 pub mod train;
+mod version;
 
 pub use choose::{Stage, Take};
 pub use job::{Generation, GenerationReport};

@@ -94,3 +94,16 @@ fn a_corpus_file_whose_parser_runs_away_is_left_out() {
     let report = run.exits(1).says(&["long.bvh: reading it took more than 16 MB"]).json();
     assert!(report["steps_done"] == 1 && report["errors"][0]["file"] == "corpus/long.bvh", "{report}");
 }
+
+#[test]
+fn a_recipe_of_either_kind_states_a_version_that_is_known() {
+    let scratch = project(RECIPE);
+    let refuses = |recipe: &str, words: &str| {
+        scratch.write("recipe.yaml", recipe).run(&format!("{TRAIN} model")).exits(2).says(&["recipe.yaml", words]);
+    };
+    refuses("version: 2\nepochs: 3", "version 2");
+    refuses("version: 2\narchitecture: other", "version 2");
+    refuses("architecture: unimate", "`version` is missing");
+    // Old Macs end lines so.
+    refuses("version: 1\rarchitecture: unimate\rlicense: MIT\rbatch: 0", "`batch` is 0");
+}

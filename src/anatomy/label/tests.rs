@@ -160,6 +160,7 @@ fn a_fault_in_overrides_gets_its_line() {
         fault("version: 1\nroles:\n  hnad_l: left_hand"),
         "line 3: the rig has no joint `hnad_l`; did you mean `hand_l`?"
     );
+    assert!(fault("version: 2\nwings: 4").contains("version 2"));
     assert!(fault("version: 1\nroles:\n  hand_l: left_hnd").contains("did you mean `left_hand`"));
     assert!(fault("version: 1\nfollows:\n  thigh_l: foot_l").starts_with("line 3: a joint cannot follow"));
 }

@@ -2,7 +2,10 @@
 
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    unimate::version::refuse_newer,
+};
 
 const VERSION_KEY: &str = "rigline_text_version";
 const VERSION: u32 = 1;
@@ -16,15 +19,10 @@ pub struct ModelFile<'a>(SafeTensors<'a>);
 impl<'a> ModelFile<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
         let (_, header) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
-        let version = header.metadata().as_ref().and_then(|entries| entries.get(VERSION_KEY)?.parse::<u32>().ok());
-        match version {
-            Some(VERSION) => SafeTensors::deserialize(bytes).map(Self).map_err(damaged),
-            Some(newer) if newer > VERSION => Err(Error::new(
-                format!("the text model has format version {newer}, and this rigline reads version {VERSION}"),
-                "upgrade rigline",
-            )),
-            _ => Err(damaged("it has no format version")),
-        }
+        let version = header.metadata().as_ref().and_then(|entries| entries.get(VERSION_KEY)?.parse().ok());
+        refuse_newer(version, VERSION)?;
+        version.ok_or_else(|| damaged("it has no format version"))?;
+        SafeTensors::deserialize(bytes).map(Self).map_err(damaged)
     }
 
     fn tensor(&self, name: &str, dtype: Dtype) -> Result<TensorView<'a>> {

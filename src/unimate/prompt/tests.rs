@@ -153,7 +153,7 @@ fn refusal(from: &str, to: &str) -> String {
 
 #[test]
 fn a_newer_file_asks_for_an_upgrade() {
-    assert!(refusal(r#"version":"1""#, r#"version":"2""#).ends_with("upgrade rigline"));
+    assert!(refusal(r#"version":"1""#, r#"version":"2""#).ends_with("use a newer rigline"));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     error::{Error, Result},
-    unimate::prompt::Manner,
+    unimate::{prompt::Manner, version::refuse_newer},
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -100,9 +100,7 @@ impl Config {
             )
         };
         let value: serde_json::Value = serde_json::from_str(&rigline_scene::decode_text(bytes)).map_err(foreign)?;
-        if let Some(version) = value["version"].as_u64().filter(|&version| version > Self::VERSION.into()) {
-            return Err(Error::new(format!("the model has format version {version}"), "use a newer rigline"));
-        }
+        refuse_newer(value["version"].as_u64(), Self::VERSION)?;
         let config: Self = serde_json::from_value(value).map_err(foreign)?;
         config.network.check()?;
         Ok(config)

@@ -5,11 +5,13 @@ use std::{collections::HashMap, fs, io, path::Path};
 use candle_core::Device;
 use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::optimiser::Optimiser;
 use crate::{
     asset,
     error::{Error, Result},
+    unimate::version::refuse_newer,
 };
 
 const FILE: &str = "checkpoint.safetensors";
@@ -21,7 +23,7 @@ const KEY: &str = "rigline";
 struct Header {
     version: u32,
     step: usize,
-    recipe: serde_json::Value,
+    recipe: Value,
 }
 
 pub fn is_in(folder: &Path) -> bool {
@@ -47,11 +49,10 @@ pub fn resume(folder: &Path, recipe: &impl Serialize, optimiser: &mut Optimiser,
     let damaged = || refuse("the checkpoint is damaged", "remove it to train from the start");
     let header = SafeTensors::read_metadata(&bytes)
         .ok()
-        .and_then(|(_, header)| serde_json::from_str::<Header>(header.metadata().as_ref()?.get(KEY)?).ok());
+        .and_then(|(_, header)| serde_json::from_str::<Value>(header.metadata().as_ref()?.get(KEY)?).ok());
     let header = header.ok_or_else(damaged)?;
-    if header.version > VERSION {
-        return Err(refuse(&format!("the checkpoint has format version {}", header.version), "use a newer rigline"));
-    }
+    refuse_newer(header["version"].as_u64(), VERSION).map_err(|error| error.in_file(&path))?;
+    let header = Header::deserialize(header).map_err(|_| damaged())?;
     if header.recipe != serde_json::json!(recipe) {
         let remedy = "train with that recipe, step count and data to resume it, or name another output folder";
         return Err(refuse("the checkpoint comes from another recipe", remedy));

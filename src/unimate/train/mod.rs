@@ -24,7 +24,7 @@ use rayon::prelude::*;
 pub use corpus::Corpus;
 use loss::Sample;
 use optimiser::{Optimiser, Rates};
-pub use recipe::{Recipe, STARTER_RECIPE};
+pub use recipe::{Recipe, STARTER_RECIPE, check_run};
 pub use tuning::held_out_error;
 
 use super::{

@@ -19,6 +19,7 @@ pub const STARTER_RECIPE: &str = include_str!("../../../models/starter/recipe.ya
 pub struct Recipe {
     pub version: u32,
     pub name: String,
+    #[serde(alias = "license")]
     pub licence: String,
     pub network: Sizes,
     pub seed: u64,
@@ -50,11 +51,14 @@ impl Recipe {
     pub fn parse(text: &str) -> Result<Self> {
         let recipe: Self = crate::yaml::parse(text, Self::VERSION)?;
         recipe.network.check()?;
-        let mut numbers = recipe.actions.iter().map(|action| action.weight).chain([recipe.adam_rate, recipe.muon_rate]);
-        if recipe.steps == 0 || !(1..=4096).contains(&recipe.batch) || !numbers.all(|n| n > 0.0 && n.is_finite()) {
+        check_run(recipe.steps, recipe.batch, &[("adam_rate", recipe.adam_rate), ("muon_rate", recipe.muon_rate)])?;
+        if recipe.actions.is_empty() {
+            return Err(Error::usage("`actions` is empty", "list those to train on"));
+        }
+        if let Some(action) = recipe.actions.iter().find(|action| !(action.weight > 0.0 && action.weight.is_finite())) {
             return Err(Error::usage(
-                "a step count, batch, rate or weight is out of range",
-                "make each above 0, and the batch at most 4096",
+                format!("the weight of `{}` is {}", action.name, action.weight),
+                "make it above 0",
             ));
         }
         Ok(recipe)
@@ -98,5 +102,19 @@ impl Recipe {
             network: self.network.clone(),
             actions: self.actions.iter().map(action).collect(),
         }
+    }
+}
+
+/// The numbers that the recipes of both architectures have.
+pub fn check_run(steps: usize, batch: usize, rates: &[(&str, f64)]) -> Result<()> {
+    if steps == 0 {
+        return Err(Error::usage("`steps` is 0", "make it 1 or more"));
+    }
+    if !(1..=4096).contains(&batch) {
+        return Err(Error::usage(format!("`batch` is {batch}"), "make it 1 to 4096"));
+    }
+    match rates.iter().find(|(_, rate)| !(f64::MIN_POSITIVE..=1.0).contains(rate)) {
+        Some((key, rate)) => Err(Error::usage(format!("`{key}` is {rate}"), "make it above 0, and at most 1")),
+        None => Ok(()),
     }
 }

@@ -115,6 +115,7 @@ fn the_clip_is_added_to_the_asset_and_says_where_it_came_from() {
     let clip = &after.clips[before.clips.len()];
     assert_eq!((clip.name.as_str(), clip.duration), ("new", 1.5));
     let record = &clip.properties["rigline"];
+    assert_eq!(record["version"], 1);
     assert_eq!([&record["prompt"], &record["action"], &record["model"]], ["the lamp hops", "jump", "starter"]);
     assert_eq!((record["seed"].as_u64(), record["licence"].as_str()), (Some(3), Some("MIT OR Apache-2.0")));
 }

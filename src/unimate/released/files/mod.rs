@@ -27,13 +27,14 @@ use super::{Config, data::Statistics};
 use crate::{
     asset,
     error::{Error, Result},
+    unimate::version::refuse_newer,
 };
 
 const CONFIG: &str = "config.json";
 const STATISTICS: &str = "dataset_stats.npy";
 const CHECKPOINTS: &str = "checkpoints";
 const TRAINED_WEIGHTS: &str = "weights.safetensors";
-const VERSION: u64 = 1;
+const VERSION: u32 = 1;
 const UNSTATED_LICENCE: &str =
     "not stated; the released UniMate weights are probably CC-BY-NC-4.0, which forbids commercial use";
 
@@ -52,7 +53,7 @@ pub struct Card {
 /// What a trained model's `config.json` has under `rigline`, besides the authors' keys.
 #[derive(Serialize, Deserialize)]
 struct Trained {
-    version: u64,
+    version: u32,
     most_joints: usize,
     statistics: BTreeMap<String, Statistics>,
 }
@@ -144,9 +145,7 @@ impl Card {
 
 impl Trained {
     fn parse(json: &Value) -> Result<Self> {
-        if let Some(version) = json["version"].as_u64().filter(|&version| version > VERSION) {
-            return Err(Error::new(format!("the model has format version {version}"), "use a newer rigline"));
-        }
+        refuse_newer(json["version"].as_u64(), VERSION)?;
         Self::deserialize(json).map_err(|error| pickle::damaged(format!("its `rigline` section is damaged: {error}")))
     }
 }

@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     error::{Error, Result},
-    unimate::released::{Config, files::check_sizes},
+    unimate::{
+        released::{Config, files::check_sizes},
+        train::check_run,
+    },
 };
 
 /// `models/unimate/small.yaml` explains each field. What a recipe leaves out is as in the released model's training.
@@ -14,6 +17,7 @@ pub struct Recipe {
     pub version: u32,
     pub architecture: Architecture,
     pub name: String,
+    #[serde(alias = "license")]
     pub licence: Option<String>,
     pub network: Option<Sizes>,
     pub seed: u64,
@@ -65,18 +69,20 @@ impl Default for Sizes {
 impl Recipe {
     const VERSION: u32 = 1;
 
-    /// Whether a recipe is for this trainer. The starter's name no architecture.
-    pub fn is_in(text: &str) -> bool {
-        text.lines().any(|line| line.trim_start_matches(['"', '\'', ' ', '{']).starts_with("architecture"))
+    /// Whether a recipe is for this trainer. The starter's name no architecture. Either kind must state its version.
+    pub fn is_in(text: &str) -> Result<bool> {
+        #[derive(Deserialize)]
+        struct Head {
+            #[serde(rename = "version")]
+            _version: u32,
+            architecture: Option<Architecture>,
+        }
+        Ok(crate::yaml::parse::<Head>(text, Self::VERSION)?.architecture.is_some())
     }
 
     pub fn parse(text: &str) -> Result<Self> {
         let recipe: Self = crate::yaml::parse(text, Self::VERSION)?;
-        if recipe.steps == 0 || !(1..=4096).contains(&recipe.batch) || !(f64::MIN_POSITIVE..=1.0).contains(&recipe.rate)
-        {
-            let remedy = "make each above 0, the batch at most 4096 and the rate at most 1";
-            return Err(Error::usage("the step count, batch or rate is out of range", remedy));
-        }
+        check_run(recipe.steps, recipe.batch, &[("rate", recipe.rate)])?;
         check_sizes(&recipe.config()).map_err(|error| {
             let keys = [("latent_dim", "width"), ("num_", ""), ("max_motion_length", "frames"), ("max_", "")];
             let reword = |text: String| keys.iter().fold(text, |text, (theirs, ours)| text.replace(theirs, ours));
