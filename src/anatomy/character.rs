@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::Path};
 
 use glam::{DAffine3, DVec3};
-use rigline_scene::{Limit, Notes, RawScene, Scene, Transform};
+use rigline_scene::{Notes, RawScene, Scene, Transform};
 
 use super::{
     Anatomy, Convention, Overrides, Role, Segment,
@@ -45,9 +45,6 @@ impl<'a> Character<'a> {
     }
 
     pub fn of(scene: &'a Scene, overrides: &Overrides) -> Result<Self> {
-        let count = scene.nodes.iter().filter(|node| node.is_joint || node.mesh.is_some()).count();
-        let largest = scene.skeletons().iter().map(|skeleton| skeleton.joints.len()).max().unwrap_or(count);
-        Limit::JOINTS.check(largest as f64, "its skeleton has")?;
         let character = Self::in_pose(scene, bind_pose(scene), overrides)?;
         let (upright, stray_feet) = (stood_up(&character), character.stray_feet());
         if upright.is_none() && stray_feet.is_empty() {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{DAffine3, DVec3};
-use rigline_scene::Scene;
+use rigline_scene::{Limit, Scene};
 
 use super::{
     Overrides, Role, Tree,
@@ -39,6 +39,7 @@ impl Sketch {
     pub fn of(scene: &Scene, overrides: &Overrides) -> Result<Self> {
         let world = scene.world(&scene.rest_pose());
         let members = members(scene);
+        Limit::JOINTS.check(members.len() as f64, "its skeleton has")?;
         let mut is_member = vec![false; scene.nodes.len()];
         members.iter().for_each(|&node| is_member[node] = true);
         let rig = Rig { scene, flesh: flesh::gather(scene, &world, &is_member), world, members };

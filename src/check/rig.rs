@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use rigline_scene::{Influence, Node, Notes, Scene, Surface};
+use rigline_scene::{Limit, Influence, Node, Notes, Scene, Surface};
 
 use super::{Fault, finding::length, settings::Pattern};
 use crate::asset::bounds;
@@ -86,12 +86,16 @@ pub fn missing_textures(scene: &Scene) -> Vec<Fault> {
 }
 
 pub fn joint_budget(scene: &Scene, limit: Option<f64>) -> Vec<Fault> {
-    let limit = limit.unwrap_or(JOINTS);
+    let limit = limit.unwrap_or(JOINTS).min(Limit::JOINTS.most());
     let skeletons = scene.skeletons();
     let over = skeletons.iter().filter(|skeleton| skeleton.joints.len() as f64 > limit);
     over.map(|skeleton| {
         let what = format!("heads a skeleton of {} joints, and the budget is {limit}", skeleton.joints.len());
-        Fault::new(skeleton.joints.len() as f64, what, "leave out joints that move no skin").at(skeleton.joints[0].node)
+        let remedy = match skeleton.joints.len() as f64 > Limit::JOINTS.most() {
+            true => "leave out joints that move no skin, as with so many its motion cannot be checked",
+            false => "leave out joints that move no skin",
+        };
+        Fault::new(skeleton.joints.len() as f64, what, remedy).at(skeleton.joints[0].node)
     })
     .collect()
 }

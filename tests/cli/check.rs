@@ -115,3 +115,16 @@ fn check_and_fix_read_the_anatomy_file() {
         assert_ne!(run.code, Some(0));
     }
 }
+
+#[test]
+fn a_skeleton_past_the_limit_is_named_and_not_worked_on() {
+    let joints = "JOINT b { OFFSET 0 1 0 }\n".repeat(4000);
+    let motion = "MOTION\nFrames: 2\nFrame Time: 0.1\n0\n9\n";
+    let scratch = Scratch::new();
+    scratch
+        .write("crowd.bvh", format!("HIERARCHY\nROOT a {{ OFFSET 0 0 0\nCHANNELS 1 Zrotation\n{joints}}}\n{motion}"));
+    scratch.run("check crowd.bvh").exits(0).prints(&["4001 joints", "cannot be checked"]);
+    for command in ["fix crowd.bvh", "generate crowd.bvh walks", "rename crowd.bvh unreal"] {
+        scratch.run(&format!("{command} -o out.glb")).exits(1).says(&["crowd.bvh", "more than 4000 joints"]);
+    }
+}

@@ -21,7 +21,7 @@ use crate::error::Result;
 
 /// Bounds the work on a pasted page. A reading of a longer prompt lists [`UNREAD`] as ignored.
 const MOST_WORDS: usize = 200;
-const UNREAD: &str = "…";
+const UNREAD: &str = "all after the first 200 words";
 
 pub struct PromptReader {
     actions: Vec<String>,
