@@ -29,11 +29,11 @@ pub struct Args {
     /// Another seed gives another take
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// The clip's length [default: about 2]
+    /// The clip's length, from 0.1 to 600 [default: about 2 for each action]
     #[arg(long)]
     seconds: Option<f64>,
     /// How many takes to add, from this seed on. The best has the name, and the others get _2, _3 and so on
-    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=100))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=100))]
     takes: u8,
     /// Make the clip end as it starts, even if its action is no cycle
     #[arg(long = "loop")]
@@ -56,9 +56,9 @@ pub struct Args {
     #[arg(long, ignore_case = true)]
     sampler: Option<Sampler>,
     /// Steps of the sampler [default: the model's]
-    #[arg(long)]
+    #[arg(long, value_name = "N")]
     steps: Option<usize>,
-    /// How hard to steer towards the prompt, from 1 [default: the model's]
+    /// How hard to steer towards the prompt, from 1 to 20 [default: the model's]
     #[arg(long)]
     guidance: Option<f64>,
     #[command(flatten)]

@@ -3,9 +3,16 @@
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
+use serde::Serialize;
 
 use super::{Outcome, print, reading::Reading};
-use crate::{anatomy::Convention, asset::FileType, error::Result, retarget::Renaming, worker::Worker};
+use crate::{
+    anatomy::Convention,
+    asset::FileType,
+    error::Result,
+    retarget::{Renaming, RenamingReport},
+    worker::Worker,
+};
 
 /// Rename a rig's joints to a known convention, with its skins and clips intact
 #[derive(clap::Args)]
@@ -26,6 +33,14 @@ pub struct Args {
     reading: Reading,
 }
 
+#[derive(Serialize)]
+struct Report<'a> {
+    input: &'a str,
+    output: &'a str,
+    #[serde(flatten)]
+    renaming: RenamingReport,
+}
+
 pub fn run(args: Args) -> Result<Outcome> {
     FileType::of_output(&args.output)?;
     let (load, convention) = (args.reading.options(&args.rig), args.convention.to_lowercase());
@@ -33,7 +48,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     let report = Worker::default().run(&job)?;
     print::warnings(&job.input, &report.warnings);
     if args.json {
-        print::json(&report)?;
+        let (input, output) = (&job.input.to_string_lossy(), &job.output.to_string_lossy());
+        print::json(&Report { input, output, renaming: report })?;
     } else {
         print::table(["old", "new"], report.renamed.iter().map(|joint| [joint.old.clone(), joint.new.clone()]));
         print::line(format_args!(

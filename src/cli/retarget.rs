@@ -230,7 +230,7 @@ fn print_source(SourceEntry { source, moved }: &SourceEntry) {
     match report.method {
         Method::Exact => print::line(format_args!("{source}: {clips} on {joints}, exactly")),
         Method::AcrossBodies => {
-            print::line(format_args!("{source}: {clips} on {joints}, at {:.2} times the stride", report.stride));
+            print::line(format_args!("{source}: {clips} on {joints}, at {:.2} times the stride", report.stride_ratio));
         }
     }
     if let lacks @ [_, ..] = &report.target_lacks[..] {

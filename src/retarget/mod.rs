@@ -19,7 +19,7 @@ use std::collections::HashSet;
 
 pub use job::{Moved, Retargeting, RetargetingReport, Source};
 pub use map::JointMap;
-pub use rename::Renaming;
+pub use rename::{Renaming, RenamingReport};
 use rigline_scene::{Clip, Notes};
 use serde::{Deserialize, Serialize};
 
@@ -47,7 +47,7 @@ pub struct Report {
     /// The roles whose joints were paired with no help from their names.
     pub doubtful: Vec<Role>,
     /// The target's stride over the source's.
-    pub stride: f64,
+    pub stride_ratio: f64,
     /// For an exact transfer between rigs with the same mesh, how far apart the two posed meshes get.
     pub vertex_distance_metres: Option<f64>,
 }
@@ -80,7 +80,7 @@ pub fn retarget(source: &Character, target: &Character, clips: &[Clip], map: Opt
         warn::crooked_rest(target, "target", &mut notes);
         let across = across::Transfer::new(source, target, map);
         let doubtful: Vec<Role> = map.links.iter().filter(|link| link.doubt.is_some()).map(|link| link.role).collect();
-        let report = Report { stride: across.stride(), doubtful, ..Report::new(Method::AcrossBodies) };
+        let report = Report { stride_ratio: across.stride(), doubtful, ..Report::new(Method::AcrossBodies) };
         (clips.iter().map(|clip| across.clip(clip)).collect(), across.pairs(), report)
     };
     for role in &report.doubtful {
@@ -107,6 +107,6 @@ pub fn retarget(source: &Character, target: &Character, clips: &[Clip], map: Opt
 impl Report {
     fn new(method: Method) -> Self {
         let (target_lacks, doubtful) = Default::default();
-        Self { method, matched_joints: 0, target_lacks, doubtful, stride: 1.0, vertex_distance_metres: None }
+        Self { method, matched_joints: 0, target_lacks, doubtful, stride_ratio: 1.0, vertex_distance_metres: None }
     }
 }

@@ -118,11 +118,11 @@ fn a_walk_gets_the_targets_stride_and_keeps_its_feet_planted() {
     let ((source, clip), target) = (walker(), skeleton(&DWARF));
     let Retargeted { clips, report, notes } = moved(&source, &clip, &target);
     assert!(
-        report.method == Method::AcrossBodies && (report.stride - 0.5).abs() < 0.01 && notes.is_empty(),
+        report.method == Method::AcrossBodies && (report.stride_ratio - 0.5).abs() < 0.01 && notes.is_empty(),
         "{notes:?}"
     );
     let gone = |path: Vec<DAffine3>| path[90].translation.z - path[0].translation.z;
-    let wanted = gone(path(&source, &clip, "hips")) * report.stride;
+    let wanted = gone(path(&source, &clip, "hips")) * report.stride_ratio;
     assert!((gone(path(&target, &clips[0], "pelvis")) - wanted).abs() < 1e-3 && wanted > 0.5);
 
     let [foot, leg_end] = ["foot_l", "shin_end_l"].map(|name| path(&target, &clips[0], name));
@@ -159,7 +159,7 @@ fn the_motion_of_a_root_goes_to_the_targets_root() {
     let travel = Curve::linear([0.0, 1.0].into(), vec![DVec3::ZERO, DVec3::Z * 2.0]);
     clip.tracks.push(Track::new(node(&source, "root"), Channel::Translation(travel)));
     let Retargeted { clips, report, .. } = moved(&source, &clip, &target);
-    let wanted = DAffine3::from_rotation_translation(DQuat::from_rotation_y(1.0), DVec3::Z * 2.0 * report.stride);
+    let wanted = DAffine3::from_rotation_translation(DQuat::from_rotation_y(1.0), DVec3::Z * 2.0 * report.stride_ratio);
     assert!(path(&target, &clips[0], "root")[30].abs_diff_eq(wanted, 1e-6));
 }
 

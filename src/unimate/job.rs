@@ -21,6 +21,7 @@ pub struct Generation {
     pub output: PathBuf,
     pub load: LoadOptions,
     /// A model's folder, if not the embedded one.
+    #[serde(with = "any_path::optional")]
     pub model: Option<PathBuf>,
     pub device: DeviceChoice,
     pub request: Request,

@@ -21,23 +21,23 @@ struct Entry {
     name: &'static str,
     about: &'static str,
     licence: String,
-    is_present: bool,
+    present: bool,
     folder: Option<String>,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
     let (about, licence) = ("the default, built in", starter::Config::embedded()?.licence);
-    let mut entries = vec![Entry { name: Model::STARTER, about, licence, is_present: true, folder: None }];
+    let mut entries = vec![Entry { name: Model::STARTER, about, licence, present: true, folder: None }];
     entries.extend(hub::RELEASES.iter().map(|release| {
         let folder = hub::locate(release.name).ok().map(|folder| folder.display().to_string());
         let (name, about, licence) = (release.name, release.about, release.licence.to_owned());
-        Entry { name, about, licence, is_present: folder.is_some(), folder }
+        Entry { name, about, licence, present: folder.is_some(), folder }
     }));
     if args.json {
         print::json(&serde_json::json!({ "models": entries }))?;
     } else {
         let row = |entry: Entry| {
-            let state = if entry.is_present { "here" } else { "not pulled" };
+            let state = if entry.present { "here" } else { "not pulled" };
             [entry.name.to_owned(), state.to_owned(), entry.licence, entry.about.to_owned()]
         };
         print::table(["model", "state", "licence", "about"], entries.into_iter().map(row));

@@ -18,7 +18,7 @@ pub struct Args {
     /// A name from `rigline model list`
     model: String,
     /// Accept a non-commercial licence without being asked
-    #[arg(long)]
+    #[arg(long, alias = "accept-license")]
     accept_licence: bool,
     /// Print the result as JSON
     #[arg(long)]

@@ -48,7 +48,7 @@ impl User {
 
     fn has(&self, model: &str) -> bool {
         let list = self.run("model list --json").exits(0).json();
-        list["models"].as_array().unwrap().iter().find(|entry| entry["name"] == model).unwrap()["is_present"] == true
+        list["models"].as_array().unwrap().iter().find(|entry| entry["name"] == model).unwrap()["present"] == true
     }
 
     #[track_caller]
