@@ -90,7 +90,7 @@ impl Folder {
             }
         };
         if statistics.is_empty() || !statistics.values().all(Statistics::is_sound) {
-            return Err(pickle::damaged("its statistics are missing, not finite or of no spread").in_file(&source));
+            return Err(damaged("its statistics are missing, not finite or of no spread").in_file(&source));
         }
         let text = |value: &Value| value.as_str().filter(|text| !text.trim().is_empty()).map(String::from);
         let card = Card {
@@ -146,7 +146,7 @@ impl Card {
 impl Trained {
     fn parse(json: &Value) -> Result<Self> {
         refuse_newer(json["version"].as_u64(), VERSION)?;
-        Self::deserialize(json).map_err(|error| pickle::damaged(format!("its `rigline` section is damaged: {error}")))
+        Self::deserialize(json).map_err(|error| damaged(format!("its `rigline` section is damaged: {error}")))
     }
 }
 
@@ -161,11 +161,15 @@ fn last_checkpoint(folder: &Path) -> Result<PathBuf> {
     })
 }
 
+fn damaged(cause: impl Into<String>) -> Error {
+    Error::new(cause, "download or copy the file again")
+}
+
 fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).map_err(|error| Error::io("read this part of the model", path, &error))
 }
 
 pub fn read_json(path: &Path) -> Result<Value> {
     serde_json::from_str(&rigline_scene::decode_text(&read(path)?))
-        .map_err(|error| pickle::damaged(format!("it is not JSON: {error}")).in_file(path))
+        .map_err(|error| damaged(format!("it is not JSON: {error}")).in_file(path))
 }

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::pickle::{Item, Pickle, damaged};
+use super::{
+    damaged,
+    pickle::{Item, Pickle},
+};
 use crate::{
     error::Result,
     unimate::released::data::{Row, Statistics},

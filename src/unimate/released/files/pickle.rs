@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::damaged;
 use crate::error::{Error, Result};
 
 /// Objects refer to each other by index, so a memo sees later changes and nesting costs no stack.
@@ -56,10 +57,6 @@ impl Pickle {
     pub fn root(&self) -> Item<'_> {
         Item { objects: &self.objects, index: self.root }
     }
-}
-
-pub fn damaged(cause: impl Into<String>) -> Error {
-    Error::new(cause, "download or copy the file again")
 }
 
 impl<'a> Item<'a> {

@@ -10,7 +10,7 @@ use std::{
 
 use safetensors::{Dtype, tensor::Metadata};
 
-use super::{pickle::damaged, weights::floats};
+use super::{damaged, weights::floats};
 use crate::error::{Error, Result};
 
 const LARGEST_HEADER: u64 = 16 << 20;

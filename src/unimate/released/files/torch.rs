@@ -10,7 +10,8 @@ use std::{
 use zip::ZipArchive;
 
 use super::{
-    pickle::{Item, Pickle, damaged},
+    damaged,
+    pickle::{Item, Pickle},
     weights::floats,
 };
 use crate::error::{Error, Result};

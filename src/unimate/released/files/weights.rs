@@ -9,7 +9,7 @@ use std::{
 use candle_core::{Device, Shape, Tensor};
 use candle_nn::VarBuilder;
 
-use super::{pickle::damaged, tensor_file::TensorFile, torch::Checkpoint};
+use super::{damaged, tensor_file::TensorFile, torch::Checkpoint};
 use crate::{
     error::{Error, Result},
     unimate::released::source,
