@@ -13,6 +13,8 @@ mod hull;
 mod label;
 mod lexicon;
 mod limbs;
+#[cfg(test)]
+pub mod mutation;
 mod names;
 mod overrides;
 mod reference;

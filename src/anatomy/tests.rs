@@ -142,3 +142,13 @@ fn names_split_into_words_in_every_convention() {
     assert_eq!(sides(&["DEF-thigh.R", "lShldr", "Collar"]), [Side::Right, Side::Left, Side::Middle]);
     assert_eq!(sides(&["lfemur", "rfemur", "lowerback", "左腕"]), [Side::Left, Side::Right, Side::Middle, Side::Left]);
 }
+
+#[test]
+fn a_damaged_anatomy_file_gives_a_body_or_an_error() {
+    let scene = skeleton(&TRUNK);
+    let sound = "version: 1\nforward: -z\nfloor: 0.25\nroles: { ankle_l: left_foot, skull: tail, root: control, hips: hips }\n\
+                 follows:\n  ankle_r: thigh_r\n  chest: root\nunimate: { exact_labels: true, labels: { chest: Spine } }\n";
+    mutation::assert_survives(sound.as_bytes(), |bytes| {
+        Character::of(&scene, &Overrides::parse(&rigline_scene::decode_text(bytes), &scene)?)
+    });
+}

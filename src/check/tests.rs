@@ -5,7 +5,10 @@ use rigline_scene::{Channel, Curve, Image, Influence, Interpolation, Track};
 
 use super::*;
 use crate::{
-    anatomy::testing::{edited, fixture, placed},
+    anatomy::{
+        mutation::assert_survives,
+        testing::{edited, fixture, placed},
+    },
     motion::testing::{Walker, biped, standing},
     yaml,
 };
@@ -172,4 +175,19 @@ fn each_fault_of_a_rig_is_found() {
         (Rule::MissingTextures, Warning),
     ];
     assert_eq!(rig_findings(&broken, &notes, "{}"), expected);
+}
+
+#[test]
+fn a_damaged_baseline_is_read_or_refused() {
+    let (folder, mut report) = (tempfile::tempdir().unwrap(), Report::default());
+    let (path, clip, joint) = (folder.path().join("baseline.json"), Some("walk".into()), Some("head".into()));
+    let pop =
+        Finding { clip, rule: Rule::Pop, severity: Error, joint, frames: None, value: 40.0, message: String::new() };
+    report.add("hero.glb", [pop]);
+    report.fail("junk.glb", crate::error::Error::new("it is empty", "export it again"));
+    Baseline::of(&report).write(&path).unwrap();
+    assert_survives(&std::fs::read(&path).unwrap(), |bytes| {
+        std::fs::write(&path, bytes).unwrap();
+        Baseline::read(&path).map(|baseline| baseline.excuse(&mut report.clone()))
+    });
 }

@@ -8,6 +8,7 @@ use super::*;
 use crate::{
     anatomy::{
         Anatomy, Overrides,
+        mutation::assert_survives,
         testing::{Joint, edited, fixture, placed, skeleton},
     },
     motion::{clip_of_poses, testing as motion},
@@ -244,4 +245,23 @@ fn any_two_bodies_give_a_sound_clip_or_a_refusal() {
         target.scene.clone().set_clip(forced.clips[0].clone()).unwrap();
     }
     assert_eq!(accepted, scenes.len() + 2, "each with itself, and the fish with the snake");
+}
+
+#[test]
+fn a_damaged_map_gives_a_clip_or_an_error() {
+    let (source, target) = (skeleton(&DWARF), placed(skeleton(&DWARF), 0.0, DVec3::new(1.0, 2.0, 1.0), DVec3::ZERO));
+    let clips = [Clip { duration: 0.1, ..turning(&source, &[("thigh_l", DQuat::from_rotation_x(0.5))]) }];
+    let (source, target) = (character(&source), character(&target));
+    let sound = "version: 1\njoints:\n\
+        - {role: hips, source: [pelvis], target: [pelvis]}\n\
+        - {role: spine, source: [spine_1, spine_3], target: [spine_1, spine_2, spine_3]}\n\
+        - {role: left_thigh, source: [thigh_l], target: [thigh_l]}\n\
+        - {role: left_shin, source: [shin_l], target: [shin_l]}\n\
+        - {role: left_foot, source: [foot_l], target: [foot_l]}\n\
+        - {role: left_forearm, source: [forearm_l], target: [forearm_l]}\n\
+        - {role: other, source: [hand_r, head], target: [head]}\n";
+    assert_survives(sound.as_bytes(), |bytes| {
+        let map = JointMap::parse(&rigline_scene::decode_text(bytes), &source, &target)?;
+        retarget(&source, &target, &clips, Some(&map))
+    });
 }

@@ -67,7 +67,7 @@ fn entries(file: &Path, Inspected { summary, anatomy }: Inspected) -> Vec<Entry>
 }
 
 /// A row without a `file` is for every file, and one without a `clip` for every clip.
-fn caption(entries: &mut [Entry], file: &Path) -> Result<()> {
+pub(super) fn caption(entries: &mut [Entry], file: &Path) -> Result<()> {
     let spelt = |path: &Path| path.to_string_lossy().replace('\\', "/").to_lowercase();
     for row in Sheet::parse(&yaml::read(file)?, file, "caption")?.rows() {
         let row = row?;

@@ -1,6 +1,8 @@
 //! Captioned clips to train or judge a model on: a corpus with its index, or any folder of assets.
 
 mod folder;
+#[cfg(test)]
+mod tests;
 
 use std::{
     collections::BTreeMap,

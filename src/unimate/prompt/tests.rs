@@ -3,6 +3,7 @@ use std::sync::LazyLock;
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::{scores::describe, *};
+use crate::anatomy::mutation::assert_tensors_survive;
 
 const MODEL: &[u8] = include_bytes!("../../../models/starter/text.safetensors");
 static READER: LazyLock<PromptReader> = LazyLock::new(|| PromptReader::from_bytes(MODEL).unwrap());
@@ -178,4 +179,9 @@ proptest! {
         }
         prop_assert!(ignored.iter().all(|words| !words.is_empty() && prompt.contains(words)));
     }
+}
+
+#[test]
+fn a_damaged_text_model_reads_or_is_refused() {
+    assert_tensors_survive(MODEL, |bytes| Ok(PromptReader::from_bytes(bytes)?.read("runleft, then jumps")));
 }

@@ -37,6 +37,7 @@ pub fn captions(prompt: &str) -> Result<Vec<String>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::anatomy::mutation::assert_survives;
 
     #[test]
     fn a_prompt_becomes_a_sentence_for_each_motion() {
@@ -48,5 +49,12 @@ mod tests {
             ["An object walks.", "An object slowly turns.", "It sits."]
         );
         assert!(captions(" then. ").is_err());
+    }
+
+    #[test]
+    fn a_garbled_prompt_is_split_or_refused() {
+        assert_survives("İt walks,then slowly turns; and THEN sits!".as_bytes(), |bytes| {
+            captions(&String::from_utf8_lossy(bytes))
+        });
     }
 }

@@ -1,15 +1,21 @@
-//! The way from motion to tokens and back to a rig, without the network.
+//! The way from motion to tokens and back to a rig, and damaged input.
 
 use std::f64::consts::TAU;
 
+use candle_core::Device;
 use glam::{DQuat, DVec3};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::{fit::Fit, *};
 use crate::{
-    anatomy::{Anatomy, testing::fixture},
+    anatomy::{
+        Anatomy,
+        mutation::{assert_survives, assert_tensors_survive},
+        testing::fixture,
+    },
     motion::{self, BodyPose},
+    unimate::{device::DeviceChoice, train::optimiser::Optimiser},
 };
 
 const RIGS: [&str; 7] = ["humanoid", "quadruped", "bird", "fish", "snake", "insect", "lamp"];
@@ -94,4 +100,32 @@ fn only_hanging_arms_are_shown_held_out() {
     }
     let shown = hanging.with_arms_out();
     assert!(farthest(&hanging.rest, &spread.rest) > 0.45 && farthest(&shown.rest, &spread.rest) < 0.2);
+}
+
+#[test]
+fn a_damaged_config_or_damaged_weights_run_or_are_refused() {
+    let mut config =
+        Config { network: Sizes { width: 32, layers: 2, without: Vec::new() }, ..Config::embedded().unwrap() };
+    config.actions.truncate(2);
+    let (_, optimiser) = Optimiser::start(0, &Device::Cpu, |vb| Network::load(vb, &config)).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    write_folder(folder.path(), &config, optimiser.averages()).unwrap();
+    let files = folder::Files::of(Some(folder.path())).unwrap();
+    let run = |config: &[u8], weights: &[u8]| {
+        sample::probe(&model::load_network(weights, &Config::parse(config)?, &Device::Cpu)?)
+    };
+    assert_survives(&files.config.bytes, |config| run(config, &files.motion.bytes));
+    assert_tensors_survive(&files.motion.bytes, |weights| run(&files.config.bytes, weights));
+
+    config.network.layers = 1;
+    assert!(
+        model::load_network(&files.motion.bytes, &config, &Device::Cpu).err().unwrap().cause.contains("more layers")
+    );
+}
+
+#[test]
+fn a_garbled_prompt_is_understood_or_refused() {
+    let model = Model::open(None, DeviceChoice::CPU).unwrap();
+    let sound = "The fox’s cub half-walks -> RunLeft_01, then jumps 2.5 m while waving";
+    assert_survives(sound.as_bytes(), |bytes| model.understand(&String::from_utf8_lossy(bytes)));
 }

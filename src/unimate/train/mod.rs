@@ -12,6 +12,8 @@ mod loss;
 mod manners;
 pub(super) mod optimiser;
 mod recipe;
+#[cfg(test)]
+mod tests;
 mod tuning;
 mod turning;
 

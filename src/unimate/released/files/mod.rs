@@ -5,6 +5,8 @@ mod golden;
 mod npy;
 mod pickle;
 mod tensor_file;
+#[cfg(test)]
+mod tests;
 mod torch;
 mod variant;
 mod weights;

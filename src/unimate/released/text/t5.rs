@@ -13,6 +13,8 @@ use crate::{
 pub const WEIGHTS: &str = "model.safetensors";
 /// Every product has this many rows, so that a text's rounding does not depend on the texts beside it.
 const ROWS: usize = 64;
+/// Far above those of any T5, and too small for a product of them to overflow.
+const LARGEST_SIZE: usize = 1 << 16;
 
 #[derive(Deserialize)]
 struct Config {
@@ -34,9 +36,15 @@ pub struct T5 {
 impl T5 {
     pub fn open(folder: &Path) -> Result<Self> {
         let path = folder.join("config.json");
-        let config = Config::deserialize(read_json(&path)?).map_err(|error| {
-            Error::new(format!("it is not the config of a T5: {error}"), "download it again").in_file(&path)
-        })?;
+        let foreign = |why: String| {
+            Error::new(format!("it is not the config of a T5: {why}"), "download it again").in_file(&path)
+        };
+        let config = Config::deserialize(read_json(&path)?).map_err(|error| foreign(error.to_string()))?;
+        let Config { d_model, d_kv, d_ff, num_heads, relative_attention_num_buckets: buckets, .. } = config;
+        let are_sizes = [d_model, d_kv, d_ff, num_heads, buckets].iter().all(|size| (1..=LARGEST_SIZE).contains(size));
+        if !are_sizes || !(4..=config.relative_attention_max_distance).contains(&buckets) {
+            return Err(foreign("a size is out of range".into()));
+        }
         Ok(Self { config, file: TensorFile::open(&folder.join(WEIGHTS))? })
     }
 
@@ -109,5 +117,38 @@ impl T5 {
         let far = octaves(distance) / octaves(self.config.relative_attention_max_distance) * (half - near) as f64;
         let bucket = if distance < near { distance } else { (near + far as usize).min(half.saturating_sub(1)) };
         (bucket + if key > query { half } else { 0 }) as u32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{collections::HashMap, fs};
+
+    use candle_core::DType;
+
+    use super::*;
+    use crate::anatomy::mutation::assert_survives;
+
+    const CONFIG: &str = r#"{"d_model": 4, "d_kv": 2, "d_ff": 4, "num_heads": 2, "num_layers": 1, "layer_norm_epsilon": 1e-6,
+        "relative_attention_num_buckets": 8, "relative_attention_max_distance": 16}"#;
+
+    #[test]
+    fn a_damaged_config_runs_or_is_refused() {
+        let layers = "0.SelfAttention.q 0.SelfAttention.k 0.SelfAttention.v 0.SelfAttention.o 0.layer_norm 1.layer_norm \
+                      0.SelfAttention.relative_attention_bias 1.DenseReluDense.wi_0 1.DenseReluDense.wi_1 1.DenseReluDense.wo";
+        let names = layers.split(' ').map(|layer| format!("encoder.block.0.layer.{layer}"));
+        let names = names.chain(["shared".into(), "encoder.final_layer_norm".into()]);
+        let ones = Tensor::ones(16, DType::F32, &Device::Cpu).unwrap();
+        let weights: HashMap<_, _> = names.map(|name| (format!("{name}.weight"), ones.clone())).collect();
+        let folder = tempfile::tempdir().unwrap();
+        candle_core::safetensors::save(&weights, folder.path().join(WEIGHTS)).unwrap();
+        let run = |bytes: &[u8]| {
+            fs::write(folder.path().join("config.json"), bytes).unwrap();
+            T5::open(folder.path())?.states(&[vec![3, 0, 1, 2]])
+        };
+        assert_survives(CONFIG.as_bytes(), run);
+        for (sound, odd) in [(": 16", ": 2"), ("kv\": 2", "kv\": 18446744073709551615"), ("model\": 4", "model\": 0")] {
+            assert!(run(CONFIG.replace(sound, odd).as_bytes()).unwrap_err().cause.contains("out of range"), "{odd}");
+        }
     }
 }
