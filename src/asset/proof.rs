@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, path::Path};
 
-use rigline_scene::{Exported, Format, Notes, Scene, Skinning, Space};
+use rigline_scene::{Exported, Format, Limit, Notes, Scene, Skinning, Space};
 
 use super::{Comparison, compare::compare, load::decode};
 use crate::error::{Error, Result};
@@ -18,7 +18,8 @@ pub fn prove(
 ) -> Result<Comparison> {
     let read_back = decode(&export.bytes, format, path, export, space).map_err(|error| {
         let cause = format!("the export cannot be read back, so it was not written: {}", error.cause);
-        Error::new(cause, "write another format, and report this as a bug in rigline")
+        let bug = "write another format, and report this as a bug in rigline";
+        Error::new(cause, if Limit::is_cause_of(&error.remedy) { &error.remedy } else { bug })
     })?;
     let comparison = match format {
         Format::Fbx => compare(scene, &read_back.scene),

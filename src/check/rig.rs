@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use rigline_scene::{Limit, Influence, Node, Notes, Scene, Surface};
+use rigline_scene::{Influence, Limit, Node, Notes, Scene, Surface};
 
 use super::{Fault, finding::length, settings::Pattern};
 use crate::asset::bounds;

@@ -2,7 +2,7 @@
 //!
 //! | to | use |
 //! |---|---|
-//! | get a clip ready to draw | the job [`LoadReel`](crate::pipeline::LoadReel), which gives a [`Reel`] |
+//! | get a clip ready to draw | the pipeline's job `LoadReel`, which gives a [`Reel`] |
 //! | draw it in cells, find the joint under the mouse, or get the legend | [`Plot`] |
 //! | steer the view of any number of panes | [`Camera`], and [`Framing::around`] to give them one scale |
 //! | make a PNG or a GIF | [`Gallery`] |

@@ -50,7 +50,9 @@ fn no_damaged_file_crashes_a_reader_or_leaves_part_of_an_output() {
             faults.extend(alarms(&scratch, &report, to));
         }
         println!("{kind:>8}: {count} damaged files from {} samples, of which {converted} convert", samples.len());
-        assert!(converted > 0 && converted < count as u64, "{kind}: the damage is too light or too heavy");
+        // An archive's checksums catch nearly all damage.
+        let least = u64::from(kind != "usdz");
+        assert!((least..count as u64).contains(&converted), "{kind}: the damage is too light or too heavy");
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

@@ -44,7 +44,7 @@ fn slow_rise(seconds: f64) -> String {
 #[test]
 fn each_limit_holds_in_every_format_and_can_be_raised() {
     let scratch = with_lamp();
-    let limits = [("FILE_MB", "0.001", "1"), ("NODES", "3", "99"), ("DEPTH", "2", "99"), ("FRAMES", "29", "30")];
+    let limits = [("FILE_MB", "0.001", "1"), ("NODES", "3", "99"), ("DEPTH", "2", "99"), ("FRAMES", "29", "31")];
     for format in ["glb", "fbx", "usda", "usdc", "bvh"] {
         scratch.run(&format!("convert lamp.glb in.{format}")).exits(0);
         let line = format!("inspect in.{format}");

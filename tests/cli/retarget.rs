@@ -115,7 +115,7 @@ fn a_source_that_takes_its_worker_down_does_not_stop_the_others() {
     let huge = format!("{head}\nFrames: {FRAMES}\nFrame Time: 0.01\n{}", "1 2 3\n4 5 6\n".repeat(FRAMES / 2));
     scratch.write("clips/huge.bvh", huge).write("clips/man.glb", scratch.read("dancer.glb"));
     let mut command = std::process::Command::new(crate::scratch::RIGLINE);
-    command.args("retarget clips giant.glb -o out.glb".split(' ')).env("RIGLINE_READ_MEGABYTES", "24");
+    command.args("retarget clips giant.glb -o out.glb".split(' ')).env("RIGLINE_MAX_READ_MB", "24");
     scratch.run_command(&mut command).exits(1).says(&["huge.bvh: reading it took more than 24 MB"]);
     assert_eq!(clip_names(&scratch, "out.glb"), ["man_sway", "man_hop"]);
 }

@@ -77,8 +77,7 @@ fn a_bad_recipe_is_refused_before_any_work() {
     assert!(!scratch.path("model").exists());
 }
 
-/// Only a worker is held to a limit, and only Linux tells it its memory.
-#[cfg(target_os = "linux")]
+/// Only a worker is held to a limit.
 #[test]
 fn a_corpus_file_whose_parser_runs_away_is_left_out() {
     const FRAMES: usize = 2_000_000;
@@ -90,7 +89,7 @@ fn a_corpus_file_whose_parser_runs_away_is_left_out() {
     scratch.write("corpus/clips.jsonl", [scratch.read("corpus/clips.jsonl"), entry.to_string().into()].concat());
 
     let mut train = scratch.command(&format!("{TRAIN} model --steps 1"));
-    let run = scratch.run_command(train.env("RIGLINE_READ_MEGABYTES", "16"));
+    let run = scratch.run_command(train.env("RIGLINE_MAX_READ_MB", "16"));
     let report = run.exits(1).says(&["long.bvh: reading it took more than 16 MB"]).json();
     assert!(report["steps_done"] == 1 && report["errors"][0]["file"] == "corpus/long.bvh", "{report}");
 }

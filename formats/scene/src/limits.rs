@@ -75,6 +75,10 @@ impl Limit {
         )
     }
 
+    pub fn is_cause_of(remedy: &str) -> bool {
+        Self::ALL.iter().any(|limit| remedy.ends_with(limit.variable))
+    }
+
     fn chosen(self) -> Result<Option<f64>> {
         let Some(text) = env::var_os(self.variable).filter(|text| !text.is_empty()) else { return Ok(None) };
         let text = text.to_string_lossy();

@@ -1,6 +1,6 @@
 //! The one place where a scene is checked.
 
-use glam::{DQuat, DVec4};
+use glam::{DQuat, DVec3, DVec4};
 
 use crate::{
     Attribute, Channel, Clip, Error, FaceMaterials, Limit, Mesh, Node, Notes, Projection, RawScene, Result, Skin,
@@ -9,6 +9,13 @@ use crate::{
 
 /// What is wrong with an element, as the end of a sentence that starts with its name.
 type Check = Result<(), &'static str>;
+
+/// Most formats store single precision, which ends at 3e38. This leaves room for a change of unit.
+const LARGEST: f64 = 1e30;
+
+fn storable(mut numbers: impl Iterator<Item = f64>) -> Check {
+    require(numbers.all(|number| number.abs() <= LARGEST), "has a number over 1e30, which an export could not hold")
+}
 
 fn require(holds: bool, fault: &'static str) -> Check {
     if holds { Ok(()) } else { Err(fault) }
@@ -61,10 +68,12 @@ pub fn contents(scene: &RawScene) -> Result<()> {
     }
     for (index, material) in scene.materials.iter().enumerate() {
         let has_images = material.textures.values().all(|texture| texture.image < scene.images.len());
-        let factors = material.base_colour.element_sum() + material.emissive.element_sum();
-        let is_finite = (factors + material.metallic + material.roughness).is_finite();
+        let colours = [material.base_colour.abs().element_sum(), material.emissive.abs().element_sum()];
+        let factors = [colours[0], colours[1], material.metallic, material.roughness];
+        let is_finite = factors.iter().all(|factor| factor.is_finite());
         let check = require(has_images, "uses an image that does not exist")
-            .and(require(is_finite, "has a factor that is not a finite number"));
+            .and(require(is_finite, "has a factor that is not a finite number"))
+            .and(storable(factors.into_iter()));
         blame("material", &material.name, index, check)?;
     }
     for (index, camera) in scene.cameras.iter().enumerate() {
@@ -90,6 +99,7 @@ fn node(scene: &RawScene, node: &Node, joints_needed: &[usize]) -> Check {
     require(within(node.skin, &scene.skins), "uses a skin that does not exist")?;
     require(within(node.camera, &scene.cameras), "holds a camera that does not exist")?;
     require(node.weights.iter().all(|weight| weight.is_finite()), "has a weight that is not a finite number")?;
+    storable([node.rest.translation, node.rest.scale].iter().flat_map(DVec3::to_array).chain(node.weights.clone()))?;
     require(node.weights.is_empty() || node.weights.len() == shape_count(scene, node), "has a weight too many or few")?;
     let fits = |(mesh, skin): (usize, usize)| joints_needed[mesh] <= scene.skins[skin].joints.len();
     require(node.mesh.zip(node.skin).is_none_or(fits), "has vertices weighted to a joint that its skin lacks")
@@ -109,6 +119,7 @@ fn skin(scene: &RawScene, skin: &Skin) -> Check {
 fn surface(scene: &RawScene, mesh: &Mesh, surface: &Surface) -> Check {
     let vertices = surface.positions.len();
     require(surface.positions.iter().all(|position| position.is_finite()), "has a vertex that is not finite")?;
+    storable(surface.positions.iter().map(|position| position.abs().max_element().into()))?;
     require(surface.corners.iter().all(|&v| (v as usize) < vertices), "has a face on a vertex that does not exist")?;
     let corners_fit = match &surface.topology {
         Topology::Polygons(sizes) => sizes.iter().map(|&size| size as usize).sum::<usize>() == surface.corners.len(),
@@ -140,7 +151,8 @@ fn surface(scene: &RawScene, mesh: &Mesh, surface: &Surface) -> Check {
             && (shape.normals.is_empty() || shape.normals.len() == count)
             && shape.vertices.iter().all(|&vertex| (vertex as usize) < vertices)
             && shape.positions.iter().all(|offset| offset.is_finite());
-        require(is_sound, "has a blend shape that does not match its vertices")
+        require(is_sound, "has a blend shape that does not match its vertices")?;
+        storable(shape.positions.iter().map(|offset| offset.abs().max_element().into()))
     })
 }
 
@@ -169,10 +181,13 @@ pub fn clip(scene: &RawScene, joints: usize, clip: &Clip) -> Result<()> {
             return Err(Error::invalid(format!("clip `{name}` animates a node that does not exist")));
         };
         let fault = match &track.channel {
-            Channel::Translation(curve) | Channel::Scale(curve) => curve.fault(),
+            Channel::Translation(curve) | Channel::Scale(curve) => {
+                curve.fault().or_else(|| storable(curve.values.iter().flat_map(DVec3::to_array)).err())
+            }
             Channel::Rotation(curve) => curve.fault(),
             Channel::Weight { shape, .. } if *shape >= shape_count(scene, node) => Some("drives a missing blend shape"),
-            Channel::Weight { curve, .. } | Channel::Property { curve, .. } => curve.fault(),
+            Channel::Weight { curve, .. } => curve.fault().or_else(|| storable(curve.values.iter().copied()).err()),
+            Channel::Property { curve, .. } => curve.fault(),
         };
         if let Some(fault) = fault {
             return Err(Error::invalid(format!("in clip `{name}`, a track of node `{}` {fault}", node.name)));

@@ -17,7 +17,7 @@ fn clip(node: usize, times: &[f64], values: &[f64]) -> Clip {
 #[test]
 fn each_fault_is_named() {
     type Damage = fn(&mut RawScene);
-    let faults: [(&str, Damage); 20] = [
+    let faults: [(&str, Damage); 23] = [
         ("node `shoulder` hangs from a cycle", |raw| raw.nodes[0].parent = Some(1)),
         ("node `elbow` has a parent that does not exist", |raw| raw.nodes[1].parent = Some(3)),
         ("node `elbow` has a transform that is not finite", |raw| raw.nodes[1].rest.scale.x = f64::NAN),
@@ -36,6 +36,9 @@ fn each_fault_is_named() {
         ("clip `wave` animates a node that does not exist", |raw| raw.clips.push(clip(3, &[0.0], &[1.0]))),
         ("node `elbow` has keys out of order", |raw| raw.clips.push(clip(1, &[1.0, 0.0], &[1.0, 1.0]))),
         ("has no keys", |raw| raw.clips.push(clip(1, &[], &[]))),
+        ("mesh `cloth` has a number over 1e30", |raw| surface(raw).positions[0].y = -f32::MAX),
+        ("node `elbow` has a number over 1e30", |raw| raw.nodes[1].rest.translation.x = 1e38),
+        ("has a number over 1e30", |raw| raw.clips.push(clip(1, &[0.0], &[1e300]))),
         ("not a finite number", |raw| raw.clips.push(clip(1, &[0.0], &[f64::NAN]))),
         ("more than 10000000 frames", |raw| raw.clips.push(Clip { duration: 1e9, ..Clip::default() })),
     ];

@@ -40,7 +40,8 @@ pub fn normalise(text: &str) -> Result<String> {
 pub fn syntax_error(text: &str) -> Option<Error> {
     let mut parser = Parser::new(text);
     let reason = parser.parse().err()?.root_cause().to_string();
-    let reason = if reason.starts_with("Logos") { "a character is out of place" } else { &reason };
+    let is_from_lexer = reason.starts_with("Logos") || reason == "()";
+    let reason = if is_from_lexer { "a character is out of place" } else { &reason };
     let line = parser.last_error_highlight().map_or(1, |highlight| highlight.line);
     Some(Error::invalid(format!("line {line} is not valid USD: {}", restore(reason))))
 }

@@ -49,7 +49,7 @@ fn faults_are_named_with_their_line() {
     assert!(refused("def Xform \"a\" {\nfloat3 x = (1, 2)\n}").contains("line 7 has a tuple with too few"));
     assert!(refused("def Xform \"a\" {\n\nfloat x = = 1\n}").contains("line 8"));
     assert!(refused("def Xform \"a\" {").contains("truncated"));
-    assert!(refused(&"def \"a\" {".repeat(5000)).contains("1000 levels"));
+    assert!(refused(&"def \"a\" {".repeat(5000)).contains("2500 levels"));
     assert!(refusal(&[("a.usda", b"<html>")]).contains("not USD"));
 }
 
