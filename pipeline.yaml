@@ -1,4 +1,4 @@
-# `rigline run` animates the seven sample rigs and writes them to out/. docs/pipeline.md describes every key.
+# `rigline run` animates the seven sample rigs and writes them to out/. docs/config.md describes every key.
 version: 1
 
 assets:

@@ -15,7 +15,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-const CASES: [&str; 3] = ["1000x1", "1000x2", "10000x2"];
+const CASES: [&str; 4] = ["1000x1", "1000x2", "10000x1", "10000x2"];
 const CONFIG: &str = "version: 1
 assets: { root: art }
 approval: automatic

@@ -9,9 +9,12 @@ mod convert;
 mod damage;
 mod device;
 mod diff;
+#[cfg(unix)]
+mod docs;
 mod engine;
 mod fix;
 mod generate;
+mod help;
 mod inspect;
 mod install;
 mod layers;
@@ -20,6 +23,7 @@ mod model;
 mod outputs;
 mod pipeline;
 mod preview;
+mod releases;
 mod retarget;
 #[cfg(unix)]
 mod review;

@@ -54,7 +54,7 @@ impl Project {
 }
 
 /// A T5 of no layers, which knows a few words.
-fn write_text_encoder(scratch: &Scratch) {
+pub fn write_text_encoder(scratch: &Scratch) {
     let words = ["<unk>", "sways", "jumps", "Left", "Right", "Spine"];
     let vocabulary: BTreeMap<_, _> = words.into_iter().zip(0..).collect();
     let model = json!({ "type": "WordLevel", "vocab": vocabulary, "unk_token": "<unk>" });

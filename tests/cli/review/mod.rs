@@ -2,7 +2,7 @@
 
 mod asking;
 mod bad_input;
-mod terminal;
+pub mod terminal;
 mod triage;
 mod views;
 

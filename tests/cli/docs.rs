@@ -1,0 +1,170 @@
+//! The commands that the manual shows, run by a shell on stand-ins for the files that they name.
+
+use std::{env, fs, path::Path, process::Command};
+
+use regex::Regex;
+use serde_json::json;
+use walkdir::WalkDir;
+
+use crate::{
+    help::INTERFACE,
+    review::terminal::Terminal,
+    scratch::{RIGLINE, Scratch, fixture},
+    unimate::write_text_encoder,
+};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+/// A line with one of these needs a download, a GPU, another program or the checkout. Only its flags are checked.
+const NOT_RUN: [&str; 7] =
+    ["model pull", "--model unimate", "--from unimate", "--device cuda", "formula", "../shared", "target/release"];
+/// What keeps a command short, or off a farm.
+const SHORTENED: [(&str, &str); 4] = [
+    ("rigline train", "rigline train --pause-after 1"),
+    ("rigline eval", "rigline eval --takes 1"),
+    ("--joints 22", "--joints 5"),
+    ("farm slurm", "farm slurm --dry-run"),
+];
+
+/// The path from the root and the text of each page.
+fn pages() -> Vec<(String, String)> {
+    let folders = ["README.md", "docs", "models"].map(|top| WalkDir::new(Path::new(ROOT).join(top)));
+    let files = folders.into_iter().flatten().map(|entry| entry.unwrap().into_path());
+    let page =
+        |file: &Path| (file.strip_prefix(ROOT).unwrap().display().to_string(), fs::read_to_string(file).unwrap());
+    files.filter(|file| file.extension().is_some_and(|end| end == "md")).map(|file| page(&file)).collect()
+}
+
+/// The lines of each block of shell, without comments.
+fn blocks(page: &str) -> Vec<Vec<String>> {
+    let lines = |block: &str| {
+        let code = block.split("```").next().unwrap().replace("\\\n", "");
+        code.lines().map(|line| line.split("  #").next().unwrap().trim().to_owned()).collect()
+    };
+    page.split("```sh\n").skip(1).map(lines).collect()
+}
+
+fn is_run(line: &str) -> bool {
+    (line.starts_with("rigline ") || line.starts_with("mkdir ")) && !NOT_RUN.iter().any(|words| line.contains(words))
+}
+
+/// Every file that a page speaks of.
+fn stand_ins() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("fox.glb", fixture("quadruped")).write("fixtures/quadruped.glb", fixture("quadruped"));
+    scratch.write("person.glb", fixture("humanoid")).run("rename person.glb unreal -o mannequin.glb").exits(0);
+    scratch.run("generate mannequin.glb walks --name walk -o walk.fbx").exits(0);
+    scratch.run("generate walk.fbx runs --name run -o hero.glb").exits(0);
+    scratch.run("convert walk.fbx walk.bvh").exits(0);
+    for copy in ["hero.fbx", "assets/hero.fbx", "art/hero.fbx", "cast/hero.fbx", "clips/walk.fbx"] {
+        scratch.write(copy, scratch.read("walk.fbx"));
+    }
+    scratch
+}
+
+/// One clip stands for every action of the starter.
+fn add_corpus(scratch: &Scratch) {
+    let mut clips = String::new();
+    for action in Regex::new(r"\{ name: (\w+)").unwrap().captures_iter(include_str!("../../models/starter/recipe.yaml"))
+    {
+        let split = if &action[1] == "nod" { &["train", "val"][..] } else { &["train"] };
+        for split in split {
+            let entry = json!({ "file": "walk.fbx", "animation": "walk", "action": &action[1], "loops": true,
+                                "captions": [&action[1]], "split": split });
+            clips += &format!("{entry}\n");
+        }
+    }
+    scratch.write("corpus/clips.jsonl", clips).write("corpus/walk.fbx", scratch.read("walk.fbx"));
+    scratch.write("models/unimate/small.yaml", include_str!("../../models/unimate/small.yaml"));
+    write_text_encoder(scratch);
+}
+
+/// Runs a line in `folder`. A screen is opened in a terminal, and quit.
+fn run(scratch: &Scratch, folder: &str, line: &str) {
+    if let Some(screen) = line.strip_prefix("rigline ").filter(|rest| is_a_screen(rest)) {
+        let mut terminal = Terminal::open(&scratch.path(folder), screen, &[], [80, 24]);
+        return terminal.until("the keys", |seen| seen.parser.screen().contents().contains("quit")).quit();
+    }
+    let line = SHORTENED.iter().fold(line.to_owned(), |line, (long, short)| line.replace(long, short));
+    let path = format!("{}:{}", Path::new(RIGLINE).parent().unwrap().display(), env::var("PATH").unwrap());
+    let mut shell = Command::new("bash");
+    shell.args(["-o", "pipefail", "-c", &format!("cd {folder} && {line}")]).env("PATH", path);
+    let hub = if scratch.path("models").exists() && line.contains("my-model") { "hub" } else { "no-hub" };
+    let run = scratch.run_command(shell.env("HF_HUB_CACHE", scratch.path(hub)).env("HOME", scratch.path("")));
+    assert_eq!(run.code, Some(0), "`{line}`: {run:#?}");
+}
+
+fn is_a_screen(line: &str) -> bool {
+    line.starts_with("review") || (line.starts_with("preview") && !line.contains(" -o ") && !line.contains('|'))
+}
+
+#[test]
+fn the_commands_of_each_page_work_in_their_order() {
+    let (files, mut count) = (stand_ins(), 0);
+    for (_, page) in pages().iter().filter(|(_, page)| blocks(page).iter().flatten().any(|line| is_run(line))) {
+        let scratch = Scratch::new();
+        files.files("").iter().for_each(|file| _ = scratch.write(file, files.read(file)));
+        if page.contains("corpus/") {
+            add_corpus(&scratch);
+        }
+        // Some pages start from a project.
+        if !page.contains("rigline init") && (page.contains("rigline farm") || page.contains("rigline report")) {
+            scratch.run("init --demo").exits(0);
+            scratch.run("run").exits(0);
+        }
+        for block in blocks(page) {
+            let mut folder = ".";
+            for line in &block {
+                folder = line.strip_prefix("cd ").unwrap_or(folder);
+                if is_run(line) {
+                    run(&scratch, folder, line);
+                    count += 1;
+                }
+            }
+        }
+    }
+    assert!(count > 50, "only {count} commands were found");
+}
+
+#[test]
+fn every_command_and_flag_that_a_page_names_exists() {
+    let mention = Regex::new(r"(?m)(?:^|`|&& |- |: |-v )(rigline [^`\n|#>&]+)").unwrap();
+    for (name, page) in pages() {
+        let code = page.split('`').skip(1).step_by(2).map(|code| code.trim_start_matches("sh\n"));
+        for mention in code.flat_map(|code| mention.captures_iter(code)) {
+            let mut words = mention[1].split_whitespace().take_while(|word| *word != "--").peekable();
+            let mut command = words.next().unwrap().to_owned();
+            while let Some(word) = words.next_if(|word| !word.starts_with('-') && has_subcommands(&command)) {
+                command = format!("{command} {word}");
+            }
+            let flags = words.map(|word| word.trim_matches(['[', ']'])).filter(|word| word.starts_with('-'));
+            for fact in flags.map(|flag| format!("{command} {flag}")).chain([command.clone()]) {
+                assert!(INTERFACE.contains(&fact), "{name} names `{fact}`");
+            }
+        }
+    }
+}
+
+fn has_subcommands(command: &str) -> bool {
+    let is_subcommand = |rest: &str| rest.chars().all(|c| c.is_ascii_lowercase());
+    INTERFACE.iter().any(|fact| fact.strip_prefix(&format!("{command} ")).is_some_and(is_subcommand))
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let link = Regex::new(r"\]\(([^)#:]*)(?:#([^)]+))?\)").unwrap();
+    let anchor = |heading: &str| {
+        let words = heading.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+        words.replace(|c: char| !c.is_alphanumeric() && c != '-', "")
+    };
+    for (name, page) in pages() {
+        let file = Path::new(ROOT).join(&name);
+        for link in link.captures_iter(&page) {
+            let target = if link[1].is_empty() { file.clone() } else { file.with_file_name(&link[1]) };
+            let has_heading = |wanted: regex::Match| {
+                let text = fs::read_to_string(&target).unwrap();
+                text.lines().any(|line| line.starts_with('#') && anchor(line) == wanted.as_str())
+            };
+            assert!(target.exists() && link.get(2).is_none_or(has_heading), "{name} has {}", &link[0]);
+        }
+    }
+}
