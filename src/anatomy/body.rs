@@ -68,13 +68,16 @@ fn body_space(positions: &[DVec3], tree: &Tree, forward: DVec3) -> (DAffine3, Ve
 fn descend_to_body(sketch: &Sketch, points: &[DVec3], parents: &mut [Option<usize>]) -> (usize, Vec<usize>) {
     let (mut root, mut passed) = (0, Vec::new());
     let low = 0.12 * limbs::stature(points);
+    // Summed, or a long chain of short bones would pass for a stack of roots.
+    let mut stem_length = 0.0;
     loop {
         let (tree, marks) = Tree::below(root, parents);
         let sizes = tree.sizes();
         let Some(&main) = tree.children(0).iter().rev().max_by_key(|&&child| sizes[child]) else { break };
         let (here, below) = (points[root], points[marks[main]]);
         let is_on_floor = here.y < low && below.y - here.y > low;
-        let is_stem = tree.children(0).len() == 1 && (sketch.lowest_vertex.is_some() || here.distance(below) < 0.02);
+        stem_length = if is_on_floor { 0.0 } else { stem_length + here.distance(below) };
+        let is_stem = tree.children(0).len() == 1 && (sketch.lowest_vertex.is_some() || stem_length < 0.02);
         let only_carries = !sketch.marks[root].has_flesh && (is_on_floor || is_stem);
         let remaining = marks[1..].iter().map(|&mark| points[mark]);
         if !only_carries || sizes[main] < 3 || sizes[main] * 5 < (tree.len() - 1) * 3 || size(remaining) < 0.01 {

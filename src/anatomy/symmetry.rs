@@ -80,7 +80,6 @@ pub fn twins(points: &[DVec3], tree: &Tree) -> Vec<Option<usize>> {
 
 /// The point at the same depth that lies nearest to the mirror image of `point`, and how far off it is.
 fn nearest_image(points: &[DVec3], tree: &Tree, point: usize) -> (usize, f64) {
-    let level = (0..points.len()).filter(|&other| tree.depth(other) == tree.depth(point));
-    let misses = level.map(|other| (other, points[other].distance(points[point] * MIRROR)));
+    let misses = tree.level(point).iter().map(|&other| (other, points[other].distance(points[point] * MIRROR)));
     misses.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((point, 0.0))
 }

@@ -152,3 +152,16 @@ fn a_damaged_anatomy_file_gives_a_body_or_an_error() {
         Character::of(&scene, &Overrides::parse(&rigline_scene::decode_text(bytes), &scene)?)
     });
 }
+
+#[test]
+fn a_long_chain_of_short_bones_is_a_body_and_not_a_stack_of_roots() {
+    let link = |index: usize| Node {
+        parent: index.checked_sub(1),
+        is_joint: true,
+        rest: Transform::from_translation(DVec3::Z * 0.01),
+        ..Node::default()
+    };
+    let raw = RawScene { nodes: (0..80).map(link).collect(), ..RawScene::default() };
+    let anatomy = Anatomy::of(&Scene::new(raw, &mut Notes::default()).unwrap(), None).unwrap();
+    assert!(anatomy.points.len() >= 78, "the body has {} points", anatomy.points.len());
+}

@@ -8,6 +8,7 @@ pub struct Tree {
     parents: Vec<Option<usize>>,
     children: Vec<Vec<usize>>,
     depths: Vec<usize>,
+    levels: Vec<Vec<usize>>,
 }
 
 impl Tree {
@@ -17,6 +18,8 @@ impl Tree {
         self.parents.push(parent);
         self.children.push(Vec::new());
         self.depths.push(parent.map_or(0, |parent| self.depths[parent] + 1));
+        self.levels.resize(self.levels.len().max(self.depths[index] + 1), Vec::new());
+        self.levels[self.depths[index]].push(index);
         parent.into_iter().for_each(|parent| self.children[parent].push(index));
         index
     }
@@ -57,6 +60,11 @@ impl Tree {
 
     pub fn depth(&self, index: usize) -> usize {
         self.depths[index]
+    }
+
+    /// The indices that are as deep as this one.
+    pub fn level(&self, index: usize) -> &[usize] {
+        &self.levels[self.depths[index]]
     }
 
     pub fn is_leaf(&self, index: usize) -> bool {
