@@ -16,7 +16,7 @@ impl FromStr for Unit {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let named = UNITS.iter().find(|(name, _)| text.eq_ignore_ascii_case(name)).map(|(_, metres)| *metres);
-        let metres = named.or_else(|| text.parse().ok()).filter(|metres| (1e-9..=1e9).contains(metres));
+        let metres = named.or_else(|| text.parse().ok()).filter(|metres| Space::UNITS.contains(metres));
         metres.map(Self).ok_or("use mm, cm, dm, m, in, ft or a length in metres")
     }
 }

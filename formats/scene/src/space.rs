@@ -1,6 +1,6 @@
 //! Units and axes, and the exact change between them.
 
-use std::fmt;
+use std::{fmt, ops::RangeInclusive};
 
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3, Vec4};
 
@@ -53,6 +53,8 @@ impl Default for Space {
 impl Space {
     /// The space of every [`Scene`](crate::Scene), and of glTF.
     pub const STANDARD: Self = Self::y_up(1.0);
+    /// The lengths, in metres, that a unit may have. Past them, vertices in single precision vanish or overflow.
+    pub const UNITS: RangeInclusive<f64> = 1e-9..=1e9;
 
     pub const fn y_up(unit_metres: f64) -> Self {
         Self { unit_metres, right: Axis::X, up: Axis::Y, front: Axis::Z }

@@ -58,6 +58,7 @@ pub fn contents(scene: &RawScene) -> Result<()> {
         blame("mesh", &mesh.name, index, check)?;
         let is_finite = mesh.shapes.iter().all(|shape| shape.weight.is_finite());
         blame("mesh", &mesh.name, index, require(is_finite, "has a blend-shape weight that is not a finite number"))?;
+        blame("mesh", &mesh.name, index, storable(mesh.shapes.iter().map(|shape| shape.weight)))?;
     }
     let joints_needed: Vec<usize> = scene.meshes.iter().map(joints_needed).collect();
     for (index, node) in scene.nodes.iter().enumerate() {
@@ -112,8 +113,9 @@ fn shape_count(scene: &RawScene, node: &Node) -> usize {
 fn skin(scene: &RawScene, skin: &Skin) -> Check {
     require(skin.joints.iter().all(|&joint| joint < scene.nodes.len()), "has a joint that does not exist")?;
     require(skin.joints.len() == skin.inverse_binds.len(), "has more or fewer bind matrices than joints")?;
-    let mut matrices = skin.inverse_binds.iter().chain([&skin.mesh_bind]);
-    require(matrices.all(|matrix| matrix.is_finite()), "has a bind matrix that is not finite")
+    let matrices = || skin.inverse_binds.iter().chain([&skin.mesh_bind]);
+    require(matrices().all(|matrix| matrix.is_finite()), "has a bind matrix that is not finite")?;
+    storable(matrices().flat_map(|matrix| matrix.to_cols_array()))
 }
 
 fn surface(scene: &RawScene, mesh: &Mesh, surface: &Surface) -> Check {

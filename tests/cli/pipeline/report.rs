@@ -1,6 +1,6 @@
 //! `rigline report`.
 
-use std::{env, fs, path::PathBuf, process::Command};
+use std::{env, path::PathBuf, process::Command};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
@@ -105,7 +105,7 @@ fn in_a_browser_takes_play_and_markup_stays_text() {
     #[cfg(unix)]
     {
         // Chromium's sandbox does not start for root.
-        let is_root = std::os::unix::fs::MetadataExt::uid(&fs::metadata(scratch.path("visit.html")).unwrap()) == 0;
+        let is_root = std::os::unix::fs::MetadataExt::uid(&std::fs::metadata(scratch.path("visit.html")).unwrap()) == 0;
         browser.args(is_root.then_some("--no-sandbox"));
     }
     browser.arg(format!("--user-data-dir={}", scratch.path("profile").display())).arg(scratch.path("visit.html"));

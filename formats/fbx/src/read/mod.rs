@@ -47,8 +47,8 @@ pub fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Imported> {
 fn space(settings: &ufbx::SceneSettings, notes: &mut Notes) -> Result<Space> {
     // Exporters round the unit to 32 bits, and an inch should be 0.0254 again.
     let unit_metres: f64 = format!("{:.6e}", settings.unit_meters).parse().unwrap_or(f64::NAN);
-    if !(unit_metres.is_normal() && unit_metres > 0.0) {
-        return Err(Error::invalid(format!("its unit is {unit_metres} metres long")));
+    if !Space::UNITS.contains(&unit_metres) {
+        return Err(Error::invalid(format!("its unit is {unit_metres:e} metres long, and may be 1e-9 to 1e9")));
     }
     let ufbx::CoordinateAxes { right, up, front } = settings.axes;
     Ok(match [right, up, front].map(axis) {

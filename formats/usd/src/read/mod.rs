@@ -102,8 +102,8 @@ fn space(stage: &Stage, notes: &mut Notes) -> Result<Space> {
         notes.add("the stage has no `metersPerUnit`, so its unit is USD's default, the centimetre", "");
         DEFAULT_UNIT_METRES
     });
-    if !(unit.is_finite() && unit > 0.0) {
-        return Err(Error::invalid(format!("`metersPerUnit` is {unit}, which is not a length")));
+    if !Space::UNITS.contains(&unit) {
+        return Err(Error::invalid(format!("`metersPerUnit` is {unit:e}, and a unit is 1e-9 to 1e9 metres")));
     }
     match stage.metadata("upAxis").as_ref().and_then(|axis| axis.texts().first()).map(String::as_str) {
         None | Some("Y" | "y") => Ok(Space::y_up(unit)),

@@ -45,11 +45,13 @@ fn custom_attributes_are_properties() {
 
 #[test]
 fn faults_are_named_with_their_line() {
-    let refused = |body| refusal(&[("a.usda", layer("", body).as_bytes())]);
+    let refused = |body: &str| refusal(&[("a.usda", layer("", body).as_bytes())]);
     assert!(refused("def Xform \"a\" {\nfloat3 x = (1, 2)\n}").contains("line 7 has a tuple with too few"));
     assert!(refused("def Xform \"a\" {\n\nfloat x = = 1\n}").contains("line 8"));
     assert!(refused("def Xform \"a\" {").contains("truncated"));
     assert!(refused(&"def \"a\" {".repeat(5000)).contains("2500 levels"));
+    assert!(refused("def Xform \"a\" {\n\0\n}").contains("a character is out of place"));
+    assert!(refusal(&[("a.usda", b"#usda 1.0\n(metersPerUnit = 1e-40)")]).contains("`metersPerUnit` is 1e-40"));
     assert!(refusal(&[("a.usda", b"<html>")]).contains("not USD"));
 }
 
