@@ -1,4 +1,4 @@
-//! Scores the roles and the facing on data that is not part of the project. `docs/retargeting.md` has the commands.
+//! Scores the roles and the facing on data that is not part of the project. `scripts/benchmark.sh roles` runs it.
 
 use std::{collections::HashMap, env, fs, path::Path};
 
