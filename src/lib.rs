@@ -7,6 +7,8 @@ mod cli;
 mod convert;
 mod error;
 mod motion;
+#[cfg(test)]
+mod mutation;
 mod pipeline;
 mod plot;
 mod retarget;

@@ -13,8 +13,6 @@ mod hull;
 mod label;
 mod lexicon;
 mod limbs;
-#[cfg(test)]
-pub mod mutation;
 mod names;
 mod overrides;
 mod reference;

@@ -148,7 +148,7 @@ fn a_damaged_anatomy_file_gives_a_body_or_an_error() {
     let scene = skeleton(&TRUNK);
     let sound = "version: 1\nforward: -z\nfloor: 0.25\nroles: { ankle_l: left_foot, skull: tail, root: control, hips: hips }\n\
                  follows:\n  ankle_r: thigh_r\n  chest: root\nunimate: { exact_labels: true, labels: { chest: Spine } }\n";
-    mutation::assert_survives(sound.as_bytes(), |bytes| {
+    crate::mutation::assert_survives(sound.as_bytes(), |bytes| {
         Character::of(&scene, &Overrides::parse(&rigline_scene::decode_text(bytes), &scene)?)
     });
 }

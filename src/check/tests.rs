@@ -5,11 +5,9 @@ use rigline_scene::{Channel, Curve, Image, Influence, Interpolation, Track};
 
 use super::*;
 use crate::{
-    anatomy::{
-        mutation::assert_survives,
-        testing::{edited, fixture, placed},
-    },
+    anatomy::testing::{edited, fixture, placed},
     motion::testing::{Walker, biped, standing},
+    mutation::assert_survives,
     yaml,
 };
 

@@ -8,10 +8,10 @@ use super::*;
 use crate::{
     anatomy::{
         Anatomy, Overrides,
-        mutation::assert_survives,
         testing::{Joint, edited, fixture, placed, skeleton},
     },
     motion::{clip_of_poses, testing as motion},
+    mutation::assert_survives,
 };
 
 /// Short in the leg, with its arms down, three spine joints, a twist joint, and feet that hang from the root.

@@ -14,9 +14,8 @@ use crate::{
 };
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-/// A line with one of these needs a download, a GPU, another program or the checkout. Only its flags are checked.
-const NOT_RUN: [&str; 7] =
-    ["model pull", "--model unimate", "--from unimate", "--device cuda", "formula", "../shared", "target/release"];
+/// A line with one of these needs a download or a GPU. Only its flags are checked.
+const NOT_RUN: [&str; 4] = ["model pull", "--model unimate", "--from unimate", "--device cuda"];
 /// What keeps a command short, or off a farm.
 const SHORTENED: [(&str, &str); 4] = [
     ("rigline train", "rigline train --pause-after 1"),
@@ -88,8 +87,7 @@ fn run(scratch: &Scratch, folder: &str, line: &str) {
     let path = format!("{}:{}", Path::new(RIGLINE).parent().unwrap().display(), env::var("PATH").unwrap());
     let mut shell = Command::new("bash");
     shell.args(["-o", "pipefail", "-c", &format!("cd {folder} && {line}")]).env("PATH", path);
-    let hub = if scratch.path("models").exists() && line.contains("my-model") { "hub" } else { "no-hub" };
-    let run = scratch.run_command(shell.env("HF_HUB_CACHE", scratch.path(hub)).env("HOME", scratch.path("")));
+    let run = scratch.run_command(shell.env("HF_HUB_CACHE", scratch.path("hub")).env("HOME", scratch.path("")));
     assert_eq!(run.code, Some(0), "`{line}`: {run:#?}");
 }
 
@@ -123,6 +121,15 @@ fn the_commands_of_each_page_work_in_their_order() {
         }
     }
     assert!(count > 50, "only {count} commands were found");
+}
+
+#[test]
+fn the_reference_configuration_runs() {
+    let (scratch, page) = (stand_ins(), include_str!("../../docs/config.md"));
+    scratch.write("pipeline.yaml", page.split("```").nth(1).unwrap().trim_start_matches("yaml"));
+    scratch.write("art/mocap/a.bvh", scratch.read("walk.bvh")).write("art/props/b.fbx", scratch.read("walk.fbx"));
+    scratch.write("shots.csv", "prompt\njumps").run("retarget walk.bvh hero.fbx --write-map hero.map.yaml").exits(0);
+    scratch.run("run").exits(0).prints(&["4 to review"]);
 }
 
 #[test]

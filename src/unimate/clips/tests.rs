@@ -1,5 +1,5 @@
 use super::*;
-use crate::anatomy::mutation::assert_survives;
+use crate::mutation::assert_survives;
 
 const SOUND_INDEX: &str = r#"{"file": "sub/a.glb", "animation": "hop", "captions": ["It hops."], "split": "train", "loops": true}
 {"file": "b.fbx", "animation": "Take 001", "captions": [], "split": "val", "action": "nod", "description": "12"}

@@ -3,7 +3,7 @@ use std::sync::LazyLock;
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::{scores::describe, *};
-use crate::anatomy::mutation::assert_tensors_survive;
+use crate::mutation::assert_tensors_survive;
 
 const MODEL: &[u8] = include_bytes!("../../../models/starter/text.safetensors");
 static READER: LazyLock<PromptReader> = LazyLock::new(|| PromptReader::from_bytes(MODEL).unwrap());

@@ -37,7 +37,7 @@ pub fn captions(prompt: &str) -> Result<Vec<String>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::anatomy::mutation::assert_survives;
+    use crate::mutation::assert_survives;
 
     #[test]
     fn a_prompt_becomes_a_sentence_for_each_motion() {

@@ -9,12 +9,9 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{fit::Fit, *};
 use crate::{
-    anatomy::{
-        Anatomy,
-        mutation::{assert_survives, assert_tensors_survive},
-        testing::fixture,
-    },
+    anatomy::{Anatomy, testing::fixture},
     motion::{self, BodyPose},
+    mutation::{assert_survives, assert_tensors_survive},
     unimate::{device::DeviceChoice, train::optimiser::Optimiser},
 };
 

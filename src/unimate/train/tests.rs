@@ -6,7 +6,7 @@ use candle_core::Device;
 
 use super::*;
 use crate::{
-    anatomy::mutation::{assert_survives, assert_tensors_survive},
+    mutation::{assert_survives, assert_tensors_survive},
     unimate::released,
 };
 

@@ -145,7 +145,7 @@ fn a_project_keeps_its_takes_decisions_and_requests() {
         }
         assert_eq!(project.0.files("out"), project.0.files("exported"));
         for file in project.0.files("exported") {
-            project.run(&format!("diff exported/{file} out/{file} --tolerance 0.00001")).exits(0);
+            project.run(&format!("diff exported/{file} out/{file}")).exits(0);
         }
 
         project.run("run").exits(0);

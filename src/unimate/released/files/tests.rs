@@ -6,7 +6,7 @@ use candle_core::{DType, Device};
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 use super::*;
-use crate::anatomy::mutation::{assert_survives, assert_tensors_survive};
+use crate::mutation::{assert_survives, assert_tensors_survive};
 
 /// `{"w": a tensor of 2 by 3}`, as PyTorch pickles it.
 const STATE: &[u8] = b"\x80\x02}q\x00(X\x01\0\0\0wctorch._utils\n_rebuild_tensor_v2\nq\x01\

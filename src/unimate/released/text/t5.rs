@@ -127,7 +127,7 @@ mod tests {
     use candle_core::DType;
 
     use super::*;
-    use crate::anatomy::mutation::assert_survives;
+    use crate::mutation::assert_survives;
 
     const CONFIG: &str = r#"{"d_model": 4, "d_kv": 2, "d_ff": 4, "num_heads": 2, "num_layers": 1, "layer_norm_epsilon": 1e-6,
         "relative_attention_num_buckets": 8, "relative_attention_max_distance": 16}"#;
