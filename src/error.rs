@@ -32,6 +32,11 @@ impl Error {
         Self::new(format!("cannot {action}: {error}"), io_remedy(error)).in_file(path)
     }
 
+    /// For a stored file whose format this build does not read.
+    pub fn unknown_version(version: u64, newest: u64) -> Self {
+        Self::new(format!("it has format version {version}, and this rigline reads {newest}"), "use a newer rigline")
+    }
+
     /// Names the file at fault, unless one is named already.
     pub fn in_file(mut self, path: &Path) -> Self {
         // Only a path in UTF-8 can be serialised.

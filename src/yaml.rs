@@ -24,8 +24,8 @@ pub fn parse<T: DeserializeOwned>(text: &str, newest: u32) -> Result<T> {
     if let Ok(Versioned { version }) = serde_saphyr::from_str(text)
         && !(1..=newest).contains(&version)
     {
-        let remedy = if version > newest { "use a newer rigline".into() } else { format!("write `version: {newest}`") };
-        return Err(Error::usage(format!("it has format version {version}, and this rigline reads {newest}"), remedy));
+        let Error { cause, remedy, .. } = Error::unknown_version(version.into(), newest.into());
+        return Err(Error::usage(cause, if version > newest { remedy } else { format!("write `version: {newest}`") }));
     }
     serde_saphyr::from_str(text).map_err(|error| explain(error.without_snippet(), text))
 }

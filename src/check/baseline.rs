@@ -54,8 +54,8 @@ impl Baseline {
         if let Ok(Versioned { version }) = serde_json::from_str(&text)
             && version > VERSION
         {
-            let cause = format!("it has format version {version}, and this rigline reads {VERSION}");
-            return Err(Error::usage(cause, "use a newer rigline").in_file(path));
+            let error = Error::unknown_version(version.into(), VERSION.into());
+            return Err(Error { is_usage: true, ..error }.in_file(path));
         }
         serde_json::from_str(&text)
             .map_err(|error| Error::usage(format!("it is no baseline: {error}"), REMAKE).in_file(path))

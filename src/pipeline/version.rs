@@ -20,10 +20,7 @@ pub fn refuse_newer(file: &Path, json: &[u8]) -> Result<()> {
         return Ok(());
     }
     match serde_json::from_slice(json) {
-        Ok(Versioned { version }) if version > VERSION => {
-            let cause = format!("it has format version {version}, and this rigline reads {VERSION}");
-            Err(Error::new(cause, "use a newer rigline").in_file(file))
-        }
+        Ok(Versioned { version }) if version > VERSION => Err(Error::unknown_version(version, VERSION).in_file(file)),
         _ => Ok(()),
     }
 }

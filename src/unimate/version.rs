@@ -5,5 +5,5 @@ use crate::error::{Error, Result};
 /// It comes before any other reading, so that a newer file does not pass for a damaged one.
 pub fn refuse_newer(version: Option<u64>, newest: u32) -> Result<()> {
     let Some(version) = version.filter(|&version| version > newest.into()) else { return Ok(()) };
-    Err(Error::new(format!("it has format version {version}, and this rigline reads {newest}"), "use a newer rigline"))
+    Err(Error::unknown_version(version, newest.into()))
 }
