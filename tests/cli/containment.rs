@@ -4,7 +4,10 @@
 
 use std::process::Command;
 
-use crate::scratch::{RIGLINE, Scratch, fixture};
+use crate::{
+    rigs::long_bvh,
+    scratch::{RIGLINE, Scratch, fixture},
+};
 
 const SMALL: &str = r#"{"asset": {"version": "2.0"}, "nodes": [{"name": "empty"}]}"#;
 
@@ -24,13 +27,8 @@ fn a_killed_worker_fails_its_asset_and_leaves_no_part_of_it() {
 
 #[test]
 fn a_parser_past_its_limits_is_stopped() {
-    const FRAMES: usize = 2_000_000;
     let scratch = Scratch::new();
-    let head = "HIERARCHY\nROOT a\n{\nOFFSET 0 0 0\nCHANNELS 3 Zrotation Xrotation Yrotation\n}\nMOTION";
-    scratch.write(
-        "long.bvh",
-        format!("{head}\nFrames: {FRAMES}\nFrame Time: 0.01\n{}", "1 2 3\n4 5 6\n".repeat(FRAMES / 2)),
-    );
+    scratch.write("long.bvh", long_bvh());
     scratch.write("small.gltf", SMALL);
     let limited =
         |line: &str, limit, most| scratch.run_command(Command::new(RIGLINE).args(line.split(' ')).env(limit, most));

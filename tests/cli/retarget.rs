@@ -3,7 +3,7 @@ use rigline_scene::{Channel, RawScene};
 use serde_json::json;
 
 use crate::{
-    rigs::{animated, glb, read_glb},
+    rigs::{animated, glb, long_bvh, read_glb},
     scratch::{Scratch, fixture},
 };
 
@@ -109,11 +109,8 @@ fn a_folder_of_clips_goes_to_one_target_or_several() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_source_that_takes_its_worker_down_does_not_stop_the_others() {
-    const FRAMES: usize = 2_000_000;
     let scratch = with_humanoids();
-    let head = "HIERARCHY\nROOT a\n{\nOFFSET 0 0 0\nCHANNELS 3 Zrotation Xrotation Yrotation\n}\nMOTION";
-    let huge = format!("{head}\nFrames: {FRAMES}\nFrame Time: 0.01\n{}", "1 2 3\n4 5 6\n".repeat(FRAMES / 2));
-    scratch.write("clips/huge.bvh", huge).write("clips/man.glb", scratch.read("dancer.glb"));
+    scratch.write("clips/huge.bvh", long_bvh()).write("clips/man.glb", scratch.read("dancer.glb"));
     let mut command = std::process::Command::new(crate::scratch::RIGLINE);
     command.args("retarget clips giant.glb -o out.glb".split(' ')).env("RIGLINE_MAX_READ_MB", "24");
     scratch.run_command(&mut command).exits(1).says(&["huge.bvh: reading it took more than 24 MB"]);

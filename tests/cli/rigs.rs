@@ -67,6 +67,13 @@ pub fn write_textured_lamp(scratch: &Scratch, folder: &str, uri: &str) {
         .write(format!("{folder}/lamp.bin"), &buffer.bytes);
 }
 
+/// Two million frames, which take far more memory to read than a test allows.
+pub fn long_bvh() -> String {
+    const FRAMES: usize = 2_000_000;
+    let head = "HIERARCHY\nROOT a\n{\nOFFSET 0 0 0\nCHANNELS 3 Zrotation Xrotation Yrotation\n}\nMOTION";
+    format!("{head}\nFrames: {FRAMES}\nFrame Time: 0.01\n{}", "1 2 3\n4 5 6\n".repeat(FRAMES / 2))
+}
+
 pub fn contains(bytes: &[u8], part: &[u8]) -> bool {
     bytes.windows(part.len()).any(|window| window == part)
 }

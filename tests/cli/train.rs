@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::{
-    rigs::{animated, glb},
+    rigs::{animated, glb, long_bvh},
     scratch::Scratch,
 };
 
@@ -80,11 +80,8 @@ fn a_bad_recipe_is_refused_before_any_work() {
 /// Only a worker is held to a limit.
 #[test]
 fn a_corpus_file_whose_parser_runs_away_is_left_out() {
-    const FRAMES: usize = 2_000_000;
     let scratch = project(RECIPE);
-    let head = "HIERARCHY\nROOT a\n{\nOFFSET 0 0 0\nCHANNELS 3 Zrotation Xrotation Yrotation\n}\nMOTION";
-    let frames = "1 2 3\n4 5 6\n".repeat(FRAMES / 2);
-    scratch.write("corpus/long.bvh", format!("{head}\nFrames: {FRAMES}\nFrame Time: 0.01\n{frames}"));
+    scratch.write("corpus/long.bvh", long_bvh());
     let entry = json!({ "file": "long.bvh", "animation": "", "captions": [], "split": "train" });
     scratch.write("corpus/clips.jsonl", [scratch.read("corpus/clips.jsonl"), entry.to_string().into()].concat());
 
