@@ -48,14 +48,7 @@ part_roles() {
 
 part_checks() {
   "$rigline" check "$shared/corpus/rigs" --json >"$scratch/findings.json"
-  python3 - "$scratch/findings.json" <<'PYTHON'
-import collections, json, sys
-report = json.load(open(sys.argv[1]))
-for severity in "error", "warning":
-    found = [f for f in report["findings"] if f["severity"] == severity and f["clip"] is not None]
-    clips = {(f["file"], f["clip"]) for f in found}
-    print(f"{len(clips)} of {report['clips']} clips have {severity}s:", dict(collections.Counter(f["rule"] for f in found)))
-PYTHON
+  python3 scripts/count_findings.py <"$scratch/findings.json"
 }
 
 part_damage() {
