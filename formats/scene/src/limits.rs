@@ -22,7 +22,7 @@ impl Limit {
     pub const DEPTH: Self = Self::new("RIGLINE_MAX_DEPTH", "levels", 10_000.0, 0.0);
     /// Each USD path spells out all those above it, so the cost grows with the square of the depth.
     pub const USD_DEPTH: Self = Self::new("RIGLINE_MAX_USD_DEPTH", "levels", 2_500.0, 0.0);
-    /// In a skeleton whose anatomy is needed. Finding its mirror plane compares every two joints.
+    /// In a skeleton whose anatomy is needed. Finding its mirror plane compares every two joints of one depth.
     pub const JOINTS: Self = Self::new("RIGLINE_MAX_JOINTS", "joints", 4_000.0, 0.0);
     pub const FRAMES: Self = Self::new("RIGLINE_MAX_FRAMES", "frames", 1e7, 0.0);
     /// Of a clip that is keyed on every frame. Grows with each key that it stores.

@@ -69,8 +69,8 @@ pub fn contents(scene: &RawScene) -> Result<()> {
     }
     for (index, material) in scene.materials.iter().enumerate() {
         let has_images = material.textures.values().all(|texture| texture.image < scene.images.len());
-        let colours = [material.base_colour.abs().element_sum(), material.emissive.abs().element_sum()];
-        let factors = [colours[0], colours[1], material.metallic, material.roughness];
+        let (colour, glow) = (material.base_colour.abs().element_sum(), material.emissive.abs().element_sum());
+        let factors = [colour, glow, material.metallic, material.roughness];
         let is_finite = factors.iter().all(|factor| factor.is_finite());
         let check = require(has_images, "uses an image that does not exist")
             .and(require(is_finite, "has a factor that is not a finite number"))
@@ -100,7 +100,8 @@ fn node(scene: &RawScene, node: &Node, joints_needed: &[usize]) -> Check {
     require(within(node.skin, &scene.skins), "uses a skin that does not exist")?;
     require(within(node.camera, &scene.cameras), "holds a camera that does not exist")?;
     require(node.weights.iter().all(|weight| weight.is_finite()), "has a weight that is not a finite number")?;
-    storable([node.rest.translation, node.rest.scale].iter().flat_map(DVec3::to_array).chain(node.weights.clone()))?;
+    storable([node.rest.translation, node.rest.scale].iter().flat_map(DVec3::to_array))?;
+    storable(node.weights.iter().copied())?;
     require(node.weights.is_empty() || node.weights.len() == shape_count(scene, node), "has a weight too many or few")?;
     let fits = |(mesh, skin): (usize, usize)| joints_needed[mesh] <= scene.skins[skin].joints.len();
     require(node.mesh.zip(node.skin).is_none_or(fits), "has vertices weighted to a joint that its skin lacks")
