@@ -15,7 +15,7 @@ use crate::{
 
 const MOST_VALUE_DEPTH: usize = 64;
 
-/// The mended layer, if it has an empty array of strings: `openusd` misreads those, but not empty arrays of tokens.
+/// The mended layer, if it has a value that `openusd` would misread.
 pub fn check(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
     let sections = table_of_contents(bytes)?;
     let mut checker = Checker { bytes, ..Checker::default() };
@@ -24,7 +24,7 @@ pub fn check(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
     if checker.depth > deepest_path() {
         return Err(too_deep());
     }
-    let sound = fields.reps.iter().try_for_each(|&rep| checker.value(rep, 0));
+    let sound = fields.reps.iter().try_for_each(|&rep| checker.value(mend(rep), 0));
     sound.ok_or_else(|| Error::invalid("a value in the binary USD data is damaged"))?;
     if checker.misread.is_empty() && fields.reps.iter().all(|rep| mend(*rep) == *rep) {
         return Ok(None);
@@ -39,9 +39,14 @@ pub fn check(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
     Ok(Some(mended))
 }
 
+/// An empty array of tokens stands in for an empty one of strings, and for the metadata of an unknown plug-in.
 fn mend(rep: Rep) -> Rep {
-    let holds_strings = matches!(rep.code(), rep::STRING | rep::ASSET | rep::PATH_EXPRESSION);
-    if holds_strings && rep.is_array() && rep.payload() == 0 { Rep::at(rep::TOKEN, 0).array() } else { rep }
+    let is_misread = match rep.code() {
+        rep::STRING | rep::ASSET | rep::PATH_EXPRESSION => rep.is_array() && rep.payload() == 0,
+        rep::UNREGISTERED | rep::UNREGISTERED_LIST_OP => true,
+        _ => false,
+    };
+    if is_misread { Rep::at(rep::TOKEN, 0).array() } else { rep }
 }
 
 struct Section<'a> {
@@ -201,13 +206,16 @@ impl<'a> Checker<'a> {
         if rep.is_inline() {
             let limit = if rep.code() == rep::STRING { self.strings } else { self.tokens };
             let is_index = matches!(rep.code(), rep::STRING | rep::TOKEN | rep::ASSET | rep::PATH_EXPRESSION);
-            return (!rep.is_array() && (!is_index || rep.payload() < limit)).then_some(());
+            let may_be_inline = !rep.is_array() && rep.code() != rep::PAYLOAD_LIST_OP;
+            return (may_be_inline && (!is_index || rep.payload() < limit)).then_some(());
         }
-        if self.sound.contains(&rep) || rep.is_array() && rep.payload() == 0 {
+        // `openusd` heeds the flag only for the types that have arrays.
+        let is_array = rep.is_array() && matches!(rep.code(), ..rep::DICTIONARY | rep::TIME_CODE);
+        if self.sound.contains(&rep) || is_array && rep.payload() == 0 {
             return Some(());
         }
         let cursor = Cursor::at(self.bytes, rep.payload()).filter(|_| depth < MOST_VALUE_DEPTH)?;
-        match rep.is_array() && rep.code() <= 30 || rep.code() == rep::TIME_CODE && rep.is_array() {
+        match is_array {
             true => self.array(rep, cursor)?,
             false => self.structure(rep, cursor, depth + 1)?,
         }
@@ -245,7 +253,8 @@ impl<'a> Checker<'a> {
         let offset = if self.bytes[9] >= 8 { 16 } else { 0 };
         let arc = |cursor: &mut Cursor<'a>, offset| string(cursor).and(path(cursor)).and(skip(offset)(cursor));
         match rep.code() {
-            rep::STRING | rep::ASSET => string(&mut cursor),
+            rep::PATH_EXPRESSION if rep.is_array() => cursor.list(string),
+            rep::STRING | rep::ASSET | rep::PATH_EXPRESSION => string(&mut cursor),
             rep::TOKEN => cursor.size().filter(|index| *index < self.tokens).map(drop),
             rep::DICTIONARY => self.dictionary(&mut cursor, depth),
             rep::TOKEN_LIST_OP => list_op(cursor, token),
@@ -259,7 +268,6 @@ impl<'a> Checker<'a> {
             rep::PATH_VECTOR => cursor.list(path),
             rep::TOKEN_VECTOR => cursor.list(token),
             rep::STRING_VECTOR => cursor.list(string),
-            rep::PATH_EXPRESSION if rep.is_array() => cursor.list(string),
             rep::DOUBLE_VECTOR if rep.is_compressed() => None,
             rep::DOUBLE_VECTOR => cursor.list(skip(8)),
             rep::LAYER_OFFSET_VECTOR => cursor.list(skip(16)),
@@ -288,7 +296,7 @@ impl<'a> Checker<'a> {
         if mend(rep) != rep {
             self.misread.push((at, mend(rep)));
         }
-        self.value(rep, depth)
+        self.value(mend(rep), depth)
     }
 }
 

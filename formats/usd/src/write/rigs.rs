@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 use rigline_scene::{Limit, Notes, Result, Scene, Skin, Transform};
 
 use super::tree::was;
@@ -112,7 +112,11 @@ impl Rigs {
         let index = slots.first()?.0;
         let rig = &mut self.list[index];
         let bind = |(&(_, joint), unbind): (&(usize, usize), &DAffine3)| {
-            let bind = Some(unbind.inverse()).filter(DAffine3::is_finite).unwrap_or_else(|| {
+            // Rounding can give a flat matrix an inverse of finite numbers that mean nothing.
+            let undoes = |bind: &DAffine3| {
+                bind.is_finite() && (bind.matrix3 * unbind.matrix3).abs_diff_eq(DMat3::IDENTITY, 1e-3)
+            };
+            let bind = Some(unbind.inverse()).filter(undoes).unwrap_or_else(|| {
                 notes.add(
                     "a bind matrix with no inverse becomes the identity",
                     &scene.nodes[rig.joints[joint].node].name,

@@ -42,6 +42,23 @@ fn damage_is_found_before_it_can_cause_a_panic() {
 }
 
 #[test]
+fn no_type_or_flag_of_a_value_gets_past_the_check() {
+    const ARRAY_OF_QUATERNIONS: [u8; 5] = [0, 0, 0, 17, 0x80];
+    let sound = sample(Encoding::Usdc);
+    let key = sound.windows(5).position(|bytes| bytes == ARRAY_OF_QUATERNIONS).unwrap() - 3;
+    let mut refused = 0;
+    for (code, flags) in (0..64).flat_map(|code| (0..8).map(move |flags| (code, flags << 5))) {
+        let mut bytes = sound.clone();
+        bytes[key..key + 8].copy_from_slice(&[0, 0, 0, 0, 0, 0, code, flags]);
+        if let Err(error) = rigline_usd::read(&bytes, "a.usd", &NoSideFiles) {
+            assert!(!error.cause.contains("reader stopped"), "type {code}, flags {flags:#x}");
+            refused += 1;
+        }
+    }
+    assert!(refused > 200, "{refused}");
+}
+
+#[test]
 fn an_unknown_version_is_named() {
     let mut bytes = sample(Encoding::Usdc);
     bytes[9] = 40;

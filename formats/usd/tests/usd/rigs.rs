@@ -49,6 +49,16 @@ fn skins_may_differ_in_their_bind_poses() {
 }
 
 #[test]
+fn a_flat_bind_matrix_is_named_whatever_rounding_makes_of_its_inverse() {
+    for step in 1..20 {
+        let (mut raw, twice) = (arm(), DVec3::new(0.211, -0.298, 0.047) * f64::from(step));
+        raw.skins[0].inverse_binds[1].matrix3 = glam::DMat3::from_cols(twice, twice, DVec3::new(1.1, 0.7, 1.3));
+        let (_, notes) = round_trip(&checked(raw), Encoding::Usda, Space::STANDARD);
+        assert!(notes.mention("no inverse"), "{twice}");
+    }
+}
+
+#[test]
 fn a_vertex_with_no_weights_follows_its_node() {
     let mut raw = arm();
     raw.meshes[0] = mesh(vec![triangle([Some(0), None, Some(1)])]);
