@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rigline_scene::{Imported, Notes, Scene, UniqueNames};
+use rigline_scene::{Imported, Notes, Scene, UniqueNames, portable_name};
 use serde::{Deserialize, Serialize};
 
 use super::{Cost, Edits};
@@ -16,9 +16,6 @@ use crate::{
     error::Result,
     worker::{Job, any_path},
 };
-
-/// File systems allow a name 255 bytes, and the asset's own name needs some.
-const MOST_CLIP_NAME_BYTES: usize = 100;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Conversion {
@@ -121,6 +118,5 @@ fn write_each_clip(scene: Scene, output: &Path, mut write: impl FnMut(&Scene, &P
 
 /// Safe on any file system and in any shell.
 pub fn file_name_part(name: &str) -> String {
-    let safe = name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
-    if safe.is_empty() { "clip".into() } else { safe[..safe.floor_char_boundary(MOST_CLIP_NAME_BYTES)].into() }
+    portable_name(&name.replace(|c: char| c.is_ascii() && !c.is_alphanumeric() && c != '-', "_"), "clip")
 }

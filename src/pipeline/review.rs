@@ -96,7 +96,6 @@ fn draft(project: &Project, asset: &Asset, slot: &Slot, take: Digest, now: &[Dec
         let gone = Error::new(cause, "look again with `rigline status`").in_file(&asset.input.file);
         return earlier.map(|approval| (approval.clone(), approval.clip_file())).ok_or(gone);
     };
-    // With a dot after it, a clip named `aux` would be a device on Windows.
     let name = format!("{}-{}.json", file_name_part(&slot.clip), Digest::of(&(&slot.clip, take)).short());
     let decision = Decision {
         version: VERSION,

@@ -40,7 +40,7 @@ pub use exchange::{Error, Exported, Imported, NoSideFiles, Remainder, Resolver, 
 pub use limits::{Allowance, Limit, check_clip_size, megabytes};
 pub use material::{AlphaMode, Image, Material, Texture, TextureSlot, UvTransform, Wrap};
 pub use mesh::{Attribute, BlendShape, FaceMaterials, Mesh, ShapeOffsets, Surface, Topology};
-pub use names::UniqueNames;
+pub use names::{UniqueNames, portable_name};
 pub use node::{Camera, Node, Projection, Properties};
 pub use notes::{Note, Notes};
 pub use pose::Pose;

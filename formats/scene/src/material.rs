@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use glam::{DVec2, DVec3, DVec4};
 
-use crate::{Properties, Remainder};
+use crate::{Properties, Remainder, portable_name};
 
 /// Colours are linear. A texture multiplies the factor of its slot.
 #[derive(Debug, Clone)]
@@ -111,6 +111,12 @@ impl Image {
         };
         let by_path = || self.file_name()?.rsplit_once('.').map(|(_, extension)| extension);
         by_content.or_else(by_path).map(str::to_ascii_lowercase)
+    }
+
+    /// What to call its file in an export, before the extension.
+    pub fn portable_stem(&self) -> String {
+        let name = self.file_name().unwrap_or(&self.name);
+        portable_name(name.rsplit_once('.').map_or(name, |(stem, _)| stem), "image")
     }
 
     /// The last part of its path, whichever system wrote that.

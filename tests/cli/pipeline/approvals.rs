@@ -123,5 +123,5 @@ fn a_decision_s_file_is_never_named_as_a_device_of_windows() {
     raw.clips[0].name = "aux".into();
     scratch.write("art/lamp.glb", glb(raw)).configure(&[CONVERT, LENIENT]).run("run").exits(0);
     scratch.run("approve lamp.glb aux").exits(0);
-    assert!(decision_file(&scratch).starts_with("reviews/lamp.glb/aux-"));
+    assert!(decision_file(&scratch).starts_with("reviews/lamp.glb/aux_-"));
 }

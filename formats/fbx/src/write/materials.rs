@@ -3,7 +3,9 @@
 use std::{collections::HashMap, sync::Arc};
 
 use glam::DVec3;
-use rigline_scene::{AlphaMode, Image, Material, Notes, RawScene, Texture, TextureSlot, UniqueNames, Wrap};
+use rigline_scene::{
+    AlphaMode, Image, Material, Notes, RawScene, Texture, TextureSlot, UniqueNames, Wrap, portable_name,
+};
 
 use super::{
     document::{Document, Id},
@@ -152,18 +154,14 @@ type PathAndContent = (Option<String>, Option<Arc<[u8]>>);
 struct Videos {
     known: HashMap<PathAndContent, Video>,
     /// Importers unpack embedded images into one folder, perhaps on a disk that ignores case.
-    lower_case_stems: UniqueNames,
+    stems: UniqueNames,
 }
 
 impl Videos {
     fn embed(&mut self, image: &Image, document: &mut Document) -> &Video {
         self.known.entry((image.path.clone(), image.bytes.clone())).or_insert_with(|| {
-            let file = image.file_name().unwrap_or(&image.name);
-            let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-            let stem = stem.replace(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c), "_");
-            let stem = if stem.is_empty() { "image".to_owned() } else { stem };
-            let (lower, extension) = (stem.to_lowercase(), image.extension().unwrap_or_else(|| "png".into()));
-            let name = stem + &self.lower_case_stems.claim(&lower)[lower.len()..];
+            let name = self.stems.claim_in_any_case(&image.portable_stem());
+            let extension = portable_name(&image.extension().unwrap_or_default(), "png");
             if matches!(extension.as_str(), "webp" | "ktx2") {
                 document
                     .notes

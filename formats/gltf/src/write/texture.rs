@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use rigline_scene::{Image, SideFile, Texture, UniqueNames, Wrap};
+use rigline_scene::{Image, SideFile, Texture, UniqueNames, Wrap, portable_name};
 
 use super::{Put, Writer, element};
 use crate::{
@@ -10,9 +10,6 @@ use crate::{
     json::{Object, peek},
     kept, uri,
 };
-
-/// In characters, which leaves room within the 255 bytes that file systems allow.
-const LONGEST_NAME: usize = 56;
 
 #[derive(Default)]
 pub struct Textures {
@@ -142,11 +139,8 @@ impl Textures {
 
     /// Returns the file's URI.
     fn side_file(&mut self, folder: &str, image: &Image, extension: &str, bytes: &Arc<[u8]>) -> String {
-        let legal = |text: &str| -> String {
-            text.chars().take(LONGEST_NAME).map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' }).collect()
-        };
-        let wanted = legal(file_stem(image).or(Some(&*image.name)).filter(|name| !name.is_empty()).unwrap_or("image"));
-        let path = format!("{folder}/{}.{}", self.file_names.claim_in_any_case(&wanted), legal(extension));
+        let stem = self.file_names.claim_in_any_case(&image.portable_stem());
+        let path = format!("{folder}/{stem}.{}", portable_name(extension, "bin"));
         let uri = uri::from_path(&path);
         self.side_files.push(SideFile { path, bytes: bytes.clone() });
         uri

@@ -43,7 +43,7 @@ fn image_files_stay_in_their_folder_and_apart() {
     let images = ["C:\\art\\Skin.PNG", "../../skin.tga", "肌 #1.png"].map(|path| image(path, Some(png())));
     let back = export(material(&slots), images.into());
     let paths: Vec<_> = back.exported.side_files.iter().map(|file| file.path.as_str()).collect();
-    assert_eq!(paths, ["out_textures/Skin.png", "out_textures/skin_1.png", "out_textures/肌__1.png", "out.bin"]);
+    assert_eq!(paths, ["out_textures/Skin.png", "out_textures/skin_1.png", "out_textures/肌 _1.png", "out.bin"]);
     assert!(back.scene.images.iter().all(|image| image.bytes.as_deref() == Some(&png()[..])));
 }
 

@@ -1,4 +1,4 @@
-use rigline_scene::{Notes, UniqueNames, decode_text};
+use rigline_scene::{Notes, UniqueNames, decode_text, portable_name};
 
 #[test]
 fn text_is_read_however_it_was_saved() {
@@ -20,6 +20,23 @@ fn a_repeated_name_gains_a_number_that_is_free() {
     let mut names = UniqueNames::default();
     let given = ["arm", "arm_1", "arm", "arm", "arm_2"].map(|name| names.claim(name));
     assert_eq!(given, ["arm", "arm_1", "arm_2", "arm_3", "arm_2_1"]);
+}
+
+#[test]
+fn a_portable_name_is_legal_on_every_system() {
+    for kept in ["Body Diffuse (2)", "skin.1001", "नमस्ते", "cafe\u{301}", "歩く", "auxiliary", "com10"] {
+        assert_eq!(portable_name(kept, "none"), kept);
+    }
+    let changed = [
+        ("../a\\b:c*@\n\u{202e}", "_a_b_c____"),
+        (" . ", "none"),
+        ("end. ", "end"),
+        ("AUX", "AUX_"),
+        ("nul.1001", "nul_.1001"),
+        ("Com1", "Com1_"),
+    ];
+    changed.into_iter().for_each(|(wanted, name)| assert_eq!(portable_name(wanted, "none"), name));
+    assert_eq!(portable_name(&"歩".repeat(100), "none"), "歩".repeat(33));
 }
 
 #[test]

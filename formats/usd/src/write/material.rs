@@ -1,9 +1,11 @@
 //! Materials as networks of UsdPreviewSurface, and their images as files.
 
 use glam::{DVec3, DVec4};
-use rigline_scene::{AlphaMode, Image, Material, SideFile, Texture, TextureSlot, UniqueNames, UvTransform, Wrap};
+use rigline_scene::{
+    AlphaMode, Material, SideFile, Texture, TextureSlot, UniqueNames, UvTransform, Wrap, portable_name,
+};
 
-use super::{Writer, mesh::uv_name, names};
+use super::{Writer, mesh::uv_name};
 use crate::{
     Encoding,
     layer::{Prim, Type, Value},
@@ -75,7 +77,8 @@ impl Writer<'_> {
         textures.for_each(|texture| is_used[texture.image] = true);
         let (mut assets, mut files, mut taken) = (Vec::new(), Vec::new(), UniqueNames::default());
         for (image, is_used) in self.scene.images.iter().zip(is_used) {
-            let (stem, extension) = (stem(image), names::file_name(&image.extension().unwrap_or_default(), "bin"));
+            let (stem, extension) =
+                (image.portable_stem(), portable_name(&image.extension().unwrap_or_default(), "bin"));
             // Some file systems ignore case.
             let lower = format!("{extension}.{}", stem.to_lowercase());
             let path = format!("{folder}/{stem}{}.{extension}", &taken.claim(&lower)[lower.len()..]);
@@ -97,11 +100,6 @@ impl Writer<'_> {
         }
         (assets, files)
     }
-}
-
-fn stem(image: &Image) -> String {
-    let name = image.file_name().unwrap_or(&image.name);
-    names::file_name(name.rsplit_once('.').map_or(name, |(stem, _)| stem), "image")
 }
 
 /// The prims of one material.

@@ -19,7 +19,7 @@ mod tree;
 
 use std::{borrow::Cow, collections::BTreeMap};
 
-use rigline_scene::{Axis, Exported, Format, Notes, Result, Scene, SideFile, Space};
+use rigline_scene::{Axis, Exported, Format, Notes, Result, Scene, SideFile, Space, portable_name};
 
 use crate::{
     Encoding,
@@ -75,7 +75,7 @@ pub fn write(scene: &Scene, encoding: Encoding, space: Space, stem: &str) -> Res
     };
     writer.write_tree(stem);
     writer.write_skeletons();
-    let stem = names::file_name(stem, "scene");
+    let stem = portable_name(stem, "scene");
     let folder = if encoding == Encoding::Usdz { "textures".to_owned() } else { format!("{stem}_textures") };
     let textures = writer.write_materials(&folder, encoding);
     writer.write_contents();

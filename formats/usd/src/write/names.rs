@@ -4,9 +4,6 @@ use std::collections::{HashMap, HashSet};
 
 use rigline_scene::UniqueNames;
 
-/// In characters. File systems allow 255 bytes.
-const LONGEST_FILE_NAME: usize = 60;
-
 pub fn is_identifier(name: &str) -> bool {
     identifier(name) == name
 }
@@ -14,13 +11,6 @@ pub fn is_identifier(name: &str) -> bool {
 pub fn identifier(name: &str) -> String {
     let lead = if name.chars().next().is_none_or(|first| first.is_ascii_digit()) { "_" } else { "" };
     lead.chars().chain(name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })).collect()
-}
-
-/// A name that means nothing special to a file system or in an asset path.
-pub fn file_name(name: &str, otherwise: &str) -> String {
-    let safe = |c: char| if c.is_alphanumeric() || "-. ".contains(c) { c } else { '_' };
-    let name: String = name.trim_matches(['.', ' ']).chars().take(LONGEST_FILE_NAME).map(safe).collect();
-    if name.is_empty() { otherwise.to_owned() } else { name }
 }
 
 /// An identifier for each name, none of them `taken` before. No name loses its own to a repeat of another.
