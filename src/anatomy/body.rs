@@ -47,6 +47,7 @@ pub fn assemble(scene: &Scene, sketch: &Sketch, forward: DVec3) -> Anatomy {
         points,
         tree,
         to_body,
+        is_facing_doubtful: false,
         overrides: Overrides::default(),
     }
 }

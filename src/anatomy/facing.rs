@@ -11,6 +11,9 @@ use super::{Side, Tree, bounds, centre, lexicon::Name, limbs, mean, names, size,
 /// An unusual axis must mirror the rig several times better than a usual one, and by at least this many body sizes.
 const AXIS_MARGIN: f64 = 0.006;
 
+/// A vote that is won by less is a guess. Few rigs that face +Z are that close.
+const CLEAR_VOTE: f64 = 0.5;
+
 /// A horizontal axis of the scene, as a user names it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 pub enum Facing {
@@ -34,7 +37,8 @@ impl Facing {
     }
 }
 
-pub fn find(scene: &Scene, sketch: &Sketch) -> DVec3 {
+/// The direction, and whether it is doubtful.
+pub fn find(scene: &Scene, sketch: &Sketch) -> (DVec3, bool) {
     let positions = sketch.positions();
     let size = size(positions.iter().copied());
     let facing = |yaw: f64| positions.iter().map(|&p| DQuat::from_rotation_y(-yaw) * p / size).collect::<Vec<_>>();
@@ -55,7 +59,7 @@ pub fn find(scene: &Scene, sketch: &Sketch) -> DVec3 {
     let direction = DQuat::from_rotation_y(yaw) * DVec3::Z;
     // Each cue is from −1 to 1. Most rigs face +Z, so that stands unless the body says otherwise.
     let vote = 1.4 * direction.z
-        + 1.6 * sides_by_name(&points, &names)
+        + 3.0 * sides_by_name(&points, &names)
         + 3.0
             * ahead_by_name(
                 &points,
@@ -67,7 +71,18 @@ pub fn find(scene: &Scene, sketch: &Sketch) -> DVec3 {
         + 1.8 * toes(&points, &sketch.tree)
         + 0.6 * carriage(&points)
         + 0.4 * summit(&points);
-    if vote < 0.0 { -direction } else { direction }
+    (if vote < 0.0 { -direction } else { direction }, vote.abs() < CLEAR_VOTE)
+}
+
+/// `+z`, or the angle from there.
+pub fn name(forward: DVec3) -> String {
+    match forward.x.atan2(forward.z).to_degrees().round() as i32 {
+        0 => "+z".into(),
+        90 => "+x".into(),
+        -90 => "-x".into(),
+        180 | -180 => "-z".into(),
+        degrees => format!("{degrees}°"),
+    }
 }
 
 fn principal_yaw(points: &[DVec3]) -> f64 {

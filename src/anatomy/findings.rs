@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Character, JointNames, Leg, Overrides, Role, Segment, character::Part};
+use super::{Character, JointNames, Leg, Overrides, Role, Segment, character::Part, facing};
 use crate::{
     asset::{LoadOptions, Summary, Warning, load},
     error::Result,
@@ -92,14 +92,11 @@ impl Findings {
             };
             name(anatomy.tree.lineage(leg.foot).find(is_foot).unwrap_or(leg.foot))
         };
-        let degrees = anatomy.forward().x.atan2(anatomy.forward().z).to_degrees().round() as i32;
-        let axes = [(0, "+z"), (90, "+x"), (-90, "-x"), (180, "-z"), (-180, "-z")];
-        let axis = axes.into_iter().find(|axis| axis.0 == degrees).map(|axis| axis.1.into());
         let mut joints: Vec<JointFinding> = character.joints.iter().map(finding).collect();
         joints.sort_by_key(|joint| joint.role);
         Self {
             convention: character.convention.map(|convention| convention.name.into()),
-            forward: axis.unwrap_or_else(|| format!("{degrees}°")),
+            forward: facing::name(anatomy.forward()),
             floor_metres: anatomy.floor.clamp(f64::MIN, f64::MAX),
             feet: anatomy.legs.iter().map(foot).collect(),
             joints,

@@ -62,6 +62,8 @@ pub struct Anatomy {
     pub legs: Vec<Leg>,
     /// From the world to body space.
     pub to_body: DAffine3,
+    /// Nobody has said which way it faces, and its body hardly does.
+    pub is_facing_doubtful: bool,
     /// The world height that the body stands on: that of its lowest vertex, or of its lowest point if it has no mesh.
     pub floor: f64,
     /// What the user has said of it.
@@ -113,10 +115,11 @@ impl Anatomy {
 
     fn find(scene: &Scene, forward: Option<DVec3>, overrides: &Overrides) -> Result<Self> {
         let sketch = sketch::Sketch::of(scene, overrides)?;
-        let forward = forward.unwrap_or_else(|| facing::find(scene, &sketch));
+        let (forward, is_facing_doubtful) =
+            forward.map_or_else(|| facing::find(scene, &sketch), |stated| (stated, false));
         let mut anatomy = body::assemble(scene, &sketch, forward);
         overrides.correct(&mut anatomy);
-        Ok(Self { overrides: overrides.clone(), ..anatomy })
+        Ok(Self { is_facing_doubtful, overrides: overrides.clone(), ..anatomy })
     }
 
     /// The point that is this node's origin.
@@ -129,9 +132,24 @@ impl Anatomy {
         self.to_body.matrix3.row(2).normalize()
     }
 
-    /// What a user who animates this body should be told.
+    /// What a user who generates motion for this body should be told.
     pub fn notes(&self, scene: &Scene) -> Notes {
-        let (mut notes, root) = (Notes::default(), self.points[0].node);
+        let mut notes = Notes::default();
+        self.note_facing("rig", &mut notes);
+        self.note_other_skeletons(scene, &mut notes);
+        notes
+    }
+
+    /// A wrong guess makes a body walk backwards, which no check can tell.
+    pub fn note_facing(&self, rig: &str, notes: &mut Notes) {
+        if self.is_facing_doubtful {
+            let guess = facing::name(self.forward());
+            notes.add(format!("the {rig} is guessed to face {guess}; state `forward` in its .anatomy.yaml file"), "");
+        }
+    }
+
+    pub fn note_other_skeletons(&self, scene: &Scene, notes: &mut Notes) {
+        let root = self.points[0].node;
         for skeleton in scene.skeletons() {
             let is_skinned = skeleton.joints.iter().any(|joint| joint.bind.is_some());
             if is_skinned && skeleton.joints.len() > 1 && skeleton.joints.iter().all(|joint| joint.node != root) {
@@ -141,7 +159,6 @@ impl Anatomy {
                 );
             }
         }
-        notes
     }
 
     /// Where each point is in body space, given the world matrices of a pose.

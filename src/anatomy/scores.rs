@@ -69,20 +69,22 @@ fn roles_from_names() {
 fn facing_of_turned_rigs() {
     let folder = env::var("RIGLINE_RIGS").unwrap();
     let files = asset::walk(Path::new(&folder)).assets;
-    let mut right = [0; 4];
+    let (mut right, mut doubted) = ([0; 4], [[0; 4]; 2]);
     for file in &files {
         let scene = asset::load(&Path::new(&folder).join(file), &LoadOptions::default()).unwrap().scene;
         let scene = edited(scene, |raw| raw.clips.clear());
         for (quarters, right) in right.iter_mut().enumerate() {
             let yaw = quarters as f64 * std::f64::consts::FRAC_PI_2;
-            let found = Anatomy::of(&placed(scene.clone(), yaw, DVec3::ONE, DVec3::ZERO), None).unwrap().forward();
-            let is_right = found.dot(DQuat::from_rotation_y(yaw) * DVec3::Z) > 0.95;
+            let found = Anatomy::of(&placed(scene.clone(), yaw, DVec3::ONE, DVec3::ZERO), None).unwrap();
+            let is_right = found.forward().dot(DQuat::from_rotation_y(yaw) * DVec3::Z) > 0.95;
             *right += usize::from(is_right);
+            doubted[usize::from(is_right)][quarters] += usize::from(found.is_facing_doubtful);
             if !is_right && quarters == 0 {
                 println!("{} is misjudged as it stands", file.display());
             }
         }
     }
     println!("of {} rigs, right when facing +Z, +X, -Z and -X: {right:?}", files.len());
+    println!("with a warning: {:?} of those, and {:?} of the rest", doubted[1], doubted[0]);
     assert!(right[0] * 100 >= files.len() * 98);
 }

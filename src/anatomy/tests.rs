@@ -71,6 +71,13 @@ fn toes_show_the_facing_when_names_say_nothing() {
 }
 
 #[test]
+fn the_names_of_the_sides_outweigh_a_head_that_leans_back() {
+    let (scene, _) = biped(&[("head", "skull", [0.0, 1.8, -0.1])]);
+    let anatomy = Anatomy::of(&placed(scene, PI, DVec3::ONE, DVec3::ZERO), None).unwrap();
+    assert!(anatomy.forward().distance(DVec3::NEG_Z) < 1e-9 && !anatomy.is_facing_doubtful);
+}
+
+#[test]
 fn a_root_on_the_floor_is_a_control_unless_it_has_flesh() {
     let (scene, anatomy) = biped(&[]);
     assert_eq!(point(&scene, &anatomy, "hips"), Some(0));

@@ -1,7 +1,7 @@
 //! Reads a file and its side files into a scene.
 
 use std::{
-    collections::HashSet,
+    collections::HashMap,
     fs,
     path::{Path, PathBuf},
 };
@@ -94,9 +94,10 @@ fn read_file(path: &Path) -> Result<Vec<u8>> {
 /// What is legal in the file but breaks in the next tool.
 fn note_hazards(scene: &Scene, notes: &mut Notes) {
     for skeleton in scene.skeletons() {
-        let (mut seen, mut repeated) = (HashSet::new(), Vec::new());
+        let (mut seen, mut repeated) = (HashMap::<&str, usize>::new(), Vec::new());
         for node in skeleton.joints.iter().map(|joint| &scene.nodes[joint.node]) {
-            if !node.name.is_empty() && !seen.insert(&node.name) {
+            let count = seen.entry(&node.name).and_modify(|count| *count += 1).or_insert(1);
+            if !node.name.is_empty() && *count == 2 {
                 repeated.push(format!("`{}`", node.name));
             }
             if node.rest.scale.min_element() < 0.0 {

@@ -65,7 +65,8 @@ pub fn retarget(source: &Character, target: &Character, clips: &[Clip], map: Opt
     let guess = JointMap::guess(source, target);
     let by_name = || map.is_none().then(|| exact::Transfer::by_name(source, target)).flatten();
     let exact = by_name().or_else(|| exact::Transfer::by_map(source, target, map.unwrap_or(&guess)));
-    let mut notes = target.anatomy.notes(target.scene);
+    let mut notes = Notes::default();
+    target.anatomy.note_other_skeletons(target.scene, &mut notes);
     let (mut moved, pairs, mut report) = if let Some(exact) = exact {
         let moved: Vec<Clip> = clips.iter().map(|clip| exact.clip(clip)).collect();
         let distances = clips.iter().zip(&moved).filter_map(|(before, after)| exact.vertex_distance(before, after));
@@ -76,8 +77,10 @@ pub fn retarget(source: &Character, target: &Character, clips: &[Clip], map: Opt
             guess.check(target)?;
         }
         let map = map.unwrap_or(&guess);
-        warn::crooked_rest(source, "source", &mut notes);
-        warn::crooked_rest(target, "target", &mut notes);
+        for (character, rig) in [(source, "source"), (target, "target")] {
+            warn::crooked_rest(character, rig, &mut notes);
+            character.anatomy.note_facing(rig, &mut notes);
+        }
         let across = across::Transfer::new(source, target, map);
         let doubtful: Vec<Role> = map.links.iter().filter(|link| link.doubt.is_some()).map(|link| link.role).collect();
         let report = Report { stride_ratio: across.stride(), doubtful, ..Report::new(Method::AcrossBodies) };

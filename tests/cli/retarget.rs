@@ -107,7 +107,6 @@ fn a_folder_of_clips_goes_to_one_target_or_several() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn a_source_that_takes_its_worker_down_does_not_stop_the_others() {
     let scratch = with_humanoids();
     scratch.write("clips/huge.bvh", long_bvh()).write("clips/man.glb", scratch.read("dancer.glb"));
@@ -146,4 +145,22 @@ fn a_file_beside_the_asset_corrects_its_anatomy_for_every_command() {
     {
         scratch.run(command).exits(1).says(&["dancer.glb.anatomy.yaml: line 3", "`head`"]);
     }
+}
+
+#[test]
+fn a_facing_that_is_only_a_guess_is_said_until_it_is_stated() {
+    let scratch = Scratch::new();
+    for (file, length) in [("short.bvh", 10), ("long.bvh", 20)] {
+        let chain = format!("JOINT j {{ OFFSET {length} 0 0 CHANNELS 1 Yrotation ").repeat(6) + &"} ".repeat(6);
+        let motion = "MOTION\nFrames: 2\nFrame Time: 0.04\n0 0 0 0 0 0\n1 1 1 1 1 1\n";
+        scratch.write(file, format!("HIERARCHY ROOT r {{ OFFSET 0 0 0 {chain} }}\n{motion}"));
+    }
+    let commands = ["generate long.bvh slither -o out.glb", "retarget short.bvh long.bvh -o out.glb"];
+    for command in commands {
+        scratch.run(command).exits(0).says(&["is guessed to face +x", ".anatomy.yaml", "bind by: `j`\n"]);
+    }
+    for file in ["short.bvh", "long.bvh"] {
+        scratch.write(format!("{file}.anatomy.yaml"), "version: 1\nforward: +x\n");
+    }
+    commands.iter().for_each(|command| assert!(!scratch.run(command).exits(0).stderr.contains("guessed")));
 }

@@ -59,6 +59,7 @@ fn body(case: &Vectors, scene: &Scene, yaw: f64) -> (Anatomy, BodyPose, Outline)
         tree: tree(&case.json, "parents"),
         controls: Vec::new(),
         legs: Vec::new(),
+        is_facing_doubtful: false,
         to_body: DAffine3::from_rotation_y(yaw) * up,
         floor: 0.0,
         overrides: Overrides::default(),
