@@ -34,15 +34,16 @@ impl Generate {
             let file = config.with_file_name("").join(file);
             prompts.extend(read_sheet(&yaml::read(&file)?, &file, self.seconds)?);
         }
-        prompts.iter().try_for_each(Prompt::check_name)?;
+        prompts.iter().try_for_each(Prompt::check)?;
         Ok(prompts)
     }
 }
 
 impl Prompt {
-    fn check_name(&self) -> Result<()> {
+    fn check(&self) -> Result<()> {
         let (cause, remedy) = match self.clip.as_str() {
-            "" if !self.text.is_empty() => ("the clip has no name", "give it one"),
+            _ if self.text.trim().is_empty() => ("the prompt is empty", "describe a motion, or take the clip out"),
+            "" => ("the clip has no name", "give it one"),
             name if name.contains(char::is_control) => {
                 ("the clip's name has a line break or another control character", "take it out")
             }

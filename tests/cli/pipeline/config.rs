@@ -56,6 +56,9 @@ fn a_fault_in_the_configuration_is_placed_before_any_work() {
         scratch.run("run").exits(2).says(&["pipeline.yaml"]).says(words);
         assert!(!scratch.path(".rigline").exists(), "{text}");
     }
+    let unfinished = with_clips(&["jobs: { a: { generate: { prompts_file: shots.csv } } }"]);
+    unfinished.write("shots.csv", "name,prompt\nwalk,it walks\nrun,\n");
+    unfinished.run("status").exits(2).says(&["shots.csv: line 3", "the prompt is empty"]);
     Scratch::new().run("run").exits(2).says(&["rigline init"]);
     with_clips(&[]).run("status --project art").exits(2).says(&["the project above"]);
 }
