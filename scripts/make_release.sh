@@ -10,7 +10,8 @@ host=$(rustc --print host-tuple)
 cargo_home=${CARGO_HOME:-$HOME/.cargo}
 program=rigline
 [[ $host != *windows* ]] || program=rigline.exe
-cargo build --release --locked
+# Messages name source files, which must not give away the builder's folders.
+RUSTFLAGS="${RUSTFLAGS:-} --remap-path-prefix=$cargo_home/registry/src=crates" cargo build --release --locked
 rigline=${CARGO_TARGET_DIR:-target}/release/$program
 name=rigline-$("$rigline" --version | cut -d' ' -f2)-$host
 
