@@ -41,5 +41,5 @@ pub use save::{SaveOptions, save};
 pub use summary::Summary;
 pub use units::{SpaceChoice, Unit, Up};
 pub use user_cache::user_cache;
-pub use walk::{walk, walk_each};
+pub use walk::{slashed, walk, walk_each};
 pub use warning::Warning;

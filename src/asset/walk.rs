@@ -1,6 +1,6 @@
 //! Lists the assets of a tree.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
@@ -44,4 +44,10 @@ pub fn walk_each(root: &Path, mut found: impl FnMut(&Path)) -> Tree {
         }
     }
     tree
+}
+
+/// A path spelt alike on every system.
+pub fn slashed(path: &Path) -> String {
+    let parts = path.components().filter(|part| *part != Component::CurDir);
+    parts.collect::<PathBuf>().to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }

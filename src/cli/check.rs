@@ -5,7 +5,7 @@ use std::{
     collections::{BTreeMap, HashSet},
     env,
     num::NonZeroUsize,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 
 use serde::Serialize;
@@ -140,8 +140,7 @@ fn with_flags(job: Check, flags: &LoadOptions) -> Check {
 
 /// One spelling for a file, however it was typed and on whatever system, so that a baseline can be shared.
 fn name(file: &Path, here: &Path) -> String {
-    let parts = file.strip_prefix(here).unwrap_or(file).components().filter(|part| *part != Component::CurDir);
-    parts.collect::<PathBuf>().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    asset::slashed(file.strip_prefix(here).unwrap_or(file))
 }
 
 pub fn print_findings(report: &Report) {

@@ -1,10 +1,6 @@
 //! `rigline inspect`.
 
-use std::{
-    collections::BTreeMap,
-    num::NonZeroUsize,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf};
 
 use serde::Serialize;
 use serde_json::Value;
@@ -67,7 +63,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     let finish = |job: &Inspection, result: Result<Inspected>| match result {
         Ok(found) => {
             print::warnings(&job.file, &found.summary.warnings);
-            report.add(job.file.strip_prefix(&args.path).ok().filter(|_| is_tree).unwrap_or(&job.file), found);
+            let in_tree = job.file.strip_prefix(&args.path).ok().filter(|_| is_tree);
+            report.add(in_tree.map_or_else(|| job.file.display().to_string(), asset::slashed), found);
         }
         Err(error) => report.fail(&error),
     };
@@ -85,8 +82,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 impl Report {
-    fn add(&mut self, file: &Path, Inspected { summary, anatomy }: Inspected) {
-        let file = file.display().to_string();
+    fn add(&mut self, file: String, Inspected { summary, anatomy }: Inspected) {
         if let Some(skeleton) = &summary.skeleton {
             self.skeletons.entry(skeleton.clone()).or_default().push(file.clone());
         }

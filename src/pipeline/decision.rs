@@ -9,11 +9,11 @@ use std::{
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{
-    Digest, Project, clip_file::ClipFile, project::slashed, rig::Rig, source::Source, store::Store,
-    version::refuse_newer,
+use super::{Digest, Project, clip_file::ClipFile, rig::Rig, source::Source, store::Store, version::refuse_newer};
+use crate::{
+    asset::slashed,
+    error::{Error, Result},
 };
-use crate::error::{Error, Result};
 
 pub const FOLDER: &str = "reviews";
 

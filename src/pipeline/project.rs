@@ -17,7 +17,7 @@ use super::{
     store::{Shelf, Store},
 };
 use crate::{
-    asset::{LoadOptions, Up},
+    asset::{LoadOptions, Up, slashed},
     check::{Baseline, Check, Finding, Report},
     error::{Error, Result},
     unimate::{Model, device::DeviceChoice},
@@ -285,10 +285,4 @@ impl Project {
         }
         Ok(())
     }
-}
-
-/// A path spelt alike on every system.
-pub(super) fn slashed(path: &Path) -> String {
-    let parts = path.components().filter(|part| *part != Component::CurDir);
-    parts.collect::<PathBuf>().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

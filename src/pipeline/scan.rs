@@ -8,10 +8,7 @@ use std::{
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{
-    Project,
-    project::{CONFIG_FILE, slashed},
-};
+use super::{Project, project::CONFIG_FILE};
 use crate::{
     asset,
     error::{Error, Result},
@@ -35,7 +32,7 @@ pub fn scan(project: &Project, mut found: impl FnMut(&str)) -> Result<Scan> {
     let mut filter = Filter::new(project, &root)?;
     let (mut scan, mut fault) = (Scan::default(), Ok(()));
     let tree = asset::walk_each(&root, |path| {
-        let name = slashed(path);
+        let name = asset::slashed(path);
         match filter.ignores(path, false) {
             Err(error) => fault = Err(error),
             Ok(is_ignored) if is_ignored || !project.config.assets.include.matches(&name) => {}

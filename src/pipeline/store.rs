@@ -12,11 +12,10 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{
     Digest,
-    project::slashed,
     version::{VERSION, refuse_newer},
 };
 use crate::{
-    asset::write_atomic,
+    asset::{slashed, write_atomic},
     error::{Error, Result},
     worker::any_path,
 };

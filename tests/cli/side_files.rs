@@ -27,7 +27,9 @@ fn a_texture_is_found_from_a_windows_path_and_in_the_usual_folders() {
         ("Paint.png", "lamp.fbm/Paint.png"),
     ] {
         let scratch = with_texture(uri, &format!("project/lamp/{place}"));
-        scratch.run(CONVERT).exits(0).says(&["found by its name", "Paint."]);
+        // Windows and macOS ignore case themselves.
+        let is_as_spelt = scratch.path("project/lamp").join(uri.replace('\\', "/")).exists();
+        scratch.run(CONVERT).exits(0).says(if is_as_spelt { &[] } else { &["found by its name", "Paint."] });
         assert!(contains(&scratch.read("out.glb"), PNG), "{uri}");
     }
 }

@@ -1,5 +1,7 @@
 //! `rigline train`, on a corpus of one clip.
 
+use std::path::Path;
+
 use serde_json::json;
 
 use crate::{
@@ -88,7 +90,8 @@ fn a_corpus_file_whose_parser_runs_away_is_left_out() {
     let mut train = scratch.command(&format!("{TRAIN} model --steps 1"));
     let run = scratch.run_command(train.env("RIGLINE_MAX_READ_MB", "16"));
     let report = run.exits(1).says(&["long.bvh: reading it took more than 16 MB"]).json();
-    assert!(report["steps_done"] == 1 && report["errors"][0]["file"] == "corpus/long.bvh", "{report}");
+    let left_out = Path::new(report["errors"][0]["file"].as_str().unwrap());
+    assert!(report["steps_done"] == 1 && left_out == "corpus/long.bvh", "{report}");
 }
 
 #[test]

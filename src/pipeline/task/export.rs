@@ -11,13 +11,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Input, Loaded};
 use crate::{
-    asset::{self, FileType, SaveOptions, SpaceChoice, Warning},
+    asset::{self, FileType, SaveOptions, SpaceChoice, Warning, slashed},
     convert::Edits,
     error::{Error, Result},
     pipeline::{
         Digest, Project,
         clip_file::ClipFile,
-        project::slashed,
         store::{Shelf, Step, Store},
     },
     worker::any_path,

@@ -91,7 +91,9 @@ impl Repository {
             if link.symlink_metadata().is_ok() {
                 fs::remove_file(&link)?;
             }
-            symlink(&target, &link).or_else(|_| fs::rename(self.blob(checksum), &link))
+            // Windows may make a link on a network share, and then decline to follow it.
+            let is_linked = symlink(&target, &link).is_ok() && link.is_file();
+            if is_linked { Ok(()) } else { fs::rename(self.blob(checksum), &link) }
         };
         place().map_err(|error| Error::io("write to the model cache", &link, &error))
     }

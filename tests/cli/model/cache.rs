@@ -73,7 +73,7 @@ fn two_pulls_at_once_download_once() {
         let mut lines = BufReader::new(pull.stderr.as_mut().unwrap()).lines().map_while(Result::ok);
         assert!(lines.any(|line| line.contains("waiting for another pull of model.safetensors")));
     }
-    lock.unlock().unwrap();
+    drop(lock);
     assert!(pulls.iter_mut().all(|pull| pull.wait().unwrap().success()));
     user.assert_whole();
     assert_eq!(user.hub.requests("/store").len(), 1);
