@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use rigline_scene::{Error, Result};
 
+use super::names::has_stray_brace;
 use crate::{
     deepest_path,
     layer::{
@@ -160,7 +161,10 @@ impl<'a> Checker<'a> {
         };
         let (count, mut cursor) = open("TOKENS")?;
         let length = cursor.size()?;
-        cursor.block(length).filter(|text| text.len() == length && count <= length)?;
+        let text = cursor.block(length).filter(|text| text.len() == length && count <= length)?;
+        let tokens: Vec<&[u8]> = text.split(|&byte| byte == 0).take(count).collect();
+        let is_sound: Vec<bool> = tokens.iter().map(|token| !has_stray_brace(token)).collect();
+        let fits_path = |token: usize| is_sound.get(token) == Some(&true);
         self.tokens = count;
 
         let (count, mut cursor) = open("STRINGS")?;
@@ -168,26 +172,33 @@ impl<'a> Checker<'a> {
         self.strings = count;
 
         let ((count, mut cursor), fields) = (open("FIELDS")?, section("FIELDS")?);
-        cursor.indices(count, self.tokens)?;
+        let names = cursor.indices(count, self.tokens)?;
         let head = &fields.content[..cursor.position(fields.content)];
         let reps = cursor.block(count * 8).filter(|reps| reps.len() == count * 8)?;
-        let reps = reps.as_chunks().0.iter().map(|&bytes| Rep(u64::from_le_bytes(bytes))).collect();
+        let reps: Vec<Rep> = reps.as_chunks().0.iter().map(|&bytes| Rep(u64::from_le_bytes(bytes))).collect();
+        for (&name, rep) in names.iter().zip(&reps) {
+            if *tokens.get(name as usize)? == b"defaultPrim" && !(rep.is_inline() && fits_path(rep.payload())) {
+                return None;
+            }
+        }
 
         let (count, mut cursor) = open("FIELDSETS")?;
         cursor.integers(count)?;
         let (count, cursor) = open("PATHS")?;
         self.paths = count;
-        self.path_tree(cursor)?;
+        self.path_tree(cursor, fits_path)?;
         let (count, mut cursor) = open("SPECS")?;
         (0..3).try_for_each(|_| cursor.integers(count).map(drop))?;
         Some(Fields { entry: fields.entry, head, reps })
     }
 
     /// Walks the tree as `openusd` will, and reaches no entry twice.
-    fn path_tree(&mut self, mut cursor: Cursor<'_>) -> Option<()> {
+    fn path_tree(&mut self, mut cursor: Cursor<'_>, fits_path: impl Fn(usize) -> bool) -> Option<()> {
         let count = cursor.size().filter(|&count| count > 0 && self.paths / 2 <= count)?;
         cursor.indices(count, self.paths)?;
-        cursor.integers(count).filter(|names| names.iter().all(|name| (name.unsigned_abs() as usize) < self.tokens))?;
+        let names = cursor.integers(count)?;
+        // The root has no name.
+        names.iter().skip(1).all(|name| fits_path(name.unsigned_abs() as usize)).then_some(())?;
         let mut jumps: Vec<Option<i32>> = cursor.integers(count)?.into_iter().map(Some).collect();
         let mut pending = vec![(0, 0)];
         while let Some((entry, depth)) = pending.pop() {

@@ -2,6 +2,7 @@
 
 mod binary;
 mod files;
+mod names;
 mod prim;
 mod text;
 mod tree;

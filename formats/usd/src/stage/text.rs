@@ -3,11 +3,12 @@
 //! That crate's parser refuses `.5`, `5.`, `//` comments and arrays of unsigned integers, leaves escapes in strings,
 //! fills a short tuple with whatever is in memory, and recurses without a limit.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, mem};
 
 use openusd::usda::parser::Parser;
 use rigline_scene::{Error, Result};
 
+use super::names::{check_prim_name, has_stray_brace};
 use crate::{deepest_path, too_deep};
 
 /// Characters that a string may hold, and the Unicode non-characters that carry them through the parser.
@@ -29,7 +30,7 @@ pub fn normalise(text: &str) -> Result<String> {
     }
     let out = "#usda 1.0".to_owned() + &"\n".repeat(text[..text.len() - body.len()].matches('\n').count());
     let rest = &body[body.find('\n').unwrap_or(body.len())..];
-    let mut scanner = Scanner { rest, out, depth: 0, deepest: deepest_path(), width: None, in_tuple: 0 };
+    let mut scanner = Scanner { rest, out, deepest: deepest_path(), ..Scanner::default() };
     while let Some(first) = scanner.rest.chars().next() {
         scanner.step(first)?;
     }
@@ -46,6 +47,7 @@ pub fn syntax_error(text: &str) -> Option<Error> {
     Some(Error::invalid(format!("line {line} is not valid USD: {}", restore(reason))))
 }
 
+#[derive(Default)]
 struct Scanner<'a> {
     rest: &'a str,
     out: String,
@@ -55,6 +57,8 @@ struct Scanner<'a> {
     width: Option<usize>,
     /// How many numbers have come since the last `(`, or 0 if anything else has.
     in_tuple: usize,
+    /// Nothing but a type has come since `def`, `over` or `class`.
+    awaits_prim_name: bool,
 }
 
 impl<'a> Scanner<'a> {
@@ -64,7 +68,7 @@ impl<'a> Scanner<'a> {
             '"' | '\'' => self.string(first)?,
             '@' if self.rest.starts_with("@@@") => self.copy_between("@@@", "@@@")?,
             '@' => self.copy_between("@", "@")?,
-            '<' => self.copy_between("<", ">")?,
+            '<' => self.path()?,
             '/' if self.rest.starts_with("/*") => self.copy_between("/*", "*/")?,
             '#' | '/' if first == '#' || self.rest.starts_with("//") => drop(self.take_while(|c| c != '\n')),
             '0'..='9' | '.' if starts_number(self.rest) => self.number(),
@@ -89,6 +93,23 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
+    fn path(&mut self) -> Result<()> {
+        let start = self.out.len();
+        self.copy_between("<", ">")?;
+        self.check_path(&self.out[start..])
+    }
+
+    fn check_path(&self, path: &str) -> Result<()> {
+        match has_stray_brace(path.as_bytes()) {
+            true => Err(Error::invalid(format!("line {} has a path with a brace out of place", self.line()))),
+            false => Ok(()),
+        }
+    }
+
+    fn line(&self) -> usize {
+        self.out.matches('\n').count() + 1
+    }
+
     fn number(&mut self) {
         let digits = self.take_while(|c| c.is_ascii_digit() || c == '.');
         self.out += if digits.starts_with('.') { "0" } else { "" };
@@ -102,6 +123,7 @@ impl<'a> Scanner<'a> {
 
     fn word(&mut self) {
         let word = self.take_while(|c| c.is_alphanumeric() || c == '_' || c == ':');
+        self.awaits_prim_name |= matches!(word, "def" | "over" | "class");
         if matches!(word, "inf" | "nan") {
             self.in_tuple += 1;
         } else {
@@ -127,13 +149,13 @@ impl<'a> Scanner<'a> {
             '(' | '[' | '{' if self.depth > self.deepest => return Err(too_deep()),
             '(' | '[' | '{' => (self.depth, self.in_tuple) = (self.depth + 1, 0),
             ')' if self.is_short_tuple() => {
-                let line = self.out.matches('\n').count() + 1;
-                return Err(Error::invalid(format!("line {line} has a tuple with too few numbers")));
+                return Err(Error::invalid(format!("line {} has a tuple with too few numbers", self.line())));
             }
             ')' | ']' | '}' => (self.depth, self.in_tuple) = (self.depth.saturating_sub(1), 0),
             '=' => self.in_tuple = 0,
             _ => {}
         }
+        self.awaits_prim_name &= mark.is_whitespace();
         self.out.push(mark);
         self.rest = &self.rest[mark.len_utf8()..];
         Ok(())
@@ -159,9 +181,15 @@ impl<'a> Scanner<'a> {
             rest = &rest[length..];
         }
         let (taken, rest) = self.rest.split_at(self.rest.len() - rest.len() + fence.len());
+        let content = String::from_utf8_lossy(&content);
+        if mem::take(&mut self.awaits_prim_name) {
+            check_prim_name(&content)?;
+        } else if self.out.trim_end().strip_suffix('=').is_some_and(|key| key.trim_end().ends_with("defaultPrim")) {
+            self.check_path(&content)?;
+        }
         let stand_in = |c| STAND_INS.iter().find(|pair| pair.0 == c).map_or(c, |pair| pair.1);
         self.out.push('"');
-        self.out.extend(String::from_utf8_lossy(&content).chars().map(stand_in));
+        self.out.extend(content.chars().map(stand_in));
         self.out.push('"');
         self.out.extend(taken.matches('\n'));
         (self.rest, self.in_tuple) = (rest, 0);

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use openusd::{sdf, usd};
 use rigline_scene::{Limit, Result};
 
-use super::Stage;
+use super::{Stage, names::check_prim_name};
 use crate::{deepest_path, too_deep};
 
 /// The number of prims under one that is composed of these specs, each a layer and a path.
@@ -14,7 +14,7 @@ type Counts = HashMap<Vec<(String, sdf::Path)>, f64>;
 impl Stage {
     pub(super) fn roots(&self) -> Vec<String> {
         let names = self.sound(self.inner.root_prims()).unwrap_or_default();
-        names.iter().map(|name| format!("/{}", name.as_str())).collect()
+        names.iter().filter_map(|name| self.child_path("", name.as_str())).collect()
     }
 
     /// An instancer's children are its prototypes, which are not drawn where they stand.
@@ -23,7 +23,14 @@ impl Stage {
             return Vec::new();
         }
         let names = self.sound(prim.child_names()).unwrap_or_default();
-        names.iter().map(|name| format!("{}/{}", prim.path(), name.as_str())).collect()
+        names.iter().filter_map(|name| self.child_path(prim.path().as_str(), name.as_str())).collect()
+    }
+
+    fn child_path(&self, parent: &str, name: &str) -> Option<String> {
+        let remember = |error| {
+            self.fault.borrow_mut().get_or_insert(error);
+        };
+        check_prim_name(name).map_err(remember).ok().map(|()| format!("{parent}/{name}"))
     }
 
     /// `None` for an inactive prim.

@@ -3,7 +3,7 @@
 use rigline_scene::{NoSideFiles, Space};
 use rigline_usd::Encoding;
 
-use crate::{random::Dice, scenes::*};
+use crate::{layer, node, random::Dice, read, refusal, scenes::*};
 
 fn sample(encoding: Encoding) -> Vec<u8> {
     let mut raw = textured().into_raw();
@@ -56,6 +56,39 @@ fn no_type_or_flag_of_a_value_gets_past_the_check() {
         }
     }
     assert!(refused > 200, "{refused}");
+}
+
+#[test]
+fn a_name_that_would_change_its_path_is_refused() {
+    let nested = |name| layer("", &format!("def Xform \"A\" {{ def Xform \"{name}\" {{ def Xform \"Z\" {{}} }} }}"));
+    for name in ["B}", "B}C", "B{", "", ".", "..", "B/C", "Cube.001", "B[1]"] {
+        let at_root = layer("", &format!("def Xform \"{name}\" {{}}"));
+        for text in [nested(name), at_root] {
+            let error = refusal(&[("a.usda", text.as_bytes())]);
+            assert!(error.contains(&format!("`{name}` is not a valid name")), "{text}: {error}");
+        }
+    }
+    let scene = read(&nested("my mesh-1"));
+    assert_eq!(scene.nodes[node(&scene, "Z")].parent, Some(node(&scene, "my mesh-1")));
+}
+
+#[test]
+fn a_path_with_a_stray_brace_is_refused() {
+    for arc in ["references", "payload", "inherits", "specializes"] {
+        let text = layer("", &format!("def Xform \"A\" ({arc} = </B}}/C>) {{}}"));
+        assert!(refusal(&[("a.usda", text.as_bytes())]).contains("line 6 has a path with a brace"), "{arc}");
+    }
+    let referring = layer("", "def Xform \"A\" (references = @./b.usda@) {}");
+    let referred = layer("defaultPrim = \"B}\"", "def Xform \"B\" {}");
+    let error = refusal(&[("a.usda", referring.as_bytes()), ("b.usda", referred.as_bytes())]);
+    assert!(error.contains("in `b.usda`, line 4 has a path with a brace"), "{error}");
+
+    let mut raw = textured().into_raw();
+    raw.nodes[2].name = "QZXJK".into();
+    let mut bytes = rigline_usd::write(&checked(raw), Encoding::Usdc, Space::STANDARD, "a").unwrap().bytes;
+    let name = bytes.windows(5).position(|bytes| bytes == b"QZXJK").unwrap();
+    bytes[name + 4] = b'}';
+    assert!(refusal(&[("a.usdc", &bytes)]).contains("tables of the binary USD data are damaged"));
 }
 
 #[test]
