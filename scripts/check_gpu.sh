@@ -11,7 +11,7 @@ build=(--release --features cuda --target-dir target/cuda)
 rigline=target/cuda/release/rigline
 
 cargo build "${build[@]}"
-RIGLINE_GOLDEN_DEVICE=$gpu cargo test "${build[@]}" --lib -- golden_ unimate::blocks --test-threads 1
+RIGLINE_GOLDEN_DEVICE=$gpu cargo test "${build[@]}" --lib -p rigline-nn -p rigline-models -- --include-ignored golden_ blocks:: --test-threads 1
 for precision in f32 bf16; do
   $rigline model verify "$RIGLINE_GOLDEN/network/tiny_model" --device "$gpu:$precision"
 done

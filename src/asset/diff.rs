@@ -2,13 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use rigline_base::error::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{Comparison, LoadOptions, Warning, compare::compare_files, load};
-use crate::{
-    error::Result,
-    worker::{Job, any_path},
-};
+use crate::worker::{Job, any_path};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Diff {

@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
+use rigline_base::error::{Error, Result};
 use rigline_scene::Format;
 use serde::{Deserialize, Serialize};
-
-use crate::error::{Error, Result};
 
 /// A format in one of its encodings, named by its extension.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]

@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rigline_base::error::{Error, Result};
 use rigline_scene::{Format, Imported, Notes, Resolver, Scene, Space};
 use serde::{Deserialize, Serialize};
 
@@ -15,10 +16,7 @@ use super::{
     side_files::{SideFiles, check_size},
     sniff::sniff,
 };
-use crate::{
-    error::{Error, Result},
-    worker::{self, any_path},
-};
+use crate::worker::{self, any_path};
 
 /// What a BVH file is taken to use, as it cannot say.
 pub const BVH_SPACE: Space = Space::y_up(0.01);

@@ -5,41 +5,36 @@
 //! | list the assets of a tree | [`walk()`] |
 //! | read one, with its side files | [`load()`] |
 //! | prove one and write it, whole or not at all | [`save()`] |
-//! | write any other file | [`write_atomic`] |
 //! | compare two, or describe one | the job [`Diff`], and [`Summary`] |
 //!
 //! A parser can take its process down, so `load` and `save` belong inside a [`Job`](crate::worker::Job).
 
-mod bounds;
+mod anatomy_file;
 mod compare;
 mod diff;
 mod file_type;
+mod inspect;
 mod load;
-mod output;
 mod ownership;
 mod proof;
-#[cfg(test)]
-pub mod sample;
 mod save;
 mod side_files;
 mod sniff;
 mod summary;
 mod textures;
 mod units;
-mod user_cache;
 mod walk;
 mod warning;
 
-pub use bounds::bounds;
+pub use anatomy_file::{anatomy, anatomy_file, character, overrides};
 pub use compare::{Comparison, DEFAULT_TOLERANCE};
 pub use diff::Diff;
 pub use file_type::FileType;
+pub use inspect::{Inspected, Inspection};
 pub use load::{BVH_SPACE, LoadOptions, find_side_files, load, load_with_references, load_with_sources};
-pub use output::write_atomic;
 pub use ownership::stays_inside;
 pub use save::{SaveOptions, save};
 pub use summary::Summary;
 pub use units::{SpaceChoice, Unit, Up};
-pub use user_cache::user_cache;
 pub use walk::{slashed, walk, walk_each};
 pub use warning::Warning;

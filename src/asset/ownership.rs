@@ -7,14 +7,10 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
+use rigline_base::output::folder_of;
 use rigline_scene::{Format, SideFile};
 
-use super::{
-    BVH_SPACE,
-    load::decode,
-    side_files::{SideFiles, folder_of},
-    sniff::sniff,
-};
+use super::{BVH_SPACE, load::decode, side_files::SideFiles, sniff::sniff};
 use crate::worker;
 
 /// The maker's name lies within these.

@@ -2,10 +2,10 @@
 
 use std::{borrow::Cow, path::Path};
 
+use rigline_base::error::{Error, Result};
 use rigline_scene::{Exported, Format, Limit, Notes, Scene, Skinning, Space};
 
 use super::{Comparison, compare::compare, load::decode};
-use crate::error::{Error, Result};
 
 /// `tolerance` is a share of the scene's size.
 pub fn prove(

@@ -2,18 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
+use rigline_base::{
+    error::{Error, Result},
+    output::write_together,
+};
 use rigline_gltf::Container;
 use rigline_scene::{Exported, Format, Imported, Notes, Scene, SideFile, Space};
 use rigline_usd::Encoding;
 
 use super::{
     BVH_SPACE, Comparison, DEFAULT_TOLERANCE, FileType, SpaceChoice,
-    output::write_together,
     ownership::{Neighbours, holds, is_same_file, is_written_by_rigline},
     proof::prove,
     textures,
 };
-use crate::error::{Error, Result};
 
 #[derive(Debug, Clone)]
 pub struct SaveOptions {

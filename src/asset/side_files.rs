@@ -9,10 +9,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rigline_base::{error::io_remedy, output::folder_of};
 use rigline_scene::{Error, Limit, Notes, Resolver, Result};
 
 use super::sniff::refuse_placeholder;
-use crate::{error::io_remedy, worker};
+use crate::worker;
 
 /// Where exporters and artists keep textures, from the asset's folder.
 const TEXTURE_FOLDERS: [&str; 7] = ["textures", "texture", "tex", "images", "maps", "materials", "sourceimages"];
@@ -141,11 +142,6 @@ impl Resolver for SideFiles {
 
 pub fn check_size(file: &fs::Metadata, subject: impl Display) -> Result<()> {
     Limit::FILE.check(file.len() as f64 / 1e6, subject)
-}
-
-/// The folder that holds `path`, which is `.` for a bare name.
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Where an ordinary file really is. A pipe or a device could be read for ever.

@@ -1,6 +1,6 @@
 //! Tells a file's format by its content.
 
-use rigline_scene::{Error, Format, Result, decode_text};
+use rigline_scene::{Error, Format, Result};
 
 /// Enough for the comments that head a text FBX.
 const HEAD_BYTES: usize = 4096;
@@ -21,9 +21,7 @@ pub fn sniff(bytes: &[u8], named: Option<Format>) -> Result<Format> {
     if SIGNATURES.iter().any(|(signature, _)| signature.starts_with(bytes)) {
         return Err(Error::truncated(format!("it has only {} bytes", bytes.len())));
     }
-    let head = decode_text(&bytes[..bytes.len().min(HEAD_BYTES)]);
-    // A cut through a character makes the head Windows-1252, byte order mark and all.
-    let head = head.trim_start_matches("ï»¿").trim_start().to_ascii_lowercase();
+    let head = ascii_head(bytes);
     if head.starts_with("<!doctype html") || head.starts_with("<html") {
         return Err(Error::new("this is a web page, not an asset", "download the file itself, not its page"));
     }
@@ -36,11 +34,17 @@ pub fn sniff(bytes: &[u8], named: Option<Format>) -> Result<Format> {
 pub fn refuse_placeholder(bytes: &[u8]) -> Result<()> {
     if bytes.is_empty() {
         Err(Error::new("the file is empty", "copy or export it again"))
-    } else if decode_text(&bytes[..bytes.len().min(128)]).starts_with("version https://git-lfs") {
+    } else if ascii_head(bytes).starts_with("version https://git-lfs") {
         Err(Error::new("this is a Git LFS pointer, not the file itself", "run `git lfs pull`"))
     } else {
         Ok(())
     }
+}
+
+/// The start of a text in lower case. Every format's keywords are ASCII, which reads the same in any encoding.
+fn ascii_head(bytes: &[u8]) -> String {
+    let ascii = bytes.iter().take(HEAD_BYTES).filter(|byte| (1..=127).contains(*byte));
+    ascii.skip_while(|byte| byte.is_ascii_whitespace()).map(|byte| char::from(byte.to_ascii_lowercase())).collect()
 }
 
 fn sniff_text(head: &str) -> Option<Format> {

@@ -3,7 +3,9 @@
 use rigline_scene::{Clip, Properties, Scene, Skeleton, Surface};
 use serde::{Deserialize, Serialize};
 
-use super::{Warning, bounds, file_type::format_name};
+use rigline_anim::extent;
+
+use super::{Warning, file_type::format_name};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Summary {
@@ -40,7 +42,7 @@ pub struct ClipSummary {
 impl Summary {
     pub fn new(scene: &Scene, warnings: Vec<Warning>) -> Self {
         let surfaces = || scene.meshes.iter().flat_map(|mesh| &mesh.surfaces);
-        let height = bounds(scene, &scene.rest_pose()).map_or(0.0, |[low, high]| high.y - low.y);
+        let height = extent(scene, &scene.rest_pose()).map_or(0.0, |[low, high]| high.y - low.y);
         Self {
             format: scene.source.format.map(format_name).unwrap_or_default().to_ascii_lowercase(),
             unit_metres: scene.source.space.unit_metres,

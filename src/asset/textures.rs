@@ -3,10 +3,10 @@
 use std::{collections::HashMap, io::Cursor};
 
 use image::{DynamicImage, ImageFormat, Rgba, RgbaImage, imageops};
+use rigline_base::error::Result;
 use rigline_scene::{Format, Image, Material, Notes, RawScene, Scene, Texture, TextureSlot};
 
 use super::FileType;
-use crate::error::Result;
 
 const GREEN: usize = 1;
 const BLUE: usize = 2;

@@ -2,10 +2,10 @@
 
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
+use rigline_base::error::Error;
 use walkdir::{DirEntry, WalkDir};
 
 use super::FileType;
-use crate::error::Error;
 
 #[derive(Debug, Clone, Default)]
 pub struct Tree {

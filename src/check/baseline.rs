@@ -2,14 +2,15 @@
 
 use std::{collections::HashMap, path::Path};
 
-use serde::{Deserialize, Serialize};
-
-use super::{Finding, Report, Rule, Severity};
-use crate::{
-    asset::write_atomic,
-    error::{Error, Result},
+use rigline_anim::check::{Finding, Rule, Severity};
+use rigline_base::{
+    error::{Error, Kind, Result},
+    output::write_atomic,
     yaml,
 };
+use serde::{Deserialize, Serialize};
+
+use super::Report;
 
 const VERSION: u32 = 1;
 /// A known fault that grows to this many times its size is a new one.
@@ -55,7 +56,7 @@ impl Baseline {
             && version > VERSION
         {
             let error = Error::unknown_version(version.into(), VERSION.into());
-            return Err(Error { is_usage: true, ..error }.in_file(path));
+            return Err(error.of_kind(Kind::Usage).in_file(path));
         }
         serde_json::from_str(&text)
             .map_err(|error| Error::usage(format!("it is no baseline: {error}"), REMAKE).in_file(path))
@@ -106,5 +107,34 @@ impl Baseline {
         for file in &self.failed {
             report.known += report.files.get_mut(file).map_or(0, |found| std::mem::take(&mut found.failures).len());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rigline_testing::mutation::assert_survives;
+
+    use super::*;
+
+    #[test]
+    fn a_damaged_baseline_is_read_or_refused() {
+        let (folder, mut report) = (tempfile::tempdir().unwrap(), Report::default());
+        let (path, clip, joint) = (folder.path().join("baseline.json"), Some("walk".into()), Some("head".into()));
+        let pop = Finding {
+            clip,
+            rule: Rule::Pop,
+            severity: Severity::Error,
+            joint,
+            frames: None,
+            value: 40.0,
+            message: String::new(),
+        };
+        report.add("hero.glb", [pop]);
+        report.fail("junk.glb", Error::new("it is empty", "export it again"));
+        Baseline::of(&report).write(&path).unwrap();
+        assert_survives(&std::fs::read(&path).unwrap(), |bytes| {
+            std::fs::write(&path, bytes).unwrap();
+            Baseline::read(&path).map(|baseline| baseline.excuse(&mut report.clone()))
+        });
     }
 }

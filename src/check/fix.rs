@@ -3,32 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use globset::Glob;
+use rigline_anim::{
+    check::{Finding, REMEDIES, Settings, check_clip},
+    motion::{Repair, Repaired, repair},
+};
+use rigline_base::error::{Error, Result};
 use rigline_scene::{Clip, Imported, Scene};
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, Rule, Settings, check_clip};
 use crate::{
-    anatomy::Anatomy,
     asset::{self, LoadOptions, SaveOptions, Warning},
-    error::{Error, Result},
-    motion::{Repair, Repaired, repair},
     worker::{Job, any_path},
 };
-
-/// The rules that call for each repair.
-const REMEDIES: [(Repair, &[Rule]); 4] = [
-    (Repair::Smooth, &[Rule::Pop, Rule::Jitter]),
-    (Repair::CloseLoop, &[Rule::LoopSeam]),
-    (Repair::Ground, &[Rule::GroundPenetration, Rule::Hovering]),
-    (Repair::LockFeet, &[Rule::FootSlide]),
-];
-
-/// The repairs that some findings call for, in the order to make them.
-pub fn repairs_for<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Repair> {
-    let found: Vec<Rule> = findings.into_iter().map(|finding| finding.rule).collect();
-    let remedies = REMEDIES.iter().filter(|(_, rules)| rules.iter().any(|rule| found.contains(rule)));
-    remedies.map(|(repair, _)| *repair).collect()
-}
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Fix {
@@ -73,7 +59,7 @@ impl Job for Fix {
 impl Fix {
     fn mend(&self) -> Result<FixReport> {
         let (Imported { scene, mut notes }, sources) = asset::load_with_sources(&self.input, &self.load)?;
-        let (chosen, anatomy) = (self.choose(&scene.clips)?, Anatomy::of_asset(&scene, &self.input, None)?);
+        let (chosen, anatomy) = (self.choose(&scene.clips)?, asset::anatomy(&scene, &self.input, None)?);
         let check = |clip: &Clip| check_clip(&scene, Some(&anatomy), clip, &Settings::default());
         let (mut clips, mut fixed, mut findings) = (scene.clips.clone(), Vec::new(), Vec::new());
         for (clip, _) in clips.iter_mut().zip(chosen).filter(|(_, is_chosen)| *is_chosen) {

@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use rigline_anim::check::{Finding, Settings, check_scene};
+use rigline_base::error::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, Settings, check_scene};
 use crate::{
-    anatomy::Overrides,
     asset::{self, LoadOptions},
-    error::Result,
     worker::{Job, any_path},
 };
 
@@ -36,7 +35,7 @@ impl Job for Check {
 
     fn run(self, _: &dyn Fn(usize, usize)) -> Result<Checked> {
         let rigline_scene::Imported { scene, notes } = asset::load(&self.file, &self.load)?;
-        let findings = check_scene(&scene, &Overrides::beside(&self.file, &scene)?, &notes, &self.settings);
+        let findings = check_scene(&scene, &asset::overrides(&self.file, &scene)?, &notes, &self.settings);
         Ok(Checked { clips: scene.clips.len(), findings })
     }
 }

@@ -2,10 +2,9 @@
 
 use std::{collections::BTreeMap, fmt::Write};
 
+use rigline_anim::check::{Finding, Severity};
+use rigline_base::error::Error;
 use serde::Serialize;
-
-use super::{Finding, Severity};
-use crate::error::Error;
 
 /// Files are named as the reader should see them, with `/` between folders.
 #[derive(Debug, Clone, Default)]

@@ -1,17 +1,15 @@
 //! `rigline approve`, and what `reject` shares with it.
 
+use rigline_base::error::{Error, Result};
 use serde_json::json;
 
 use super::{
     Outcome, print,
     project::{ProjectArgs, Slots},
 };
-use crate::{
-    error::{Error, Result},
-    pipeline::{
-        Asset, Digest, Slot, Verdict,
-        review::{self, Review},
-    },
+use crate::pipeline::{
+    Asset, Digest, Slot, Verdict,
+    review::{self, Review},
 };
 
 /// Approve the best take of each clip, or a take that you name

@@ -8,13 +8,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rigline_anim::check::{Settings, Severity};
+use rigline_base::error::{Error, Result};
 use serde::Serialize;
 
 use super::{Outcome, print, reading::Reading};
 use crate::{
     asset::{self, LoadOptions, SpaceChoice},
-    check::{Baseline, Check, Checked, Located, Report, Settings, Severity},
-    error::{Error, Result},
+    check::{Baseline, Check, Checked, Located, Report},
     pipeline::Project,
     worker,
 };
@@ -99,7 +100,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         print_totals(&report, clips);
     }
     if let Some(path) = &args.junit {
-        asset::write_atomic(path, report.junit("rigline check").as_bytes())?;
+        rigline_base::output::write_atomic(path, report.junit("rigline check").as_bytes())?;
     }
     Ok(Outcome::failed_if(report.has_failed()))
 }

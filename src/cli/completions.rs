@@ -2,9 +2,9 @@
 
 use clap::CommandFactory;
 use clap_complete::Shell;
+use rigline_base::error::Result;
 
 use super::{Cli, Outcome, print};
-use crate::error::Result;
 
 /// Print the script that completes rigline's commands in a shell
 #[derive(clap::Args)]

@@ -6,14 +6,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rigline_base::error::{Error, Result};
 use rigline_scene::Format;
 use serde::Serialize;
 
 use super::{Outcome, numbers, print, reading::Reading};
 use crate::{
     asset::{DEFAULT_TOLERANCE, FileType, SpaceChoice, Unit, Up, Warning},
-    convert::{Conversion, Converted, Cost, Edits, Rename, Settings, Written, plan_tree},
-    error::{Error, Result},
+    export::{Conversion, Converted, Cost, Edits, Rename, Settings, Written, plan_tree},
     worker::{self, Worker},
 };
 
@@ -122,7 +122,7 @@ fn convert_file(args: &Args, report: &mut Report) -> Result<()> {
     let settings = args.settings(FileType::of_output(&output)?)?;
     let job = Conversion { input: args.input.clone(), is_in_tree: output != args.output, output, settings };
     match Worker::default().run(&job) {
-        Err(error) if error.is_usage => return Err(error),
+        Err(error) if error.is_usage() => return Err(error),
         result => report.add(&job.input, result, args.json),
     }
     Ok(())
@@ -153,6 +153,7 @@ fn convert_tree(args: &Args, report: &mut Report) -> Result<()> {
     };
     worker::run_all(&jobs, args.jobs.unwrap_or_else(worker::default_count), || bar.inc(1), finish);
     drop(bar);
+    print::flush_warnings();
     print::message(format_args!("{} converted, {} failed", print::count(report.converted, "asset"), report.failed));
     Ok(())
 }

@@ -2,8 +2,10 @@
 
 use std::fmt::Display;
 
+use rigline_base::error::Result;
+use rigline_nn::device::DeviceChoice;
+
 use super::print;
-use crate::{error::Result, unimate::device::DeviceChoice};
 
 #[derive(clap::Args)]
 pub struct DeviceArgs {

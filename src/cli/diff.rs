@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
+use rigline_base::error::Result;
 use serde::Serialize;
 
 use super::{Outcome, numbers, print, reading::Reading};
 use crate::{
     asset::{Comparison, DEFAULT_TOLERANCE, Diff},
-    error::Result,
     worker::Worker,
 };
 
@@ -40,8 +40,8 @@ struct Report<'a> {
 pub fn run(args: Args) -> Result<Outcome> {
     let job = Diff { options: args.reading.options(&args.a), a: args.a, b: args.b };
     let (comparison, [about_a, about_b]) = Worker::default().run(&job)?;
-    print::warnings(&job.a, about_a);
-    print::warnings(&job.b, about_b);
+    print::warnings(&job.a, &about_a);
+    print::warnings(&job.b, &about_b);
     let (same, tolerance_mm) = (comparison.fault(args.tolerance).is_none(), args.tolerance * comparison.size_mm);
     if args.json {
         print::json(&Report { same, tolerance_mm, comparison: &comparison })?;

@@ -2,6 +2,13 @@
 
 use std::path::PathBuf;
 
+use rigline_base::error::Result;
+use rigline_models::{
+    GenerateOptions,
+    clips::Split,
+    eval::{Evaluation, Scores, evaluate},
+    source as models,
+};
 use serde::Serialize;
 
 use super::{
@@ -10,20 +17,12 @@ use super::{
     print,
     train::{Data, tell},
 };
-use crate::{
-    error::Result,
-    unimate::{
-        Model, Request,
-        clips::Split,
-        eval::{Evaluation, Scores, evaluate},
-    },
-};
 
 /// Measure a model against held-out clips
 #[derive(clap::Args)]
 pub struct Args {
     /// `starter`, a released model's name, or a model's folder
-    #[arg(long, default_value = Model::STARTER)]
+    #[arg(long, default_value = models::EMBEDDED)]
     model: PathBuf,
     /// Takes for each held-out clip
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u64).range(1..=100))]
@@ -49,12 +48,12 @@ struct Report<'a> {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let model = Model::open(Model::folder(&args.model), args.device.choice()?)?;
-    args.device.say(model.device());
+    let model = models::open(models::folder(&args.model), args.device.choice()?)?;
+    args.device.say(model.device_name());
     let clips = args.data.list()?;
     let bar = print::progress("generating", clips.count(Split::HeldOut));
-    let (request, mut errors) = (Request { raw: args.raw, ..Request::default() }, clips.errors.clone());
-    let evaluation = evaluate(&model, &clips, (&request, args.takes), &mut errors, &|| bar.inc(1));
+    let (request, mut errors) = (GenerateOptions { raw: args.raw, ..GenerateOptions::default() }, clips.errors.clone());
+    let evaluation = evaluate(&*model, &clips, (&request, args.takes), &mut errors, &|| bar.inc(1));
     bar.finish_and_clear();
     let errors = tell(&errors);
     match evaluation? {

@@ -2,15 +2,14 @@
 
 use std::num::NonZeroUsize;
 
+use rigline_base::error::Result;
+
 use super::{
     Outcome, print,
     project::{self, ProjectArgs},
     summary::Summary,
 };
-use crate::{
-    error::Result,
-    pipeline::{Approval, Goal, State},
-};
+use crate::pipeline::{Approval, Goal, State};
 
 /// Export what is approved, and make no takes. It needs no model for what a person has approved
 #[derive(clap::Args)]

@@ -2,13 +2,11 @@
 
 use std::{env, ffi::OsString, num::NonZeroUsize, path::PathBuf};
 
+use rigline_base::error::Result;
 use serde_json::json;
 
 use super::{Outcome, print, project::ProjectArgs};
-use crate::{
-    error::Result,
-    pipeline::farm::{self, LOGS, Slurm},
-};
+use crate::pipeline::farm::{self, LOGS, Slurm};
 
 /// Do the same run on a render farm
 #[derive(clap::Args)]

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
+use rigline_anim::motion::Repair;
+use rigline_base::error::Result;
 use serde::Serialize;
 
 use super::{Outcome, print, reading::Reading};
 use crate::{
     asset::FileType,
     check::{Fix, FixReport},
-    error::Result,
-    motion::Repair,
     worker::Worker,
 };
 
@@ -84,7 +84,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let job = Fix { input: args.input, output: args.output, load, repairs, clips: args.clips };
     let fix = Worker::default().run(&job)?;
     print::warnings(&job.input, &fix.warnings);
-    print::warnings(&job.output, &fix.findings);
+    print::findings(&job.output, &fix.findings);
     if args.json {
         print::json(&Report { input: &job.input.to_string_lossy(), output: &job.output.to_string_lossy(), fix })?;
         return Ok(Outcome::AllWell);

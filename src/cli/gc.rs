@@ -1,9 +1,10 @@
 //! `rigline gc`.
 
 use indicatif::DecimalBytes;
+use rigline_base::error::Result;
 
 use super::{Outcome, print, project::ProjectArgs};
-use crate::{error::Result, pipeline};
+use crate::pipeline;
 
 /// Remove the takes that nothing needs. Decisions and exports stay
 #[derive(clap::Args)]

@@ -2,14 +2,16 @@
 
 use std::path::PathBuf;
 
+use rigline_anim::anatomy::Facing;
+use rigline_base::error::Result;
+use rigline_models::{Constraints, GenerateOptions, Keep, source as models};
+use rigline_nn::flow::Sampler;
 use serde::Serialize;
 
 use super::{Outcome, device::DeviceArgs, print, reading::Reading};
 use crate::{
-    anatomy::Facing,
     asset::FileType,
-    error::Result,
-    unimate::{Generation, GenerationReport, Keep, Model, Request, flow::Sampler},
+    generate::{Generation, GenerationReport},
     worker::Worker,
 };
 
@@ -41,7 +43,7 @@ pub struct Args {
     /// Make locomotion travel, at the speed that its feet imply
     #[arg(long)]
     root_motion: bool,
-    /// Write the network's first draw, with no repair and no choice among draws
+    /// Write the network's first sample, with no repair and no choice among samples
     #[arg(long)]
     raw: bool,
     #[command(flatten)]
@@ -50,7 +52,7 @@ pub struct Args {
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true, ignore_case = true)]
     forward: Option<Facing>,
     /// A model's folder, a name that `rigline model list` shows, or `starter` for the embedded model
-    #[arg(long, default_value = Model::STARTER)]
+    #[arg(long, default_value = models::EMBEDDED)]
     model: PathBuf,
     /// How to get from noise to motion [default: the model's]
     #[arg(long, ignore_case = true)]
@@ -101,29 +103,29 @@ struct Report<'a> {
 
 pub fn run(args: Args) -> Result<Outcome> {
     FileType::of_output(&args.output)?;
-    let request = Request {
+    let options = GenerateOptions {
         prompt: args.prompt,
         seed: args.seed,
         seconds: args.seconds,
         sampler: args.sampler,
         steps: args.steps,
         guidance: args.guidance,
-        keep: args.edit.keep(),
+        constraints: Constraints { keep: args.edit.keep() },
         is_loop: args.is_loop,
         root_motion: args.root_motion,
         raw: args.raw,
     };
-    request.check()?;
+    options.check()?;
     let job = Generation {
         load: args.reading.options(&args.rig),
-        model: Model::folder(&args.model).map(PathBuf::from),
+        model: models::folder(&args.model).map(PathBuf::from),
         device: args.device.choice()?,
         input: args.rig,
         output: args.output,
         takes: args.takes.into(),
         name: args.name,
         forward: args.forward,
-        request,
+        options,
     };
     let bar = print::progress("generating", 100);
     let generation =
@@ -132,7 +134,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let generation = generation?;
     args.device.say(&generation.device);
     print::warnings(&job.input, &generation.warnings);
-    generation.takes.iter().for_each(|take| print::warnings(&job.output, &take.findings));
+    generation.takes.iter().for_each(|take| print::findings(&job.output, &take.findings));
     if !generation.ignored_words.is_empty() {
         print::warning(format!("the model ignores: {}", generation.ignored_words.join(", ")));
     }

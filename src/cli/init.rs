@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use rigline_base::error::Result;
+
 use super::{Outcome, print};
-use crate::{
-    error::Result,
-    pipeline::{self, init},
-};
+use crate::pipeline::{self, init};
 
 /// Write a pipeline.yaml fitted to the assets in a folder
 #[derive(clap::Args)]

@@ -2,14 +2,14 @@
 
 use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf};
 
+use rigline_anim::anatomy::Findings;
+use rigline_base::error::{Error, Result};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{Outcome, print, reading::Reading};
 use crate::{
-    anatomy::{Findings, Inspected, Inspection},
-    asset::{self, Summary, Unit},
-    error::{Error, Result},
+    asset::{self, Inspected, Inspection, Summary, Unit},
     worker,
 };
 

@@ -6,9 +6,9 @@ use std::{
 };
 
 use clap::CommandFactory;
+use rigline_base::error::{Error, Result};
 
 use super::{Cli, Outcome, print};
-use crate::error::{Error, Result};
 
 /// Write a man page for rigline and for each of its commands
 #[derive(clap::Args)]

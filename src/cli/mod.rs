@@ -31,14 +31,14 @@ mod run;
 mod status;
 mod summary;
 mod train;
+mod warnings;
 mod worker;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use rigline_base::error::{Error, Result};
 use rigline_scene::Limit;
-
-use crate::error::{Error, Result};
 
 const EPILOGUE: &str = "\
 To try it: rigline init demo --demo && cd demo && rigline run && rigline review
@@ -51,6 +51,9 @@ bad usage or configuration.";
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// List every warning, and not one for each cause
+    #[arg(short, long, global = true, display_order = 900)]
+    verbose: bool,
 }
 
 #[derive(Subcommand)]
@@ -134,12 +137,16 @@ impl Outcome {
 
 /// Runs the command on the process's command line. Exit codes: 0 all well, 1 an asset failed, 2 bad usage.
 pub fn main() -> ExitCode {
-    match Cli::parse().command.run().and_then(|outcome| print::finish().map(|()| outcome)) {
+    let Cli { command, verbose } = Cli::parse();
+    print::set_verbose(verbose);
+    let outcome = command.run();
+    print::flush_warnings();
+    match outcome.and_then(|outcome| print::finish().map(|()| outcome)) {
         Ok(Outcome::AllWell) => ExitCode::SUCCESS,
         Ok(Outcome::Failed) => ExitCode::from(1),
         Err(error) => {
             print::error(&error);
-            ExitCode::from(if error.is_usage { 2 } else { 1 })
+            ExitCode::from(if error.is_usage() { 2 } else { 1 })
         }
     }
 }

@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use glam::UVec2;
+use rigline_base::{
+    error::{Error, Result},
+    output::write_atomic,
+};
 
 use super::{Outcome, print, reading::Reading};
 use crate::{
-    asset::write_atomic,
-    error::{Error, Result},
     pipeline::{LoadReel, Motion},
-    plot::{Camera, Colours, Detail, Gallery, Palette, Player, Plot, Reel, Screen, View},
+    render::{Camera, Colours, Detail, Gallery, Palette, Player, Plot, Reel, Screen, View},
     worker,
 };
 

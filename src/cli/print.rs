@@ -6,22 +6,31 @@ use std::{
     env,
     fmt::Display,
     io::{self, IsTerminal, Write},
+    mem,
     path::Path,
-    sync::{LazyLock, OnceLock},
+    sync::{
+        LazyLock, Mutex, OnceLock, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-pub use crate::text::{clean, count};
-use crate::{
+pub use rigline_base::text::{clean, count};
+use rigline_base::{
     error::{Error, Result},
     text::escape,
 };
 
+use super::warnings::Warnings;
+use crate::asset::Warning;
+
 /// Draws nothing unless stderr is a terminal.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+static WARNINGS: LazyLock<Mutex<Warnings>> = LazyLock::new(Mutex::default);
+static IS_VERBOSE: AtomicBool = AtomicBool::new(false);
 static STDOUT_ERROR: OnceLock<io::Error> = OnceLock::new();
 
 /// An error as it appears in a JSON report.
@@ -74,9 +83,26 @@ pub fn message(text: impl Display) {
     to_stderr(&clean(text));
 }
 
-/// One line for each warning about `file`.
-pub fn warnings(file: &Path, warnings: impl IntoIterator<Item = impl Display>) {
-    warnings.into_iter().for_each(|text| warning(format_args!("{}: {text}", file.display())));
+/// Keeps warnings about `file` for [`flush_warnings`], which groups them by cause.
+pub fn warnings<'a>(file: &Path, warnings: impl IntoIterator<Item = &'a Warning>) {
+    let mut kept = WARNINGS.lock().unwrap_or_else(PoisonError::into_inner);
+    warnings.into_iter().for_each(|warning| kept.add(file, warning));
+}
+
+/// Prints the warnings that were kept. It happens anyway when a command ends.
+pub fn flush_warnings() {
+    let kept = mem::take(&mut *WARNINGS.lock().unwrap_or_else(PoisonError::into_inner));
+    kept.into_lines(IS_VERBOSE.load(Ordering::Relaxed)).into_iter().for_each(warning);
+}
+
+/// Whether every warning is to have its own line.
+pub fn set_verbose(is_verbose: bool) {
+    IS_VERBOSE.store(is_verbose, Ordering::Relaxed);
+}
+
+/// One line for each of the findings about `file`.
+pub fn findings(file: &Path, findings: impl IntoIterator<Item = impl Display>) {
+    findings.into_iter().for_each(|text| warning(format_args!("{}: {text}", file.display())));
 }
 
 pub fn warning(text: impl Display) {

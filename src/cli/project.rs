@@ -2,9 +2,10 @@
 
 use std::{num::NonZeroUsize, path::PathBuf};
 
+use rigline_base::error::Result;
+
 use super::print;
 use crate::{
-    error::Result,
     pipeline::{self, Asset, Due, Event, Goal, Options, Plan, Project, Slot},
     worker,
 };

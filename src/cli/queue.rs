@@ -1,6 +1,7 @@
 //! `rigline queue`.
 
 use clap::builder::{NonEmptyStringValueParser, RangedU64ValueParser};
+use rigline_base::error::Result;
 use serde::Serialize;
 use serde_json::json;
 
@@ -10,12 +11,9 @@ use super::{
     print,
     project::{ProjectArgs, Slots},
 };
-use crate::{
-    error::Result,
-    pipeline::{
-        Action, Asset, Goal, MOST_TAKES, Plan, Project, Slot, Source, name_for,
-        queue::{self, Ask},
-    },
+use crate::pipeline::{
+    Action, Asset, Goal, MOST_TAKES, Plan, Project, Slot, Source, name_for,
+    queue::{self, Ask},
 };
 
 /// List the steps that wait for `rigline run`, or steer them, even while it runs

@@ -1,7 +1,9 @@
 //! `rigline reject`.
 
+use rigline_base::error::Result;
+
 use super::{Outcome, approve::DecisionArgs};
-use crate::{error::Result, pipeline::Verdict};
+use crate::pipeline::Verdict;
 
 /// Reject the approved or best take of each clip, or a take that you name. The next run offers another seed
 #[derive(clap::Args)]

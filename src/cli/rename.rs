@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
+use rigline_anim::anatomy::Convention;
+use rigline_base::error::Result;
 use serde::Serialize;
 
 use super::{Outcome, print, reading::Reading};
 use crate::{
-    anatomy::Convention,
     asset::FileType,
-    error::Result,
     retarget::{Renaming, RenamingReport},
     worker::Worker,
 };

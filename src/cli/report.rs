@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
+use rigline_base::{
+    error::{Error, Result},
+    output::write_atomic,
+};
 use serde::Serialize;
 
 use super::{Outcome, print, project::ProjectArgs};
-use crate::{
-    asset::write_atomic,
-    error::{Error, Result},
-    pipeline::Page,
-};
+use crate::pipeline::Page;
 
 /// Write one HTML page that plays every take, with its findings and its decision
 #[derive(clap::Args)]

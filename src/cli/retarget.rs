@@ -6,14 +6,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rigline_anim::retarget::Method;
+use rigline_base::error::{Error, Result};
 use serde::Serialize;
 
 use super::{Outcome, print, reading::Reading};
 use crate::{
     asset::{self, FileType, Warning},
-    convert::plan_tree,
-    error::{Error, Result},
-    retarget::{Method, Moved, Retargeting, RetargetingReport, Source},
+    export::plan_tree,
+    retarget::{Moved, Retargeting, RetargetingReport, Source},
     worker::{self, Worker},
 };
 
@@ -95,7 +96,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     {
         let result = Worker::default().run(job);
         match result.as_ref().map_or_else(Some, |done| done.sources[0].as_ref().err()) {
-            Some(error) if error.is_usage => return Err(error.clone()),
+            Some(error) if error.is_usage() => return Err(error.clone()),
             _ => report.add(job, result, args.json),
         }
     } else {
@@ -119,7 +120,7 @@ impl Args {
                 return Err(Error::usage("this is an asset's name, and a map is YAML", "end it in .yaml").in_file(map));
             }
         }
-        self.map.as_deref().map(crate::yaml::read).transpose().map(drop)
+        self.map.as_deref().map(rigline_base::yaml::read).transpose().map(drop)
     }
 
     /// Each target with its output.

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use rigline_base::error::{Error, Result};
+
 use super::Outcome;
 use crate::{
-    error::{Error, Result},
-    plot::{Palette, Screen},
+    render::{Palette, Screen},
     review,
 };
 

@@ -7,6 +7,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use rigline_base::{error::Result, output::write_atomic};
+
 use super::{
     Outcome,
     device::DeviceArgs,
@@ -15,11 +17,7 @@ use super::{
     queue::print_steps,
     summary::Summary,
 };
-use crate::{
-    asset::write_atomic,
-    error::Result,
-    pipeline::{Digest, Goal, Options, Plan, Project, Shard},
-};
+use crate::pipeline::{Digest, Goal, Options, Plan, Project, Shard};
 
 /// Between looks at the tree. A large one is looked at less often, so that watching costs a tenth of a core at most.
 const WATCH_PAUSE: Duration = Duration::from_millis(500);

@@ -1,15 +1,14 @@
 //! `rigline status`.
 
+use rigline_anim::{check::Finding, motion::Repaired};
+use rigline_base::error::Result;
+use rigline_models::Provenance;
 use serde::Serialize;
 
 use super::{Outcome, print, project::ProjectArgs, summary::totals};
 use crate::{
     asset::Warning,
-    check::Finding,
-    error::Result,
-    motion::Repaired,
     pipeline::{Asset, Decision, Digest, Plan, Project, Slot, Source, State, Take, review},
-    unimate::Provenance,
 };
 
 /// Show each clip that the project wants, its takes and what is approved

@@ -5,13 +5,14 @@ use std::{
     fmt::Display,
 };
 
+use rigline_anim::check::Severity;
+use rigline_base::error::Result;
 use serde::Serialize;
 
 use super::{check::print_findings, print};
 use crate::{
     asset::Warning,
-    check::{Located, Report, Severity},
-    error::Result,
+    check::{Located, Report},
     pipeline::{Action, Asset, Digest, Due, Plan, Project, State},
 };
 
@@ -58,7 +59,8 @@ impl Summary {
 
     pub fn print(&self, project: &Project, plan: &Plan, report: &Report, is_json: bool) -> Result<()> {
         let (done, assets) = (self.done(project, plan), Vec::from_iter(&plan.assets));
-        some_of(&done.warnings, |noted| print::warning(format_args!("{}: {}", noted.file, noted.warning)), "warnings");
+        done.warnings.iter().for_each(|noted| print::warnings(noted.file.as_ref(), [noted.warning]));
+        print::flush_warnings();
         some_of(&report.failures().collect::<Vec<_>>(), |error| print::error(error), "errors");
         if is_json {
             let (findings, errors) = (report.findings().collect(), report.failures().map(Into::into).collect());

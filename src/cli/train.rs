@@ -6,20 +6,20 @@ use std::{
     time::{Duration, Instant},
 };
 
+use rigline_base::{
+    error::{Error, Result},
+    yaml,
+};
+use rigline_models::{
+    clips::{Clips, Split},
+    source as models, starter,
+    train::{Corpus, Recipe, STARTER_RECIPE, Trainer, Training, held_out_error},
+    unimate,
+};
 use serde::Serialize;
 
 use super::{Outcome, device::DeviceArgs, print, reading::Reading};
-use crate::{
-    asset::Warning,
-    error::{Error, Result},
-    unimate::{
-        Model,
-        clips::{Clips, Split},
-        released, starter,
-        train::{Corpus, Recipe, STARTER_RECIPE, Trainer, Training, held_out_error},
-    },
-    yaml,
-};
+use crate::asset::Warning;
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(60);
 
@@ -64,7 +64,11 @@ pub struct Data {
 
 impl Data {
     pub fn list(&self) -> Result<Clips> {
-        Clips::of(&self.folder, self.captions.as_deref(), self.reading.options(&self.folder))
+        Clips::of(
+            &self.folder,
+            self.captions.as_deref(),
+            Box::new(crate::generate::Library(self.reading.options(&self.folder))),
+        )
     }
 }
 
@@ -87,10 +91,10 @@ struct Change {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let text = args.recipe.as_deref().map(yaml::read).transpose()?;
-    let base = args.from.as_deref().and_then(Model::folder).map(Model::locate).transpose()?;
-    let is_for_released = text.as_deref().map(released::train::Recipe::is_in).transpose();
+    let base = args.from.as_deref().and_then(models::folder).map(models::locate).transpose()?;
+    let is_for_released = text.as_deref().map(unimate::train::Recipe::is_in).transpose();
     let is_released = is_for_released.map_err(|error| in_recipe(&args, error))? == Some(true)
-        || base.as_deref().is_some_and(released::Model::is_in);
+        || base.as_deref().is_some_and(unimate::UniMate::is_in);
     if is_released && args.from.is_some() && base.is_none() {
         return Err(Error::usage("the recipe is for the paper's architecture", "leave out --from starter"));
     }
@@ -118,7 +122,7 @@ fn train_starter(args: &Args, text: Option<&str>, folder: Option<&Path>) -> Resu
     if folder.is_some_and(|folder| folder.canonicalize().ok() == args.output.canonicalize().ok() && folder.exists()) {
         return Err(Error::usage("it is the model to start from", "name another output folder").in_file(&args.output));
     }
-    let base = args.from.as_ref().map(|_| starter::Model::open(folder, choice)).transpose()?;
+    let base = args.from.as_ref().map(|_| starter::Starter::open(folder, choice)).transpose()?;
     let mut recipe = match (text, &base) {
         (None, Some(base)) => Recipe::to_tune(&base.config),
         _ => Recipe::parse(text.unwrap_or(STARTER_RECIPE)).map_err(|error| in_recipe(args, error))?,
@@ -127,7 +131,8 @@ fn train_starter(args: &Args, text: Option<&str>, folder: Option<&Path>) -> Resu
     let clips = args.data.list()?;
     let corpus = Corpus::load(&clips, Split::Training, &recipe);
     let (errors, steps) = (tell(clips.errors.iter().chain(&corpus.errors)), recipe.steps);
-    print::warnings(&clips.source, Warning::list(&corpus.notes));
+    print::warnings(&clips.source, &Warning::list(&corpus.notes));
+    print::flush_warnings();
     let (phrases, rigs) = (print::count(corpus.examples.len(), "phrase"), print::count(corpus.figures.len(), "rig"));
     print::message(format!("{phrases} on {rigs}; {} held out", print::count(clips.count(Split::HeldOut), "clip")));
 
@@ -139,20 +144,20 @@ fn train_starter(args: &Args, text: Option<&str>, folder: Option<&Path>) -> Resu
     }
     let mut report = train(&mut trainer, args, steps, errors)?;
     if let Some(before) = before.flatten() {
-        let after = held_out_error(&starter::Model::open(Some(&args.output), choice)?, &clips)?;
+        let after = held_out_error(&starter::Starter::open(Some(&args.output), choice)?, &clips)?;
         report.held_out_error = after.map(|after| Change { before, after });
     }
     Ok(report)
 }
 
 fn train_released(args: &Args, text: Option<&str>, base: Option<&Path>) -> Result<Report> {
-    let recipe = text.map(released::train::Recipe::parse).transpose().map_err(|error| in_recipe(args, error))?;
+    let recipe = text.map(unimate::train::Recipe::parse).transpose().map_err(|error| in_recipe(args, error))?;
     let (mut recipe, compute) = (recipe.unwrap_or_default(), args.device.choice()?.open()?);
     recipe.steps = args.steps.map_or(recipe.steps, NonZeroUsize::get);
     let steps = recipe.steps;
     let listed = args.data.list()?;
     let mut errors = tell(&listed.errors);
-    let mut trainer = released::train::Trainer::open(recipe, &listed, base, &args.output, &compute)?;
+    let mut trainer = unimate::train::Trainer::open(recipe, &listed, base, &args.output, &compute)?;
     let corpus = &trainer.corpus;
     errors.extend(tell(&corpus.errors));
     let clips = print::count(corpus.rigs.iter().map(|rig| rig.clips.len()).sum(), "clip");

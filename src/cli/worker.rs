@@ -1,15 +1,15 @@
 //! The hidden `rigline worker`, and every type of job that it runs.
 
+use rigline_base::error::Result;
+
 use super::Outcome;
 use crate::{
-    anatomy::Inspection,
-    asset::Diff,
+    asset::{Diff, Inspection},
     check::{Check, Fix},
-    convert::Conversion,
-    error::Result,
+    export::Conversion,
+    generate::Generation,
     pipeline::{LoadReel, Sketching, Task},
     retarget::{Renaming, Retargeting},
-    unimate::Generation,
     worker::{self, Handler},
 };
 

@@ -3,6 +3,7 @@
 use std::{collections::HashMap, fs, path::Path, sync::Arc};
 
 use glam::{DQuat, DVec3};
+use rigline_base::error::{Error, Result};
 use rigline_scene::{Channel, Clip, Curve, Interpolation, Properties, Scene, Track};
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,6 @@ use super::{
     rig::Rig,
     version::{VERSION, refuse_newer},
 };
-use crate::error::{Error, Result};
 
 #[derive(Serialize, Deserialize)]
 pub struct ClipFile {

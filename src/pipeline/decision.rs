@@ -6,14 +6,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rigline_base::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Digest, Project, clip_file::ClipFile, rig::Rig, source::Source, store::Store, version::refuse_newer};
-use crate::{
-    asset::slashed,
-    error::{Error, Result},
-};
+use crate::asset::slashed;
 
 pub const FOLDER: &str = "reviews";
 
@@ -77,7 +75,7 @@ impl Decision {
 
     fn read(file: &Path) -> Result<Self> {
         let bytes = fs::read(file).map_err(|error| Error::io("read this decision", file, &error))?;
-        let text = rigline_scene::decode_text(&bytes);
+        let text = rigline_base::text::decode(&bytes, file)?;
         let fault = |cause: String, remedy| Error::new(cause, remedy).in_file(file);
         if text.lines().any(|line| line.starts_with("<<<<<<<")) {
             let remedy = "keep one side, as with `git checkout --ours` or `--theirs`";

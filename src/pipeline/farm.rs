@@ -9,10 +9,10 @@ use std::{
     process::{Command, Stdio},
 };
 
+use rigline_base::error::{Error, Result};
 use serde_json::{Value, json};
 
 use super::Project;
-use crate::error::{Error, Result};
 
 /// From the project's folder.
 pub const LOGS: &str = ".rigline/farm";

@@ -2,10 +2,10 @@
 
 use std::{collections::HashSet, fs};
 
+use rigline_base::error::{Error, Result};
 use serde::Serialize;
 
 use super::{Digest, Plan, Project, Source, decision, local::Local, queue, store::Shelf, work::is_left_over};
-use crate::error::{Error, Result};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Collected {

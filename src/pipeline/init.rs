@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::project::{BARE_EXPORTS, CONFIG_FILE, Project};
-use crate::{
-    asset::{self, FileType, write_atomic},
+use rigline_base::{
     error::{Error, Result},
+    output::write_atomic,
 };
+
+use super::project::{BARE_EXPORTS, CONFIG_FILE, Project};
+use crate::asset::{self, FileType};
 
 macro_rules! embed {
     ($($file:literal),*) => { [$(($file, include_bytes!(concat!("../../", $file)))),*] };

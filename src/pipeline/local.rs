@@ -25,7 +25,7 @@ impl Local {
     pub fn of(project: &Project) -> Self {
         let folder = || {
             let name = Digest::of_bytes(project.real_folder().ok()?.as_os_str().as_encoded_bytes());
-            let folder = crate::asset::user_cache()?.join(name.to_string());
+            let folder = rigline_base::user_cache()?.join(name.to_string());
             fs::create_dir_all(folder.join("running")).ok().map(|()| folder)
         };
         Self(folder())

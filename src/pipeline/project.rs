@@ -7,6 +7,13 @@ use std::{
     sync::OnceLock,
 };
 
+use rigline_anim::check::Finding;
+use rigline_base::{
+    error::{Error, Kind, Result},
+    yaml,
+};
+use rigline_models::{MotionModel, source as models};
+use rigline_nn::device::DeviceChoice;
 use rigline_scene::Format;
 
 use super::{
@@ -18,10 +25,7 @@ use super::{
 };
 use crate::{
     asset::{LoadOptions, Up, slashed},
-    check::{Baseline, Check, Finding, Report},
-    error::{Error, Result},
-    unimate::{Model, device::DeviceChoice},
-    yaml,
+    check::{Baseline, Check, Report},
 };
 
 pub const CONFIG_FILE: &str = "pipeline.yaml";
@@ -39,7 +43,7 @@ pub struct Project {
     baseline: Option<Baseline>,
     /// The baseline's part for each file.
     known: HashMap<String, Baseline>,
-    model: OnceLock<Result<Model>>,
+    model: OnceLock<Result<Box<dyn MotionModel>>>,
 }
 
 impl Project {
@@ -65,14 +69,14 @@ impl Project {
         if folder.ends_with(CONFIG_FILE) || folder.join(CONFIG_FILE).exists() {
             return Self::open(folder);
         }
-        fs::read_dir(folder).map_err(|error| Error { is_usage: true, ..Error::io("read it", folder, &error) })?;
+        fs::read_dir(folder).map_err(|error| Error::io("read it", folder, &error).of_kind(Kind::Usage))?;
         Self::with(folder.strip_prefix(".").unwrap_or(folder).to_owned(), yaml::parse(BARE_CONFIG, config::VERSION)?)
     }
 
     /// The project that `place` is, or whose assets it lies among, or else its folder as a bare one. Also gives its
     /// path from the asset root.
     pub fn around(place: &Path) -> Result<(Self, String)> {
-        let real = fs::canonicalize(place).map_err(|e| Error { is_usage: true, ..Error::io("open it", place, &e) })?;
+        let real = fs::canonicalize(place).map_err(|e| Error::io("open it", place, &e).of_kind(Kind::Usage))?;
         let below = |project: &Self| real.strip_prefix(fs::canonicalize(project.asset_root()).ok()?).ok().map(slashed);
         if place.ends_with(CONFIG_FILE) || place.join(CONFIG_FILE).exists() {
             return Ok((Self::open(place)?, String::new()));
@@ -200,21 +204,20 @@ impl Project {
 
     /// As the configuration spells it. `None` is the embedded model.
     pub(super) fn model_name(&self) -> Option<&Path> {
-        Model::folder(self.config.model.as_ref()?)
+        models::folder(self.config.model.as_ref()?)
     }
 
     pub(super) fn model_folder(&self) -> Option<PathBuf> {
         let model = self.model_name()?;
-        Some(if Model::is_release(model) { model.to_owned() } else { self.path(model) })
+        Some(if models::is_release(model) { model.to_owned() } else { self.path(model) })
     }
 
     /// Opened when first needed. A project whose takes are all approved needs none.
-    pub fn model(&self) -> Result<&Model> {
+    pub fn model(&self) -> Result<&dyn MotionModel> {
         let open = || {
-            Model::open(self.model_folder().as_deref(), DeviceChoice::CPU)
-                .map_err(|error| Error { is_usage: true, ..error })
+            models::open(self.model_folder().as_deref(), DeviceChoice::CPU).map_err(|error| error.of_kind(Kind::Usage))
         };
-        self.model.get_or_init(open).as_ref().map_err(Error::clone)
+        self.model.get_or_init(open).as_deref().map_err(Error::clone)
     }
 
     /// With another device than the configuration's, if one is given.
@@ -223,7 +226,7 @@ impl Project {
         self
     }
 
-    /// See [`Model::worker_devices`].
+    /// See [`MotionModel::worker_devices`].
     pub fn worker_devices(&self) -> Result<Vec<DeviceChoice>> {
         self.model()?.worker_devices(self.config.device)
     }

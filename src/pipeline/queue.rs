@@ -6,6 +6,8 @@ use std::{
     time::SystemTime,
 };
 
+use rigline_anim::motion::Repair;
+use rigline_base::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -13,10 +15,6 @@ use super::{
     local::Local,
     store::Shelf,
     version::{VERSION, refuse_newer},
-};
-use crate::{
-    error::{Error, Result},
-    motion::Repair,
 };
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

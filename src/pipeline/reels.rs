@@ -6,15 +6,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rigline_base::error::{Error, Result};
 use rigline_scene::{Clip, Scene};
 use serde::{Deserialize, Serialize};
 
 use super::{Asset, Digest, Project, clip_file::ClipFile, index, store::Shelf};
 use crate::{
-    anatomy::Overrides,
     asset::{self, LoadOptions},
-    error::{Error, Result},
-    plot::{Detail, Reel, Rigging},
+    render::{Detail, Reel, Rigging},
     worker::{Job, any_path},
 };
 
@@ -107,10 +106,10 @@ impl Loaded {
     fn of(job: &LoadReel) -> Result<Self> {
         let stamped = |file: PathBuf| (file.clone(), stamp(&file));
         // Stamped first, so that a save during the read counts as a change.
-        let mut stamps = Vec::from([job.file.clone(), Overrides::path(&job.file)].map(stamped));
+        let mut stamps = Vec::from([job.file.clone(), asset::anatomy_file(&job.file)].map(stamped));
         let (imported, sources) = asset::load_with_sources(&job.file, &job.load)?;
         stamps.extend(sources.into_iter().map(stamped));
-        let rigging = Rigging::of(&imported.scene, &Overrides::beside(&job.file, &imported.scene)?);
+        let rigging = Rigging::of(&imported.scene, &asset::overrides(&job.file, &imported.scene)?);
         Ok(Self { options: Digest::of(&job.load), stamps, scene: imported.scene, rigging })
     }
 

@@ -7,6 +7,8 @@ use std::{
     time::{SystemTime, UNIX_EPOCH},
 };
 
+use rigline_base::error::{Error, Result};
+
 use super::{
     Asset, Decision, Digest, Plan, Project, Slot, Verdict,
     clip_file::ClipFile,
@@ -16,10 +18,7 @@ use super::{
     undo::{Undo, apply, content},
     version::VERSION,
 };
-use crate::{
-    convert::file_name_part,
-    error::{Error, Result},
-};
+use crate::export::file_name_part;
 
 #[derive(Debug, Clone)]
 pub struct Review {

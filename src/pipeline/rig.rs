@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3};
+use rigline_anim::anatomy;
+use rigline_base::error::{Error, Result};
 use rigline_scene::{Clip, Scene};
 use serde::{Deserialize, Serialize};
 
@@ -11,11 +13,7 @@ use super::{
     store::{Shelf, Store},
     version::VERSION,
 };
-use crate::{
-    anatomy,
-    asset::DEFAULT_TOLERANCE,
-    error::{Error, Result},
-};
+use crate::asset::DEFAULT_TOLERANCE;
 
 /// Parents come first.
 #[derive(Debug, Clone, Serialize, Deserialize)]

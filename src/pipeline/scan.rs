@@ -7,13 +7,13 @@ use std::{
 };
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-
-use super::{Project, project::CONFIG_FILE};
-use crate::{
-    asset,
+use rigline_base::{
     error::{Error, Result},
     yaml,
 };
+
+use super::{Project, project::CONFIG_FILE};
+use crate::asset;
 
 const IGNORE_FILE: &str = ".riglineignore";
 

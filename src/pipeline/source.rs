@@ -2,9 +2,8 @@
 
 use std::fmt;
 
+use rigline_models::Keep;
 use serde::{Deserialize, Serialize};
-
-use crate::unimate::Keep;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]

@@ -8,17 +8,17 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rigline_base::{
+    error::{Error, Result},
+    output::write_atomic,
+};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{
     Digest,
     version::{VERSION, refuse_newer},
 };
-use crate::{
-    asset::{slashed, write_atomic},
-    error::{Error, Result},
-    worker::any_path,
-};
+use crate::{asset::slashed, worker::any_path};
 
 /// Everything that a step's result depends on, in parts, so that a difference can be named.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -5,9 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{
-    asset::write_atomic,
+use rigline_base::{
     error::{Error, Result},
+    output::write_atomic,
 };
 
 /// What some files held before they were changed.

@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
+use rigline_base::error::{Error, Result};
 use serde::Deserialize;
-
-use crate::error::{Error, Result};
 
 /// Of decisions, clip files and all that is in `.rigline/`.
 pub const VERSION: u64 = 1;

@@ -11,6 +11,9 @@ use std::{
     time::Duration,
 };
 
+use rigline_base::error::{Error, Result};
+use rigline_nn::device::DeviceChoice;
+
 use super::{
     Plan, Project, Shard,
     index::Index,
@@ -21,11 +24,7 @@ use super::{
     store::{Progress, Step},
     task::{Task, Work},
 };
-use crate::{
-    error::{Error, Result},
-    unimate::device::DeviceChoice,
-    worker::Worker,
-};
+use crate::worker::Worker;
 
 /// Takes of one asset in one task. More would make a cancelled slot wait, and leave cores idle.
 const BATCH: usize = 8;

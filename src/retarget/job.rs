@@ -2,15 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use rigline_anim::{
+    anatomy::Character,
+    check,
+    retarget::{JointMap, Report, retarget},
+};
+use rigline_base::error::{Error, Result};
 use rigline_scene::{Clip, Imported, Notes, UniqueNames};
 use serde::{Deserialize, Serialize};
 
-use super::{JointMap, Report, retarget};
 use crate::{
-    anatomy::Character,
     asset::{self, LoadOptions, SaveOptions, Warning},
-    check,
-    error::{Error, Result},
     worker::{Job, any_path},
 };
 
@@ -68,7 +70,7 @@ impl Job for Retargeting {
     fn run(self, progress: &dyn Fn(usize, usize)) -> Result<RetargetingReport> {
         let (Imported { mut scene, mut notes }, mut inputs) =
             asset::load_with_sources(&self.target, &self.load_target)?;
-        let target = Character::of_asset(&scene, &self.target)?;
+        let target = asset::character(&scene, &self.target)?;
         let (mut sources, mut clips, mut names) = (Vec::new(), Vec::new(), UniqueNames::default());
         for (index, source) in self.sources.iter().enumerate() {
             progress(index, self.sources.len());
@@ -77,7 +79,7 @@ impl Job for Retargeting {
         }
         let output = self.output.as_ref().filter(|_| !clips.is_empty());
         if let Some(output) = output {
-            check::note_errors(&scene, &self.target, &clips, &mut notes);
+            check::note_errors(&scene, asset::anatomy(&scene, &self.target, None).ok().as_ref(), &clips, &mut notes);
             let main_clip = clips.first().map(|clip| clip.name.clone());
             for clip in clips {
                 let name = clip.name.clone();
@@ -113,9 +115,12 @@ impl Retargeting {
             notes.add("it has no clips, and is left out", "");
             return Ok(only_notes(&notes));
         }
-        let source = Character::of_asset(&scene, &from.file)?;
+        let source = asset::character(&scene, &from.file)?;
         if let Some(path) = &self.write_map {
-            asset::write_atomic(path, JointMap::guess(&source, target).to_yaml(&source, target).as_bytes())?;
+            rigline_base::output::write_atomic(
+                path,
+                JointMap::guess(&source, target).to_yaml(&source, target).as_bytes(),
+            )?;
         }
         if self.output.is_none() {
             return Ok(only_notes(&read));
@@ -123,7 +128,7 @@ impl Retargeting {
         if scene.clips.is_empty() {
             return Err(Error::new("it has no clips to move", "name the animated file first, and the target second"));
         }
-        let map = self.map.as_ref().map(|path| JointMap::read(path, &source, target)).transpose()?;
+        let map = self.map.as_ref().map(|path| crate::retarget::read_map(path, &source, target)).transpose()?;
         let mut moved = retarget(&source, target, &scene.clips, map.as_ref())?;
         for clip in &mut moved.clips {
             let stem = || from.file.file_stem().unwrap_or_default().to_string_lossy().into_owned();

@@ -5,13 +5,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rigline_anim::anatomy::{Character, Convention, LimbKind, Role};
+use rigline_base::error::{Error, Result};
 use rigline_scene::{Imported, Node, Notes, Scene, UniqueNames};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    anatomy::{Character, Convention, LimbKind, Role},
     asset::{self, LoadOptions, SaveOptions, Warning},
-    error::{Error, Result},
     worker::{Job, any_path},
 };
 
@@ -49,7 +49,7 @@ impl Job for Renaming {
         let unknown = || Error::usage(format!("unknown convention `{}`", self.convention), "see --help");
         let convention = Convention::all().iter().find(|known| known.name == self.convention).ok_or_else(unknown)?;
         let (Imported { scene, mut notes }, sources) = asset::load_with_sources(&self.input, &self.load)?;
-        let character = Character::of_asset(&scene, &self.input)?;
+        let character = asset::character(&scene, &self.input)?;
         let names = new_names(&character, convention, &mut notes).map_err(|error| error.in_file(&self.input))?;
 
         let (mut raw, mut renamed) = (scene.into_raw(), Vec::new());

@@ -9,6 +9,8 @@ use std::{
     time::Instant,
 };
 
+use rigline_base::error::{Error, Result};
+
 use super::{
     background::{Background, Message, ModelFacts, Planned},
     badge::Badge,
@@ -25,9 +27,8 @@ use super::{
     triage::Triage,
 };
 use crate::{
-    error::{Error, Result},
     pipeline::{Asset, Digest, Goal, Plan, Project, Slot},
-    plot::Palette,
+    render::Palette,
 };
 
 /// The panel that the arrows work in.

@@ -1,20 +1,21 @@
 //! Asking for work: prompts, more takes, retargeting and repairs, and cancelling or retrying it.
 
+use rigline_anim::motion::Repair;
+use rigline_base::{
+    error::{Error, Result},
+    text::count,
+};
+use rigline_models::Keep;
+
 use super::{
     app::{App, Focus},
     compare::Comparison,
     item::{Item, Part, Subject},
     remark::Tone,
 };
-use crate::{
-    error::{Error, Result},
-    motion::Repair,
-    pipeline::{
-        Asset, Making, Slot, Source, name_for,
-        queue::{self, Ask},
-    },
-    text::count,
-    unimate::Keep,
+use crate::pipeline::{
+    Asset, Making, Slot, Source, name_for,
+    queue::{self, Ask},
 };
 
 /// So many fill the compare view.

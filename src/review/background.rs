@@ -13,13 +13,13 @@ use std::{
 };
 
 use ratatui::crossterm::event;
+use rigline_anim::check::Finding;
+use rigline_base::error::Result;
 
 use super::reels::Key;
 use crate::{
-    check::Finding,
-    error::Result,
     pipeline::{self, Asset, Digest, Event, Goal, Options, Plan, Project, queue},
-    plot::Reel,
+    render::Reel,
     worker::{self, Worker},
 };
 
@@ -107,7 +107,7 @@ impl Background {
     pub fn open_model(&self, project: &Arc<Project>) {
         self.once(project, |project| {
             Message::Model(project.model().map(|model| ModelFacts {
-                name: model.name().to_owned(),
+                name: model.card().name.to_owned(),
                 device: device_label(project),
                 actions: model.actions(),
             }))

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use ratatui::crossterm::event::{Event, KeyEventKind};
+use rigline_base::error::{Error, Result};
 
 use super::{
     app::{App, Focus},
@@ -16,10 +17,7 @@ use super::{
     remark::Tone,
     stage::outline,
 };
-use crate::{
-    error::{Error, Result},
-    plot::{Camera, Colouring, Reel},
-};
+use crate::render::{Camera, Colouring, Reel};
 
 pub const ZOOM: f32 = 1.2;
 const ORBIT_DEGREES: f32 = 10.0;

@@ -2,15 +2,13 @@
 
 use std::time::Instant;
 
+use rigline_base::{error::Result, text::count};
+
 use super::{
     badge::Badge,
     remark::{Remark, Tone},
 };
-use crate::{
-    error::Result,
-    pipeline::{Asset, Export, Plan, Project, State},
-    text::count,
-};
+use crate::pipeline::{Asset, Export, Plan, Project, State};
 
 pub enum Exporting {
     /// It waits for a plan that was begun after this.

@@ -2,14 +2,13 @@
 
 use std::{cmp::Reverse, collections::HashSet};
 
+use rigline_base::error::Error;
+
 use super::{
     item::{Item, Part},
     remark::{Remark, Tone},
 };
-use crate::{
-    error::Error,
-    pipeline::{Action, Asset, Digest, Plan, Slot, State},
-};
+use crate::pipeline::{Action, Asset, Digest, Plan, Slot, State};
 
 /// In the order of the panel.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -45,12 +45,10 @@ use ratatui::crossterm::{
     event, execute, queue,
     terminal::{BeginSynchronizedUpdate, EndSynchronizedUpdate},
 };
+use rigline_base::error::Result;
 
 use self::{app::App, background::Message};
-use crate::{
-    error::Result,
-    plot::{Palette, Screen},
-};
+use crate::render::{Palette, Screen};
 
 const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 30);
 

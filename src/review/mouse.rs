@@ -4,6 +4,7 @@ use ratatui::{
     crossterm::event::{KeyModifiers, MouseButton, MouseEvent, MouseEventKind},
     layout::{Position, Rect},
 };
+use rigline_base::error::Result;
 
 use super::{
     app::{App, Focus},
@@ -12,7 +13,6 @@ use super::{
     keys::Command,
     stage::outline,
 };
-use crate::error::Result;
 
 /// For a drag of one column. A row is twice as far.
 const ORBIT_DEGREES: f32 = 3.0;

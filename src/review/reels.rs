@@ -5,16 +5,17 @@ use std::{
     time::Instant,
 };
 
+use rigline_anim::check::Finding;
+use rigline_base::error::{Error, Result};
+
 use super::{
     app::App,
     background::{Load, Loaded},
     item::{Item, Subject},
 };
 use crate::{
-    check::Finding,
-    error::{Error, Result},
     pipeline::{Asset, Digest, LoadReel, Motion},
-    plot::{Detail, Reel},
+    render::{Detail, Reel},
 };
 
 const MOST_REELS: usize = 32;

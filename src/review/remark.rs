@@ -2,10 +2,8 @@
 
 use std::fmt::Display;
 
-use crate::{
-    check::{Finding, Severity},
-    error::Error,
-};
+use rigline_anim::check::{Finding, Severity};
+use rigline_base::error::Error;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tone {

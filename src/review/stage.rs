@@ -2,6 +2,9 @@
 
 use std::{collections::BTreeSet, time::Instant};
 
+use rigline_base::error::{Error, Result};
+use rigline_models::Keep;
+
 use super::{
     app::App,
     clock::Clock,
@@ -10,11 +13,7 @@ use super::{
     item::Item,
     remark::{Remark, Tone},
 };
-use crate::{
-    error::{Error, Result},
-    plot::{Camera, Colouring, Framing, Plot, Reel},
-    unimate::Keep,
-};
+use crate::render::{Camera, Colouring, Framing, Plot, Reel};
 
 pub struct Stage {
     /// What the selection stands for.

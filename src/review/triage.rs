@@ -2,19 +2,20 @@
 
 use std::collections::HashSet;
 
+use rigline_base::{
+    error::{Error, Result},
+    text::count,
+};
+
 use super::{
     app::App,
     item::{Item, Need, Part, Subject},
     remark::Tone,
 };
-use crate::{
-    error::{Error, Result},
-    pipeline::{
-        Slot, Undo, Verdict,
-        queue::{self, Ask},
-        review::{self, Review},
-    },
-    text::count,
+use crate::pipeline::{
+    Slot, Undo, Verdict,
+    queue::{self, Ask},
+    review::{self, Review},
 };
 
 #[derive(Default)]

@@ -6,11 +6,11 @@ use std::{
     sync::atomic::{AtomicBool, Ordering},
 };
 
+use rigline_base::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::any_path;
-use crate::error::{Error, Result};
 
 pub(super) static IS_WORKER: AtomicBool = AtomicBool::new(false);
 
@@ -23,6 +23,7 @@ pub(super) struct Request {
 #[derive(Serialize, Deserialize)]
 pub(super) enum Reply {
     Progress(usize, usize),
+    /// A file that must not be left behind if the worker dies.
     Temporary(#[serde(with = "any_path")] PathBuf),
     /// The file that is being parsed, if any.
     Blame(#[serde(with = "any_path::optional")] Option<PathBuf>),
@@ -40,11 +41,6 @@ impl Reply {
             drop(io::stdout().write_all(line.as_bytes()));
         }
     }
-}
-
-/// Names a temporary file that must not be left behind if this process is a worker and dies during its job.
-pub fn remove_on_death(path: &Path) {
-    Reply::Temporary(path.to_owned()).send();
 }
 
 /// If the worker dies during `work`, the error names `file` and not the job's own.

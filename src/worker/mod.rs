@@ -18,13 +18,13 @@ mod serve;
 use std::path::Path;
 
 pub use limits::{allow_for, limited};
-pub use message::{blaming, remove_on_death};
+pub use message::blaming;
 pub use pool::{default_count, run_all};
 pub use process::Worker;
 use serde::{Serialize, de::DeserializeOwned};
 pub use serve::{Handler, serve};
 
-use crate::error::Result;
+use rigline_base::error::Result;
 
 /// The hidden subcommand that makes this binary a worker.
 pub const SUBCOMMAND: &str = "worker";

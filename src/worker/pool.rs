@@ -10,8 +10,9 @@ use std::{
     thread,
 };
 
+use rigline_base::error::Result;
+
 use super::{Job, Worker};
-use crate::error::Result;
 
 /// One worker for each core that this process may use.
 pub fn default_count() -> NonZeroUsize {

@@ -6,13 +6,13 @@ use std::{
     process::{Child, Command, Stdio},
 };
 
+use rigline_base::error::{Error, Result};
 use serde_json::Value;
 
 use super::{
     Job, SUBCOMMAND,
     message::{Reply, Request, garbled},
 };
-use crate::error::{Error, Result};
 
 /// Starts its process when first needed, keeps it for the next job, and starts another if it dies.
 #[derive(Default)]

@@ -6,13 +6,13 @@ use std::{
     thread,
 };
 
+use rigline_base::error::{Error, Result};
 use serde_json::Value;
 
 use super::{
     Job, limits,
     message::{IS_WORKER, Reply, Request, garbled},
 };
-use crate::error::{Error, Result};
 
 /// Parsers recurse on their input's nesting. Only the part in use costs memory.
 const STACK_BYTES: usize = 64 << 20;
@@ -36,6 +36,7 @@ impl Handler {
 /// Answers requests until stdin closes. It returns then even in the middle of a job, so no worker outlives its parent.
 pub fn serve(handlers: &'static [Handler]) -> Result<()> {
     IS_WORKER.store(true, Ordering::Relaxed);
+    rigline_base::output::on_temporary_file(|path| Reply::Temporary(path.to_owned()).send());
     let (sender, requests) = mpsc::channel::<String>();
     let work = move || requests.iter().for_each(|line| Reply::Done(answer(&line, handlers)).send());
     (thread::Builder::new().stack_size(STACK_BYTES).spawn(work))

@@ -66,7 +66,6 @@ fn each_module_uses_only_those_above_it() {
 #[test]
 fn each_library_stays_in_its_part() {
     let rules = [
-        (r"\bcandle_\w+::|\brigline_kernels::", "src/unimate/"),
         (r"\brusqlite::", "src/pipeline/"),
         (r"\brigline_(gltf|fbx|usd|bvh)::read\(", "src/asset/"),
         (r"\bindicatif::", "src/cli/"),
@@ -77,6 +76,14 @@ fn each_library_stays_in_its_part() {
             sources("src").into_iter().filter(|(f, text)| !is_test(f) && pattern.is_match(text)).collect();
         assert!(!users.is_empty(), "nothing matches {pattern}");
         users.iter().for_each(|(file, _)| assert!(file.starts_with(home), "{file} has {pattern}"));
+    }
+}
+
+#[test]
+fn work_on_clips_opens_no_files() {
+    let forbidden = Regex::new(r"\b(fs::|process::|yaml::read|output::)").unwrap();
+    for (file, text) in sources("crates/anim/src").iter().filter(|(file, _)| !file.ends_with("scores.rs")) {
+        assert_eq!(forbidden.find(text).map(|found| found.as_str()), None, "in {file}");
     }
 }
 

@@ -18,7 +18,7 @@ use crate::{
 
 /// `space` is the unit and axes that the file cannot state.
 pub fn read(bytes: &[u8], space: Space) -> Result<Imported> {
-    let text = decode_text(bytes);
+    let text = decode_text(bytes)?;
     // Text that has been through a web page or a word processor has spaces that do not break.
     let text = if text.contains('\u{a0}') { text.replace('\u{a0}', " ").into() } else { text };
     let (mut words, mut notes, change) = (Words::new(&text), Notes::default(), Change::from_file(space));

@@ -42,7 +42,7 @@ pub fn to_path(uri: &str) -> String {
         Some(path) if path.get(2..3) == Some(":") => path.trim_start_matches('/'),
         path => path.unwrap_or(uri),
     };
-    decode_text(&unescape(path)).into_owned()
+    decode_text(&unescape(path)).as_deref().unwrap_or(path).to_owned()
 }
 
 pub fn from_path(path: &str) -> String {

@@ -2,21 +2,22 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
-/// Decodes UTF-8 or UTF-16, with or without a byte order mark. Anything else is taken as Windows-1252.
-pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    if let Some((encoding, mark)) = Encoding::for_bom(bytes) {
-        return encoding.decode_without_bom_handling(&bytes[mark..]).0;
-    }
-    // Every text format here starts with ASCII, so zero bytes give unmarked UTF-16 away.
-    let encoding = match bytes {
-        [1..=127, 0, 1..=127, 0, ..] => UTF_16LE,
-        [0, 1..=127, 0, 1..=127, ..] => UTF_16BE,
-        _ => match str::from_utf8(bytes) {
-            Ok(text) => return Cow::Borrowed(text),
-            Err(_) => WINDOWS_1252,
-        },
+use crate::{Error, Result};
+
+/// Decodes UTF-8, UTF-16 that has a byte order mark, and legacy encodings such as Shift-JIS and Windows-1252.
+pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    let (text, encoding, is_malformed) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    let cause = match is_malformed {
+        true => format!("it seems to be {} text, but has bytes that are not", encoding.name()),
+        // Some programs pad the end of a file with zeros, so only its start can tell.
+        false if text.chars().take(2).any(|c| c == '\0') => {
+            "it starts with zero bytes, as UTF-16 with no byte order mark does".to_owned()
+        }
+        false => return Ok(text),
     };
-    encoding.decode_without_bom_handling(bytes).0
+    Err(Error::new(cause, "save it as UTF-8"))
 }

@@ -153,7 +153,7 @@ impl Worst<'_> {
 /// In metres. The median over some poses, as a scene may rest folded up, or scaled to nothing.
 fn size(scene: &Scene, moments: &[Moment]) -> f64 {
     let size_at = |moment: &Moment| {
-        let bounds = super::bounds(scene, &moment.pose(scene, 0));
+        let bounds = rigline_anim::extent(scene, &moment.pose(scene, 0));
         bounds.map_or(0.0, |[low, high]: [DVec3; 2]| low.distance(high))
     };
     let sizes = moments.iter().step_by(moments.len().div_ceil(3).max(1)).map(size_at);

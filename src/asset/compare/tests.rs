@@ -2,9 +2,9 @@
 
 use glam::{DQuat, DVec3};
 use rigline_scene::{Channel, Curve, Influence, Node, RawScene, Space, Surface, Transform};
+use rigline_testing::{checked, tentacle};
 
 use super::{Comparison, DEFAULT_TOLERANCE, compare};
-use crate::asset::sample::{checked, tentacle};
 
 fn after(change: impl FnOnce(&mut RawScene)) -> Comparison {
     let mut changed = tentacle();

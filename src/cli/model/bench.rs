@@ -1,10 +1,9 @@
 //! `rigline model bench`.
 
-use crate::{
-    cli::{Outcome, device::DeviceArgs, print},
-    error::Result,
-    unimate::released,
-};
+use rigline_base::error::Result;
+use rigline_models::unimate;
+
+use crate::cli::{Outcome, device::DeviceArgs, print};
 
 /// Time one guided evaluation of the UniMate network at its released size, with made-up weights
 #[derive(clap::Args)]
@@ -23,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(Args { joints, takes, device, json }: Args) -> Result<Outcome> {
-    let speed = released::measure_speed(&device.choice()?.open()?, joints.into(), takes.map(usize::from))?;
+    let speed = unimate::measure_speed(&device.choice()?.open()?, joints.into(), takes.map(usize::from))?;
     if json {
         print::json(&speed)?;
         return Ok(Outcome::AllWell);

@@ -1,12 +1,11 @@
 //! `rigline model list`.
 
+use rigline_base::error::Result;
+use rigline_hub as hub;
+use rigline_models::{source as models, starter};
 use serde::Serialize;
 
-use crate::{
-    cli::{Outcome, print},
-    error::Result,
-    unimate::{Model, hub, starter},
-};
+use crate::cli::{Outcome, print};
 
 /// Show the models that rigline knows, and which are on this machine
 #[derive(clap::Args)]
@@ -27,7 +26,7 @@ struct Entry {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let (about, licence) = ("the default, built in", starter::Config::embedded()?.licence);
-    let mut entries = vec![Entry { name: Model::STARTER, about, licence, present: true, folder: None }];
+    let mut entries = vec![Entry { name: models::EMBEDDED, about, licence, present: true, folder: None }];
     entries.extend(hub::RELEASES.iter().map(|release| {
         let folder = hub::locate(release.name).ok().map(|folder| folder.display().to_string());
         let (name, about, licence) = (release.name, release.about, release.licence.to_owned());

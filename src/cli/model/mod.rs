@@ -6,8 +6,9 @@ mod progress;
 mod pull;
 mod verify;
 
+use rigline_base::error::Result;
+
 use super::Outcome;
-use crate::error::Result;
 
 /// Work with motion models
 #[derive(clap::Args)]

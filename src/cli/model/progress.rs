@@ -3,8 +3,9 @@
 use std::cell::RefCell;
 
 use indicatif::ProgressBar;
+use rigline_hub::Progress;
 
-use crate::{cli::print, unimate::hub::Progress};
+use crate::cli::print;
 
 /// A listener with a bar for each task in turn. A log, which has no bars, gets a line for each download.
 pub fn show(model: &str) -> impl Fn(Progress) {

@@ -2,15 +2,12 @@
 
 use std::io::{self, IsTerminal};
 
+use rigline_base::error::{Error, Result};
+use rigline_hub::{self as hub, Release};
+use rigline_models::source as models;
+
 use super::progress;
-use crate::{
-    cli::{Outcome, print},
-    error::{Error, Result},
-    unimate::{
-        Model,
-        hub::{self, Release},
-    },
-};
+use crate::cli::{Outcome, print};
 
 /// Download a released model, with its text encoder, into the Hugging Face cache
 #[derive(clap::Args)]
@@ -26,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    if args.model == Model::STARTER {
+    if args.model == models::EMBEDDED {
         return Err(Error::usage("the starter model is built in", "use it without a pull"));
     }
     let releases: Vec<_> = Release::named(&args.model)?.with_needs().collect();

@@ -2,18 +2,14 @@
 
 use std::path::Path;
 
+use rigline_base::error::Result;
+use rigline_hub::{self as hub, Release};
+use rigline_models::source as models;
+use rigline_nn::device::DeviceChoice;
 use serde::Serialize;
 
 use super::progress;
-use crate::{
-    cli::{Outcome, device::DeviceArgs, print},
-    error::Result,
-    unimate::{
-        Model,
-        device::DeviceChoice,
-        hub::{self, Release},
-    },
-};
+use crate::cli::{Outcome, device::DeviceArgs, print};
 
 /// Check a model's files against their checksums, that it loads, and that a GPU agrees with the CPU. Nothing is downloaded
 #[derive(clap::Args)]
@@ -40,7 +36,7 @@ struct Verdict<'a> {
 pub fn run(args: Args) -> Result<Outcome> {
     let pulled = hub::RELEASES.iter().map(|release| release.name).filter(|name| hub::locate(name).is_ok());
     let names =
-        args.model.as_deref().map_or_else(|| [Model::STARTER].into_iter().chain(pulled).collect(), |name| vec![name]);
+        args.model.as_deref().map_or_else(|| [models::EMBEDDED].into_iter().chain(pulled).collect(), |name| vec![name]);
     let (device, mut verdicts) = (args.device.choice()?, Vec::new());
     for name in names {
         let mut verdict = Verdict { name, ..Verdict::default() };
@@ -66,7 +62,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 /// Fills in what it finds on the way.
 fn verify(verdict: &mut Verdict, device: DeviceChoice) -> Result<()> {
     let name = verdict.name;
-    let mut folder = Model::folder(Path::new(name)).map(Path::to_owned);
+    let mut folder = models::folder(Path::new(name)).map(Path::to_owned);
     if let Ok(release) = Release::named(name) {
         for part in release.with_needs() {
             verdict.warnings.extend(hub::verify(part, &progress::show(part.name))?.warnings);
@@ -76,9 +72,9 @@ fn verify(verdict: &mut Verdict, device: DeviceChoice) -> Result<()> {
         }
         folder = Some(hub::locate(name)?);
     }
-    let model = Model::open(folder.as_deref(), device)?;
-    verdict.device = Some(model.device());
+    let model = models::open(folder.as_deref(), device)?;
+    verdict.device = Some(model.device_name());
     model.verify()?;
-    verdict.difference = model.compare_with_cpu(folder.as_deref())?;
+    verdict.difference = rigline_models::compare_with_cpu(&*model, folder.as_deref())?;
     Ok(())
 }

@@ -13,13 +13,14 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_saphyr::Spanned;
 pub use template::Template;
 
+use rigline_anim::{check::Settings, motion::Repair};
+use rigline_base::error::{Error, Result};
+use rigline_models::{Constraints, GenerateOptions, Keep};
+use rigline_nn::{device::DeviceChoice, flow::Sampler};
+
 use crate::{
     asset::{SpaceChoice, Unit, Up},
-    check::Settings,
-    convert::Edits,
-    error::{Error, Result},
-    motion::Repair,
-    unimate::{Keep, Request, device::DeviceChoice, flow::Sampler},
+    export::Edits,
 };
 
 pub const VERSION: u32 = 1;
@@ -248,9 +249,18 @@ impl Job {
 
 impl Generate {
     /// What all its prompts ask for.
-    pub fn request(&self) -> Request {
+    pub fn request(&self) -> GenerateOptions {
         let Self { seconds, is_loop, root_motion, raw, sampler, steps, .. } = *self;
-        Request { seconds, is_loop, root_motion, raw, sampler, steps, keep: self.keep.clone(), ..Request::default() }
+        GenerateOptions {
+            seconds,
+            is_loop,
+            root_motion,
+            raw,
+            sampler,
+            steps,
+            constraints: Constraints { keep: self.keep.clone() },
+            ..GenerateOptions::default()
+        }
     }
 }
 
@@ -291,7 +301,7 @@ fn seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D:
 
 fn fps<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
     let text = String::deserialize(deserializer)?;
-    crate::convert::frame_rate(&text).map(Some).map_err(de::Error::custom)
+    crate::export::frame_rate(&text).map(Some).map_err(de::Error::custom)
 }
 
 fn millimetres<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {

@@ -2,12 +2,13 @@
 
 use std::{collections::HashSet, path::Path};
 
-use super::{Generate, Globs};
-use crate::{
+use rigline_base::{
     error::{Error, Result},
     sheet::Sheet,
     yaml,
 };
+
+use super::{Generate, Globs};
 
 #[derive(Debug, Clone)]
 pub struct Prompt {

@@ -7,11 +7,12 @@ use std::{fs::File, io::Read, path::Path};
 use serde::Serialize;
 pub use sketching::Sketching;
 
+use rigline_anim::check::Finding;
+use rigline_base::error::{Error, Result};
+
 use super::{Asset, Decision, Digest, LoadReel, Motion, Project, Slot, State, Take, Verdict};
 use crate::{
-    check::Finding,
-    error::{Error, Result},
-    plot::{Detail, Sketch},
+    render::{Detail, Sketch},
     worker,
 };
 

@@ -2,17 +2,12 @@
 
 use std::path::Path;
 
+use rigline_anim::check::{Finding, Settings, check_clip};
+use rigline_base::error::Result;
 use rigline_scene::Clip;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    anatomy::Anatomy,
-    check::{Finding, Settings, check_clip},
-    error::Result,
-    pipeline::LoadReel,
-    plot::Sketch,
-    worker::Job,
-};
+use crate::{asset, pipeline::LoadReel, render::Sketch, worker::Job};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Sketching {
@@ -36,7 +31,7 @@ impl Job for Sketching {
             let findings = self.findings.unwrap_or_else(|| {
                 // Checks go by the name too.
                 let clip = Clip { name: self.clip, ..clip.cloned().unwrap_or_default() };
-                check_clip(scene, Anatomy::of_asset(scene, &self.take.file, None).ok().as_ref(), &clip, &self.checks)
+                check_clip(scene, asset::anatomy(scene, &self.take.file, None).ok().as_ref(), &clip, &self.checks)
             });
             let reel = rigging.record(scene, clip, self.take.detail);
             (Sketch::of(&reel, findings.iter().map(|finding| finding.joint.as_deref())), findings)

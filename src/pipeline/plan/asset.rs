@@ -2,15 +2,14 @@
 
 use std::collections::HashSet;
 
+use rigline_base::error::Error;
+
 use super::{Slot, wants::Wanted};
-use crate::{
-    error::Error,
-    pipeline::{
-        Decision, Digest, Project,
-        index::Files,
-        store::{Key, Progress, Step},
-        task::{Export, Exported, Input, Survey},
-    },
+use crate::pipeline::{
+    Decision, Digest, Project,
+    index::Files,
+    store::{Key, Progress, Step},
+    task::{Export, Exported, Input, Survey},
 };
 
 #[derive(Debug)]

@@ -2,15 +2,14 @@
 
 use std::cmp::Reverse;
 
+use rigline_base::error::Error;
+
 use super::{Asset, Plan, Slot, exports};
-use crate::{
-    error::Error,
-    pipeline::{
-        Digest, Goal,
-        config::Approval,
-        store::{Progress, Step},
-        task::{Export, Exported, Order, Take, Work},
-    },
+use crate::pipeline::{
+    Digest, Goal,
+    config::Approval,
+    store::{Progress, Step},
+    task::{Export, Exported, Order, Take, Work},
 };
 
 #[derive(Clone, Copy)]

@@ -3,13 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
+use rigline_base::error::Error;
 use rigline_scene::Format;
 
 use super::{Asset, Slot, State};
 use crate::{
     asset::FileType,
-    convert::file_name_part,
-    error::Error,
+    export::file_name_part,
     pipeline::{
         Digest, Project,
         config::Approval,

@@ -19,6 +19,8 @@ use rayon::prelude::*;
 pub use shard::Shard;
 pub use slot::{Slot, State};
 
+use rigline_base::error::{Error, Result};
+
 use super::{
     Digest, Goal, Project,
     decision::{self, Decision, Reviews},
@@ -27,7 +29,6 @@ use super::{
     queue,
     scan::scan,
 };
-use crate::error::{Error, Result};
 
 #[derive(Debug, Default)]
 pub struct Plan {

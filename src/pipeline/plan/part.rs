@@ -1,8 +1,9 @@
 //! Keeps single assets of a plan up to date, for a screen that cannot wait for the whole tree.
 
+use rigline_base::error::Result;
+
 use super::{Action, Asset, Due, Plan, wants::Planner};
 use crate::{
-    error::Result,
     pipeline::{Project, decision, index::Files, queue, store::Progress, task::Task, work::attempt},
     worker::Worker,
 };

@@ -2,21 +2,19 @@
 
 use std::collections::HashSet;
 
+use rigline_base::error::{Error, Result};
+use rigline_models::{Constraints, GenerateOptions};
 use serde_json::json;
 
 use super::{
     Asset,
     wants::{Planner, Want},
 };
-use crate::{
-    error::{Error, Result},
-    pipeline::{
-        Decision, Digest,
-        source::Source,
-        store::{Key, Step},
-        task::{Making, Order},
-    },
-    unimate::Request,
+use crate::pipeline::{
+    Decision, Digest,
+    source::Source,
+    store::{Key, Step},
+    task::{Making, Order},
 };
 
 pub struct Recipe<'a> {
@@ -43,7 +41,12 @@ impl<'a> Recipe<'a> {
         let (origin, source_files, making) = match &want.source {
             Source::Prompt { prompt, keep } => {
                 let usual = want.job.and_then(|(_, job)| Some(job.generate.as_ref()?.request())).unwrap_or_default();
-                let request = Request { prompt: prompt.clone(), seconds: want.seconds, keep: keep.clone(), ..usual };
+                let request = GenerateOptions {
+                    prompt: prompt.clone(),
+                    seconds: want.seconds,
+                    constraints: Constraints { keep: keep.clone() },
+                    ..usual
+                };
                 (settings["request"], settings["model"]) = (json!(request), json!(planner.project.model_name()));
                 key.clips = match (keep, asset.survey.done()) {
                     (None, _) => Digest::of(prompt),
@@ -53,7 +56,7 @@ impl<'a> Recipe<'a> {
                     }
                 };
                 // With no model the takes stay due, and `work` says why it cannot make them.
-                key.model = planner.project.model().map(|model| Digest::of(model.hash())).unwrap_or_default();
+                key.model = planner.project.model().map(|model| Digest::of(model.card().hash)).unwrap_or_default();
                 let making = Making::Generate { request, model: planner.project.model_folder() };
                 (key.clips, keep.as_ref().map(|_| asset.input.files()), making)
             }

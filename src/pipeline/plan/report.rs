@@ -1,9 +1,10 @@
 //! What is wrong with a project, for people and CI.
 
+use rigline_base::error::Error;
+
 use super::{Asset, Plan, Slot, State};
 use crate::{
     check::Report,
-    error::Error,
     pipeline::{Project, config::Approval},
 };
 

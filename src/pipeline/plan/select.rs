@@ -1,10 +1,9 @@
 //! Finds the assets and slots that a user names.
 
+use rigline_base::error::{Error, Result};
+
 use super::{Asset, Plan, Slot};
-use crate::{
-    error::{Error, Result},
-    pipeline::{Project, config::Globs},
-};
+use crate::pipeline::{Project, config::Globs};
 
 impl Plan {
     /// By its path from the asset root or from here, or else by pattern.

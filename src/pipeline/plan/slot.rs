@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use rigline_base::error::{Error, Result};
 use serde::Serialize;
 
 use super::{
@@ -9,18 +10,15 @@ use super::{
     recipe::Recipe,
     wants::{Planner, Want, is_own},
 };
-use crate::{
-    error::{Error, Result},
-    pipeline::{
-        Digest,
-        clip_file::ClipFile,
-        config::{Approval, MOST_TAKES},
-        decision::Decision,
-        queue::Request,
-        source::Source,
-        store::{Progress, Shelf, Store},
-        task::{Order, Pick, Take},
-    },
+use crate::pipeline::{
+    Digest,
+    clip_file::ClipFile,
+    config::{Approval, MOST_TAKES},
+    decision::Decision,
+    queue::Request,
+    source::Source,
+    store::{Progress, Shelf, Store},
+    task::{Order, Pick, Take},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]

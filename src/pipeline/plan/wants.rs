@@ -5,19 +5,20 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Asset, Slot};
-use crate::{
+use rigline_anim::motion::Repair;
+use rigline_base::{
     error::{Error, Result},
-    motion::Repair,
-    pipeline::{
-        Decision, Digest, Project,
-        config::{Approval, Globs, Job},
-        project::CONFIG_FILE,
-        queue::Request,
-        source::Source,
-        task::OwnClip,
-    },
     yaml,
+};
+
+use super::{Asset, Slot};
+use crate::pipeline::{
+    Decision, Digest, Project,
+    config::{Approval, Globs, Job},
+    project::CONFIG_FILE,
+    queue::Request,
+    source::Source,
+    task::OwnClip,
 };
 
 /// A slot, before its takes and decisions are looked at.

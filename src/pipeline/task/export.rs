@@ -6,14 +6,14 @@ use std::{
     path::PathBuf,
 };
 
+use rigline_base::error::{Error, Result};
 use rigline_scene::{Channel, Clip, Notes, RawScene, Scene};
 use serde::{Deserialize, Serialize};
 
 use super::{Input, Loaded};
 use crate::{
     asset::{self, FileType, SaveOptions, SpaceChoice, Warning, slashed},
-    convert::Edits,
-    error::{Error, Result},
+    export::Edits,
     pipeline::{
         Digest, Project,
         clip_file::ClipFile,

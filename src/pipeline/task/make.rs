@@ -7,30 +7,33 @@ use std::{
     slice,
 };
 
+use rigline_anim::{
+    anatomy::{Anatomy, Character, Overrides},
+    check::{Finding, check_clip},
+    motion::{Repair, Repaired, repair},
+    retarget::retarget,
+};
+use rigline_base::error::{Error, Result};
+use rigline_models::{Actor, GenerateOptions, GeneratedTake, MotionModel, Provenance, make_takes, source as models};
+use rigline_nn::device::DeviceChoice;
 use rigline_scene::{Clip, Notes, Scene};
 use serde::{Deserialize, Serialize};
 
 use super::Input;
 use crate::{
-    anatomy::{Anatomy, Character, Overrides},
-    asset::Warning,
-    check::{Finding, check_clip},
-    error::{Error, Result},
-    motion::{Repair, Repaired, repair},
+    asset::{self, Warning},
     pipeline::{
         Digest,
         clip_file::ClipFile,
         rig::Rig,
         store::{Key, Progress, Shelf, Step, Store},
     },
-    retarget::{JointMap, retarget},
-    unimate::{self, Model, Provenance, Request, Stage, device::DeviceChoice},
     worker::any_path,
 };
 
 thread_local! {
     // Both stay loaded from one task to the next, as an asset with many clips takes many tasks.
-    static MODEL: RefCell<Option<(Model, DeviceChoice)>> = const { RefCell::new(None) };
+    static MODEL: RefCell<Option<(Box<dyn MotionModel>, DeviceChoice)>> = const { RefCell::new(None) };
     static BODY: RefCell<Option<Body>> = const { RefCell::new(None) };
 }
 
@@ -50,7 +53,7 @@ pub struct Order {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Making {
     Generate {
-        request: Request,
+        request: GenerateOptions,
         #[serde(with = "any_path::optional")]
         model: Option<PathBuf>,
     },
@@ -90,7 +93,7 @@ struct Body {
     /// The asset that the last order took its clip from.
     source: Option<(Digest, Scene)>,
     /// Takes that were generated in one batch with an earlier order's.
-    ahead: HashMap<Step, unimate::Take>,
+    ahead: HashMap<Step, GeneratedTake>,
 }
 
 /// An order that fails does so alone.
@@ -142,7 +145,7 @@ impl Order {
         else {
             return false;
         };
-        self.clip == other.clip && Request { seed: theirs.seed, ..request.clone() } == *theirs
+        self.clip == other.clip && GenerateOptions { seed: theirs.seed, ..request.clone() } == *theirs
     }
 
     pub fn seed(&self) -> Option<u64> {
@@ -153,7 +156,7 @@ impl Order {
 impl Body {
     fn load(input: &Input, store: &Store) -> Result<Self> {
         let scene = input.load()?.scene;
-        let overrides = Overrides::beside(&input.file, &scene)?;
+        let overrides = asset::overrides(&input.file, &scene)?;
         Ok(Self {
             input: input.clone(),
             rig: Rig::of(&scene).keep(store)?,
@@ -172,7 +175,7 @@ impl Body {
                 let ahead = self.ahead.remove(&order.step);
                 let take = ahead.map_or_else(|| self.generate(order, later, request, model.as_deref(), device), Ok)?;
                 (notes, checked) = (take.notes, order.repairs.is_empty().then_some(take.findings));
-                (take.clip, Some(take.provenance), take.fault)
+                (take.clip, Some(take.provenance), take.penalty)
             }
             Making::Keep(clip) => (self.scene.clips[*clip].clone(), None, 0.0),
             Making::Retarget { source, clip, map } => {
@@ -199,26 +202,25 @@ impl Body {
         &mut self,
         order: &Order,
         later: &[&Order],
-        request: &Request,
+        request: &GenerateOptions,
         folder: Option<&Path>,
         device: DeviceChoice,
-    ) -> Result<unimate::Take> {
+    ) -> Result<GeneratedTake> {
         let anatomy = self.anatomy.as_ref().map_err(Error::clone)?;
-        let is_wanted = |model: &Model| Digest::of(model.hash()) == order.step.key.model;
-        let warm = MODEL.take().filter(|(model, on)| is_wanted(model) && *on == device);
-        let model = warm.map_or_else(|| Model::open(folder, device), |(model, _)| Ok(model))?;
-        if !is_wanted(&model) {
+        let is_wanted = |model: &dyn MotionModel| Digest::of(model.card().hash) == order.step.key.model;
+        let warm = MODEL.take().filter(|(model, on)| is_wanted(&**model) && *on == device);
+        let model = warm.map_or_else(|| models::open(folder, device), |(model, _)| Ok(model))?;
+        if !is_wanted(&*model) {
             return Err(Error::new("the model changed during the run", "run again"));
         }
         // A GPU makes the other seeds of this clip at little cost. On a CPU they would only keep this one waiting.
         let joins = |other: &&&Order| device.is_cuda() && other.is_another_seed_of(order);
         let batch: Vec<&Order> = [&order].into_iter().chain(later.iter().filter(joins)).copied().collect();
         let seeds: Vec<u64> = batch.iter().filter_map(|order| order.seed()).collect();
-        let stage = Stage { scene: &self.scene, anatomy, checks: &self.input.checks };
-        let takes = model.generate_all(&stage, request, &seeds, &order.clip, &|_, _| {});
+        let actor = Actor { scene: &self.scene, anatomy, checks: &self.input.checks };
+        let takes = make_takes(&*model, actor, request, &seeds, &order.clip, &|_, _| {});
         MODEL.set(Some((model, device)));
-        for (order, mut take) in batch.iter().zip(takes?) {
-            take.notes.append(anatomy.notes(&self.scene));
+        for (order, take) in batch.iter().zip(takes?) {
             self.ahead.insert(order.step, take);
         }
         self.ahead.remove(&order.step).ok_or_else(|| Error::new("the model drew nothing", "check its files"))
@@ -230,9 +232,9 @@ impl Body {
             None => (Digest::of(from), from.load()?.scene),
         };
         let (_, scene) = &*self.source.insert(loaded);
-        let source = Character::of_asset(scene, &from.file).map_err(|error| error.in_file(&from.file))?;
+        let source = asset::character(scene, &from.file).map_err(|error| error.in_file(&from.file))?;
         let target = Character::of(&self.scene, &self.overrides)?;
-        let map = map.map(|file| JointMap::read(file, &source, &target)).transpose()?;
+        let map = map.map(|file| crate::retarget::read_map(file, &source, &target)).transpose()?;
         let mut moved = retarget(&source, &target, slice::from_ref(&scene.clips[clip]), map.as_ref())?;
         notes.append(moved.notes);
         Ok(moved.clips.remove(0))

@@ -12,16 +12,16 @@ use rigline_scene::{Imported, Notes, Scene};
 use serde::{Deserialize, Serialize};
 pub use survey::{OwnClip, Survey};
 
+use rigline_anim::check::Settings;
+use rigline_base::error::{Error, Result};
+use rigline_nn::device::DeviceChoice;
+
 use super::{
     Digest,
     store::{Key, Step, Store},
 };
 use crate::{
-    anatomy::Overrides,
     asset::{self, LoadOptions},
-    check::Settings,
-    error::{Error, Result},
-    unimate::device::DeviceChoice,
     worker::{Job, any_path},
 };
 
@@ -112,7 +112,7 @@ impl Input {
     pub fn digest_side_files(&self, references: &[String], digest: impl Fn(&Path) -> Option<Digest>) -> Digest {
         let found =
             if references.is_empty() { Vec::new() } else { asset::find_side_files(&self.file, &self.load, references) };
-        let files = found.into_iter().chain([Some(Overrides::path(&self.file))]);
+        let files = found.into_iter().chain([Some(asset::anatomy_file(&self.file))]);
         Digest::of(&files.map(|file| digest(&file?)).collect::<Vec<_>>())
     }
 

@@ -1,13 +1,13 @@
 //! The first step: reads an asset, and keeps what planning needs to know of it.
 
+use rigline_anim::check::{Finding, check_rig};
+use rigline_base::error::Result;
 use rigline_scene::UniqueNames;
 use serde::{Deserialize, Serialize};
 
 use super::{Input, Loaded};
 use crate::{
     asset::Warning,
-    check::{Finding, check_rig},
-    error::Result,
     pipeline::{
         Digest,
         clip_file::ClipFile,

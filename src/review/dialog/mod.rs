@@ -4,6 +4,9 @@ mod prompt;
 
 pub use prompt::PromptForm;
 
+use rigline_anim::{check::repairs_for, motion::Repair};
+use rigline_base::error::Result;
+
 use super::{
     app::{App, Focus},
     cursor::Cursor,
@@ -13,7 +16,7 @@ use super::{
     item::Item,
     keys::{self, Command},
 };
-use crate::{check::repairs_for, error::Result, motion::Repair, pipeline::Verdict};
+use crate::pipeline::Verdict;
 
 pub const REPAIRS: [(Repair, &str); 6] = [
     (Repair::Smooth, "Smooth pops and jitter"),

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use rigline_base::error::{Error, Result};
+use rigline_models::Keep;
+
 use super::Typed;
 use crate::{
-    error::{Error, Result},
     pipeline::Source,
     review::{
         app::App,
@@ -12,7 +14,6 @@ use crate::{
         input::Input,
         remark::{Remark, Tone},
     },
-    unimate::Keep,
 };
 
 const TAKES: [usize; 4] = [1, 2, USUAL_TAKES, 8];

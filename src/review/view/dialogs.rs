@@ -7,23 +7,21 @@ use ratatui::{
     text::Line,
     widgets::{Clear, Widget},
 };
+use rigline_base::text::count;
+use rigline_models::Keep;
 
 use super::{
     help,
     ink::{self, Corner, span},
 };
-use crate::{
-    review::{
-        app::App,
-        cursor::Cursor,
-        dialog::{Dialog, PromptForm, REPAIRS},
-        export::Exporting,
-        input::Input,
-        item::{Item, file_name},
-        remark::Tone,
-    },
-    text::count,
-    unimate::Keep,
+use crate::review::{
+    app::App,
+    cursor::Cursor,
+    dialog::{Dialog, PromptForm, REPAIRS},
+    export::Exporting,
+    input::Input,
+    item::{Item, file_name},
+    remark::Tone,
 };
 
 const WIDEST: u16 = 100;

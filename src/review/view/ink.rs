@@ -9,15 +9,15 @@ use ratatui::{
     text::{Line, Span},
     widgets::{Block, BorderType, Clear, Widget},
 };
+use rigline_base::text::clean;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::{
-    plot::{Colours, Palette},
+    render::{Colours, Palette},
     review::{
         input::Input,
         remark::{Remark, Tone},
     },
-    text::clean,
 };
 
 /// Each of our own symbols, and what stands for it in ASCII.

@@ -9,16 +9,16 @@ use ratatui::{
     },
     text::Line,
 };
+use rigline_base::text::count;
 
 use super::ink::{self, span};
 use crate::{
-    plot::Reel,
+    render::Reel,
     review::{
         app::{App, Focus},
         remark::Tone,
         stage::outline,
     },
-    text::count,
 };
 
 pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {

@@ -8,12 +8,10 @@ use ratatui::{
     },
     text::Line,
 };
+use rigline_anim::check::Severity;
 
 use super::ink::{self, span};
-use crate::{
-    check::Severity,
-    review::{app::App, remark::Tone},
-};
+use crate::review::{app::App, remark::Tone};
 
 /// Gives the area of the bar itself.
 pub fn draw(buffer: &mut Buffer, area: Rect, app: &App) -> Rect {

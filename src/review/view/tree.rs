@@ -5,19 +5,17 @@ use ratatui::{
     layout::Rect,
     text::{Line, Span},
 };
+use rigline_anim::check::Severity;
+use rigline_base::text::count;
 
 use super::ink::{self, Corner, span};
-use crate::{
-    check::Severity,
-    review::{
-        app::{App, Focus},
-        badge::Badge,
-        dialog::Dialog,
-        item::{Part, Subject, file_name},
-        remark::Tone,
-        tree::Row,
-    },
-    text::count,
+use crate::review::{
+    app::{App, Focus},
+    badge::Badge,
+    dialog::Dialog,
+    item::{Part, Subject, file_name},
+    remark::Tone,
+    tree::Row,
 };
 
 pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {

@@ -85,8 +85,9 @@ fn chromium() -> Option<PathBuf> {
 }
 
 #[test]
+#[ignore = "needs Chromium on the PATH"]
 fn in_a_browser_takes_play_and_markup_stays_text() {
-    let Some(chromium) = chromium() else { return eprintln!("skipped: there is no Chromium on the PATH") };
+    let chromium = chromium().expect("Chromium is on the PATH");
     let (scratch, prompt, mut lamp) = (Scratch::new(), format!("a lamp walks {MARKUP}"), animated("lamp"));
     if let rigline_scene::Channel::Rotation(curve) = &mut lamp.clips[0].tracks[2].channel {
         curve.values[20] *= glam::DQuat::from_rotation_x(1.2);

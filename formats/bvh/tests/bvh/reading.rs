@@ -34,7 +34,9 @@ fn dialects_read_alike_without_a_note() {
     for text in spellings {
         assert!(same_leg(&text).is_empty(), "{text}");
     }
-    assert!(same_leg(LEG.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).is_empty());
+    assert!(
+        same_leg(format!("\u{feff}{LEG}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).is_empty()
+    );
 }
 
 #[test]

@@ -13,7 +13,7 @@ pub fn load(bytes: &[u8], notes: &mut Notes) -> Result<SceneRoot> {
         check_records(bytes)?;
         return parse(bytes);
     }
-    let mut text = decode_text(bytes);
+    let mut text = decode_text(bytes)?;
     if !text.contains('\n') {
         text = Cow::Owned(text.replace('\r', "\n"));
     }

@@ -69,7 +69,7 @@ fn each<T>(
 fn parse(bytes: &[u8]) -> Result<Object> {
     // Some exporters pad the JSON chunk with zeros.
     let json: Object =
-        serde_json::from_str(decode_text(bytes).trim_end_matches(['\0', '\x1a', ' '])).map_err(|error| match error
+        serde_json::from_str(decode_text(bytes)?.trim_end_matches(['\0', '\x1a', ' '])).map_err(|error| match error
             .is_eof()
         {
             true => Error::truncated(format!("its JSON stops at line {} column {}", error.line(), error.column())),

@@ -1,18 +1,27 @@
 use rigline_scene::{Notes, UniqueNames, decode_text, portable_name};
 
+fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(order).collect()
+}
+
 #[test]
 fn text_is_read_however_it_was_saved() {
-    let text = "ROOT Épaule 肩";
-    let wide = |mark: &str, order: fn(u16) -> [u8; 2]| {
-        mark.encode_utf16().chain(text.encode_utf16()).flat_map(order).collect()
-    };
-    let mut files: Vec<Vec<u8>> = vec![text.into(), format!("\u{feff}{text}").into()];
-    files.extend(
-        ["", "\u{feff}"].into_iter().flat_map(|mark| [wide(mark, u16::to_le_bytes), wide(mark, u16::to_be_bytes)]),
-    );
-    files.iter().for_each(|bytes| assert_eq!(decode_text(bytes), text));
-    assert_eq!(decode_text(b"\xc9paule"), "Épaule");
-    assert_eq!(decode_text(b""), "");
+    let (text, marked) = ("ROOT Épaule 肩", "\u{feff}ROOT Épaule 肩");
+    for bytes in [text.into(), marked.into(), utf16(marked, u16::to_le_bytes), utf16(marked, u16::to_be_bytes)] {
+        assert_eq!(decode_text(&bytes).unwrap(), text);
+    }
+    assert_eq!(decode_text(b"ROOT \xc9paule").unwrap(), "ROOT Épaule");
+    let shift_jis = b"ROOT \x83\x5a\x83\x93\x83\x5e\x81\x5b { JOINT \x8d\xb6\x91\xab }";
+    assert_eq!(decode_text(shift_jis).unwrap(), "ROOT センター { JOINT 左足 }");
+    assert_eq!(decode_text(b"").unwrap(), "");
+}
+
+#[test]
+fn text_that_cannot_be_decoded_is_refused_with_the_cause() {
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        assert!(decode_text(&utf16("ROOT hips", order)).unwrap_err().cause.contains("no byte order mark"));
+    }
+    assert!(decode_text(b"\xef\xbb\xbfROOT \xc9paule").unwrap_err().cause.contains("UTF-8"));
 }
 
 #[test]

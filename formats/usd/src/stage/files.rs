@@ -96,7 +96,9 @@ impl Files {
             let bytes = self.load(path)?;
             let prepared = match bytes.starts_with(MAGIC) {
                 true => binary::check(&bytes).map(|mended| mended.map_or(bytes, Arc::from)),
-                false => text::normalise(&decode_text(&bytes)).map(|text| text.into_bytes().into()),
+                false => {
+                    decode_text(&bytes).and_then(|text| text::normalise(&text)).map(|text| text.into_bytes().into())
+                }
             };
             prepared.map_err(|error| self.blame(path, error))
         };

@@ -18,7 +18,7 @@ fn every_way_to_save_text_reads_the_same() {
         text.replace('\n', "\r\n").into_bytes(),
         text.replace('\n', "\r").into_bytes(),
         utf16(&format!("\u{feff}{text}")),
-        utf16(&text),
+        format!("{text}\n\n").into_bytes(),
     ];
     for (bytes, name) in forms.iter().zip(["a.usda", "a.usd", "A.USDC", "a.usdz", "キャラ 1.usda", "a[1]"]) {
         let scene = try_read(&[(name, bytes)]).unwrap().scene;

@@ -1,0 +1,198 @@
+//! The first look at a rig: which nodes carry the body, and where its bones end.
+
+use std::collections::BTreeMap;
+
+use glam::{DAffine3, DVec3};
+use rigline_base::error::{Error, Result};
+use rigline_scene::{Limit, Scene};
+
+use super::{
+    Overrides, Role, Tree,
+    flesh::{self, Flesh},
+    lexicon::{Name, Word},
+    size,
+};
+
+/// Joints this close, as a share of the rig's size, are in the same place.
+const SAME_PLACE: f64 = 1e-3;
+
+/// A joint or the end of a bone, in the world.
+#[derive(Debug, Clone)]
+pub struct Mark {
+    pub node: usize,
+    pub tip: Option<DVec3>,
+    pub position: DVec3,
+    pub has_flesh: bool,
+}
+
+pub struct Sketch {
+    pub marks: Vec<Mark>,
+    /// As the nodes hang, but for further roots, which hang from the first.
+    pub tree: Tree,
+    /// The joints that were left out, and their positions.
+    pub controls: Vec<(usize, DVec3)>,
+    /// `None` for a rig with no mesh.
+    pub lowest_vertex: Option<f64>,
+}
+
+impl Sketch {
+    pub fn of(scene: &Scene, overrides: &Overrides) -> Result<Self> {
+        let world = scene.world(&scene.rest_pose());
+        let members = members(scene);
+        Limit::JOINTS.check(members.len() as f64, "its skeleton has")?;
+        let mut is_member = vec![false; scene.nodes.len()];
+        members.iter().for_each(|&node| is_member[node] = true);
+        let rig = Rig { scene, flesh: flesh::gather(scene, &world, &is_member), world, members };
+        let lowest_vertex =
+            rig.members.iter().flat_map(|&node| &rig.flesh[node].vertices).map(|v| v.y).reduce(f64::min);
+        let mut in_body = if lowest_vertex.is_some() { rig.fleshed() } else { rig.without_markers() };
+        for (&node, &role) in overrides.roles.iter().filter(|(node, _)| is_member[**node]) {
+            in_body[node] = !matches!(role, Role::Control | Role::Root);
+        }
+
+        let (marks, tree) = rig.mark(&in_body, &overrides.follows);
+        if marks.len() < 2 || size(marks.iter().map(|mark| mark.position)) < 1e-9 {
+            return Err(Error::new(
+                "it has no skeleton to animate",
+                "export it with its joints, or with its moving parts as a hierarchy of meshes",
+            ));
+        }
+        let controls = rig.members.iter().filter(|&&node| !in_body[node]);
+        Ok(Self { marks, tree, controls: controls.map(|&node| (node, rig.position(node))).collect(), lowest_vertex })
+    }
+
+    pub fn positions(&self) -> Vec<DVec3> {
+        self.marks.iter().map(|mark| mark.position).collect()
+    }
+}
+
+/// The joints of the largest skeleton or, failing that, the largest hierarchy of meshes. Parents come first.
+fn members(scene: &Scene) -> Vec<usize> {
+    if let Some(skeleton) = scene.skeletons().into_iter().rev().max_by_key(|skeleton| skeleton.joints.len()) {
+        return skeleton.joints.iter().map(|joint| joint.node).collect();
+    }
+    let mut meshes: Vec<usize> = scene.nodes.iter().map(|node| usize::from(node.mesh.is_some())).collect();
+    for &node in scene.order().iter().rev() {
+        scene.nodes[node].parent.into_iter().for_each(|parent| meshes[parent] += meshes[node]);
+    }
+    // Of the nodes with the most meshes below them, the last is the deepest: those above it only group.
+    let top = scene.order().iter().copied().max_by_key(|&node| meshes[node]).filter(|&top| meshes[top] > 1);
+    let is_part =
+        |node: usize| meshes[node] > 0 && (Some(node) == top || scene.ancestors(node).any(|a| Some(a) == top));
+    scene.order().iter().copied().filter(|&node| is_part(node)).collect()
+}
+
+struct Rig<'a> {
+    scene: &'a Scene,
+    world: Vec<DAffine3>,
+    members: Vec<usize>,
+    flesh: Vec<Flesh>,
+}
+
+impl Rig<'_> {
+    fn position(&self, node: usize) -> DVec3 {
+        self.world[node].translation
+    }
+
+    fn nearest_above(&self, node: usize, among: &[bool]) -> Option<usize> {
+        self.scene.ancestors(node).find(|&above| among[above])
+    }
+
+    /// For each node, whether it is a member for which `test` holds.
+    fn members_where(&self, test: impl Fn(usize) -> bool) -> Vec<bool> {
+        let mut found = vec![false; self.scene.nodes.len()];
+        self.members.iter().for_each(|&node| found[node] = test(node));
+        found
+    }
+
+    /// The joints that move flesh, those above them, and the end joints that carry on where flesh ends.
+    fn fleshed(&self) -> Vec<bool> {
+        let is_member = self.members_where(|_| true);
+        let mut in_body = self.members_where(|node| self.flesh[node].is_moved);
+        let mut is_continued = vec![false; in_body.len()];
+        for &node in self.members.iter().rev() {
+            if let Some(parent) = self.nearest_above(node, &is_member).filter(|_| in_body[node]) {
+                (in_body[parent], is_continued[parent]) = (true, true);
+            }
+        }
+        for &node in &self.members {
+            let parent = self.nearest_above(node, &is_member);
+            if let Some(parent) = parent.filter(|&parent| in_body[parent] && !is_continued[parent]) {
+                (in_body[node], is_continued[parent]) = (true, true);
+            }
+        }
+        in_body
+    }
+
+    /// With no mesh to go by, a control has nothing below it, and is named as one or sits on a joint deeper in the tree.
+    fn without_markers(&self) -> Vec<bool> {
+        let mut in_body = self.members_where(|_| true);
+        let near = SAME_PLACE * size(self.members.iter().map(|&node| self.position(node)));
+        let mut depths = vec![0; in_body.len()];
+        for &node in &self.members {
+            depths[node] = self.nearest_above(node, &in_body).map_or(0, |parent| depths[parent] + 1);
+        }
+        let mut is_needed = vec![false; in_body.len()];
+        for &node in self.members.iter().rev() {
+            let parent = self.nearest_above(node, &in_body);
+            let is_marked = |&other: &usize| {
+                (depths[other] > depths[node] || Some(other) == parent)
+                    && in_body[other]
+                    && self.position(other).distance(self.position(node)) < near
+            };
+            let is_bone = || self.stated_tip(node).is_some() || !self.members.iter().any(is_marked);
+            in_body[node] = is_needed[node] || !self.is_named_control(node) && is_bone();
+            parent.into_iter().for_each(|parent| is_needed[parent] |= in_body[node]);
+        }
+        in_body
+    }
+
+    fn is_named_control(&self, node: usize) -> bool {
+        Name::read(&self.scene.nodes[node].name).has(Word::Control)
+    }
+
+    fn mark(&self, in_body: &[bool], follows: &BTreeMap<usize, usize>) -> (Vec<Mark>, Tree) {
+        let (mut marks, mut parents, mut of_node) = (Vec::new(), Vec::new(), vec![0; in_body.len()]);
+        let (mut is_leaf, mut root_of, mut counts) = (in_body.to_vec(), Vec::new(), vec![0; self.members.len()]);
+        for &node in self.members.iter().filter(|&&node| in_body[node]) {
+            let parent =
+                self.nearest_above(node, in_body).inspect(|&parent| is_leaf[parent] = false).map(|p| of_node[p]);
+            of_node[node] = marks.len();
+            root_of.push(parent.map_or(marks.len(), |parent| root_of[parent]));
+            counts[root_of[marks.len()]] += 1;
+            marks.push(Mark { node, tip: None, position: self.position(node), has_flesh: self.flesh[node].is_moved });
+            parents.push(parent);
+        }
+        let Some(root) = (0..marks.len()).rev().max_by_key(|&mark| counts[mark]) else { return Default::default() };
+        parents.iter_mut().for_each(|parent| *parent = parent.or(Some(root)));
+        for (&node, &leader) in follows.iter().filter(|(node, leader)| in_body[**node] && in_body[**leader]) {
+            parents[of_node[node]] = Some(of_node[leader]);
+        }
+        for &node in self.members.iter().filter(|&&node| is_leaf[node]) {
+            if let Some(tip) = self.stated_tip(node).or_else(|| self.tip_of_flesh(node)) {
+                let position = self.world[node].transform_point3(tip);
+                marks.push(Mark { tip: Some(tip), position, ..marks[of_node[node]] });
+                parents.push(Some(of_node[node]));
+            }
+        }
+        let (tree, order) = Tree::below(root, &parents);
+        (order.into_iter().map(|mark| marks[mark].clone()).collect(), tree)
+    }
+
+    /// The end of a bone as the file gives it: a `tip` property, or a lone empty node such as BVH's end site.
+    fn stated_tip(&self, node: usize) -> Option<DVec3> {
+        let property = self.scene.nodes[node].properties.get("tip");
+        let property = property.and_then(|tip| serde_json::from_value::<[f64; 3]>(tip.clone()).ok()).map(DVec3::from);
+        property.or_else(|| {
+            let &[end] = self.scene.children(node) else { return None };
+            let is_leaf = self.scene.children(end).is_empty();
+            let end = &self.scene.nodes[end];
+            (is_leaf && !end.is_joint && end.mesh.is_none() && end.camera.is_none()).then_some(end.rest.translation)
+        })
+    }
+
+    fn tip_of_flesh(&self, node: usize) -> Option<DVec3> {
+        let end = self.flesh[node].far_end(self.position(node))?;
+        Some(self.world[node].inverse().transform_point3(end)).filter(|tip| tip.is_finite())
+    }
+}

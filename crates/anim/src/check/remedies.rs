@@ -1,0 +1,19 @@
+//! Which repair mends which finding.
+
+use super::{Finding, Rule};
+use crate::motion::Repair;
+
+/// The rules that call for each repair.
+pub const REMEDIES: [(Repair, &[Rule]); 4] = [
+    (Repair::Smooth, &[Rule::Pop, Rule::Jitter]),
+    (Repair::CloseLoop, &[Rule::LoopSeam]),
+    (Repair::Ground, &[Rule::GroundPenetration, Rule::Hovering]),
+    (Repair::LockFeet, &[Rule::FootSlide]),
+];
+
+/// The repairs that some findings call for, in the order to make them.
+pub fn repairs_for<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Repair> {
+    let found: Vec<Rule> = findings.into_iter().map(|finding| finding.rule).collect();
+    let remedies = REMEDIES.iter().filter(|(_, rules)| rules.iter().any(|rule| found.contains(rule)));
+    remedies.map(|(repair, _)| *repair).collect()
+}

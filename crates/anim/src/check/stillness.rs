@@ -1,0 +1,74 @@
+//! Finds clips, and stretches of clips, in which nothing moves.
+
+use rigline_scene::{Channel, Clip, Curve, Interpolation, KeyValue};
+
+use super::{Fault, runs_over};
+use crate::motion::{Intent, quantile, turn_between};
+
+/// Exporters pad a pose to a few frames, and animators hold one for about as long.
+const SECONDS: f64 = 0.5;
+/// A smaller change, in radians or as a share of the value, is rounding.
+const ROUNDING: f64 = 1e-5;
+
+pub struct Stillness {
+    /// For each step from a frame to the next, the largest change in any track.
+    changes: Vec<f64>,
+    /// Some track is keyed in steps, so holds are the clip's style.
+    is_stepped: bool,
+}
+
+impl Stillness {
+    pub fn of(clip: &Clip) -> Self {
+        let times = clip.frame_times();
+        let mut stillness = Self { changes: vec![0.0; times.len() - 1], is_stepped: false };
+        for track in &clip.tracks {
+            match &track.channel {
+                Channel::Rotation(curve) => stillness.add(curve, &times, |a, b| turn_between(a, b).length()),
+                Channel::Translation(curve) | Channel::Scale(curve) => {
+                    stillness.add(curve, &times, |a, b| a.distance(b) / a.length().max(1.0));
+                }
+                Channel::Weight { curve, .. } | Channel::Property { curve, .. } => {
+                    stillness.add(curve, &times, |a, b| (a - b).abs());
+                }
+            }
+        }
+        stillness
+    }
+
+    fn add<T: KeyValue>(&mut self, curve: &Curve<T>, times: &[f64], change: impl Fn(T, T) -> f64) {
+        let mut before = curve.sample(0.0);
+        for (most, &time) in self.changes.iter_mut().zip(&times[1..]) {
+            let value = curve.sample(time);
+            let change = change(std::mem::replace(&mut before, value), value);
+            self.is_stepped |= change > ROUNDING && curve.interpolation == Interpolation::Step;
+            *most = most.max(change);
+        }
+    }
+
+    pub fn is_pose(&self) -> bool {
+        self.changes.iter().all(|&change| change <= ROUNDING)
+    }
+
+    pub fn frozen(&self, clip: &Clip, limit: Option<f64>) -> Vec<Fault> {
+        let is_keyed = clip.tracks.iter().any(|track| track.channel.times().len() > 1);
+        if !is_keyed || self.is_stepped || Intent::of(clip).is_pose {
+            return Vec::new();
+        }
+        // A capture that drops out stops dead and jumps to catch up, where an animator eases into a hold.
+        let usual = quantile(self.changes.iter().copied().filter(|&change| change > ROUNDING), 0.5);
+        let drops_out = |first: usize, last: usize| {
+            first > 0
+                && self.changes[first - 1] > 0.3 * usual
+                && self.changes.get(last).is_some_and(|&c| c > 2.0 * usual)
+        };
+        let still: Vec<f64> = self.changes.iter().map(|change| -change).collect();
+        let fault = |(steps, _): (std::ops::RangeInclusive<usize>, f64)| {
+            let (first, last) = (*steps.start(), steps.end() + 1);
+            let seconds = (last - first) as f64 / clip.rate();
+            let remedy = "export it again with its animation baked, or put `pose` in its name if it is one";
+            (seconds > limit.unwrap_or(SECONDS) && (self.is_pose() || drops_out(first, last)))
+                .then(|| Fault::new(seconds, format!("nothing moves for {seconds:.2} s"), remedy).on(first..=last))
+        };
+        runs_over(&still, -ROUNDING).into_iter().filter_map(fault).collect()
+    }
+}

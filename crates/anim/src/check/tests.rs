@@ -1,0 +1,172 @@
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
+
+use Severity::{Error, Info, Warning};
+use glam::DVec3;
+use rigline_base::yaml;
+use rigline_scene::{Channel, Curve, Image, Influence, Interpolation, Track};
+use rigline_testing::{biped, edited, fixture, placed};
+
+use super::*;
+use crate::motion::testing::{Walker, standing};
+
+fn check(walker: &Walker, clip: &Clip, settings: &str) -> Vec<Finding> {
+    check_clip(&walker.scene, Some(&walker.anatomy), clip, &yaml::parse(settings, 1).unwrap())
+}
+
+/// The clip has this one finding, which is returned.
+#[track_caller]
+fn only(walker: &Walker, clip: &Clip, rule: Rule, severity: Severity, joint: Option<&str>) -> Finding {
+    let findings = check(walker, clip, "{}");
+    let found: Vec<_> = findings.iter().map(|f| (f.rule, f.severity, f.joint.as_deref())).collect();
+    assert_eq!(found, [(rule, severity, joint)], "{findings:#?}");
+    findings[0].clone()
+}
+
+fn rig_findings(scene: &Scene, notes: &Notes, settings: &str) -> Vec<(Rule, Severity)> {
+    let findings = check_rig(scene, notes, &yaml::parse(settings, 1).unwrap());
+    findings.iter().map(|finding| (finding.rule, finding.severity)).collect()
+}
+
+#[test]
+fn each_fault_is_one_finding_at_any_size_and_heading() {
+    for (yaw, size) in [(0.0, 1.0), (FRAC_PI_2, 0.05), (PI, 20.0)] {
+        let walker = Walker::on(placed(biped(), yaw, DVec3::splat(size), DVec3::ZERO));
+        let is_near = |finding: &Finding, sizes: f64| (finding.value / (1.7 * size * sizes) - 1.0).abs() < 0.05;
+        for pace in [0.0, 1.0] {
+            assert_eq!(check(&walker, &walker.walk(pace, |_, _| ()), "{}"), []);
+            let slide = only(&walker, &walker.sliding(pace, 0.08), Rule::FootSlide, Error, Some("ankle_l"));
+            assert!(is_near(&slide, 0.08) && slide.frames == Some([30, 48]), "{slide:?}");
+        }
+        assert!(is_near(&only(&walker, &walker.raised(0.05), Rule::Hovering, Warning, None), 0.05));
+        let sunk = check(&walker, &walker.raised(-0.04), "{}");
+        assert!(sunk.len() == 1 && sunk[0].rule == Rule::GroundPenetration && sunk[0].is_error(), "{sunk:?}");
+        assert_eq!(only(&walker, &walker.popping(), Rule::Pop, Error, Some("arm_l")).frames, Some([40, 40]));
+        only(&walker, &walker.shaking(), Rule::Jitter, Warning, Some("chest"));
+        assert_eq!(only(&walker, &walker.unclosed(), Rule::LoopSeam, Warning, Some("chest")).value, 20.0);
+    }
+}
+
+#[test]
+fn a_body_that_outruns_its_legs_or_teleports_is_an_error() {
+    let walker = Walker::on(biped());
+    for pace in [0.5, 2.0] {
+        let findings = check(&walker, &walker.walk(pace, |_, _| ()), "{}");
+        assert!(findings.len() == 1 && findings[0].rule == Rule::FootSlide && findings[0].is_error(), "{findings:?}");
+    }
+    let jolted = walker.walk(1.0, |frame, pose| pose.positions[0].y += if frame == 40 { 0.2 } else { 0.0 });
+    only(&walker, &jolted, Rule::Pop, Error, Some("hips"));
+}
+
+#[test]
+fn a_skeleton_that_rests_with_its_hips_at_the_origin_walks_on_zero() {
+    let walker = Walker::on(placed(biped(), 0.0, DVec3::ONE, DVec3::NEG_Y * 0.95));
+    assert_eq!(check(&walker, &walker.raised(0.95 / 1.7), "{}"), []);
+}
+
+#[test]
+fn flight_swimming_wing_beats_blinks_and_stepped_keys_raise_no_alarm() {
+    let walker = Walker::on(biped());
+    for height in [-0.6, 0.1, 1.0] {
+        let adrift = walker.walk(0.0, |frame, pose| {
+            *pose = standing(&walker.anatomy);
+            let time = frame as f64 / 30.0;
+            pose.positions[0] += DVec3::new(0.0, height + 0.03 * (time * TAU).sin(), time);
+        });
+        assert_eq!(check(&walker, &adrift, "{}"), []);
+    }
+    let beating = walker.turned("arm_l", |frame| DVec3::Z * [0.0, 40.0, -40.0][frame % 3]);
+    assert_eq!(check(&walker, &beating, "{}"), []);
+
+    let blinking = Walker::on(edited(biped(), |raw| {
+        raw.nodes.iter_mut().filter(|node| node.name == "arm_l").for_each(|node| node.name = "Eyelid.L".into());
+    }));
+    assert_eq!(check(&blinking, &walker.popping(), "{}"), []);
+
+    let mut stepped = walker.popping();
+    for track in stepped.tracks.iter_mut().filter(|track| walker.scene.nodes[track.node].name == "arm_l") {
+        let Channel::Rotation(curve) = &mut track.channel else { continue };
+        curve.interpolation = Interpolation::Step;
+    }
+    assert_eq!(check(&walker, &stepped, "{}"), []);
+}
+
+#[test]
+fn a_still_clip_is_frozen_unless_it_is_a_pose() {
+    let walker = Walker::on(biped());
+    let still = walker.walk(0.0, |_, pose| *pose = standing(&walker.anatomy));
+    assert_eq!(only(&walker, &still, Rule::Frozen, Warning, None).value, 3.0);
+    assert_eq!(check(&walker, &Clip { name: "T-Pose".into(), ..still.clone() }, "{}"), []);
+    for duration in [0.0, 1.0 / 30.0] {
+        assert_eq!(check(&walker, &Clip { duration, ..still.clone() }, "{}"), []);
+    }
+}
+
+#[test]
+fn only_a_clip_that_is_marked_as_a_loop_has_a_seam() {
+    let walker = Walker::on(biped());
+    let mut clip = Clip { name: "bow".into(), ..walker.unclosed() };
+    assert_eq!(check(&walker, &clip, "{}"), []);
+    clip.properties.insert("loop".into(), true.into());
+    only(&walker, &clip, Rule::LoopSeam, Warning, Some("chest"));
+}
+
+#[test]
+fn a_bone_that_translation_lengthens_is_stretched() {
+    let walker = Walker::on(biped());
+    let hand = walker.scene.nodes.iter().position(|node| node.name == "hand_l").unwrap();
+    let lengths = [1.0, 1.5, 1.0].map(|ratio| walker.scene.nodes[hand].rest.translation * ratio);
+    let mut clip = walker.walk(1.0, |_, _| ());
+    clip.tracks.push(Track::new(hand, Channel::Translation(Curve::linear([0.0, 1.5, 3.0].into(), lengths.into()))));
+    assert_eq!(only(&walker, &clip, Rule::BoneStretch, Warning, Some("hand_l")).value, 1.5);
+}
+
+#[test]
+fn settings_change_severities_and_limits_and_lie_over_each_other() {
+    let walker = Walker::on(biped());
+    let clip = walker.popping();
+    assert_eq!(check(&walker, &clip, "pop: {severity: off}"), []);
+    assert_eq!(check(&walker, &clip, "pop: {limit: 40}"), []);
+    assert_eq!(check(&walker, &clip, "pop: {severity: info}")[0].severity, Info);
+
+    let parse = |text| yaml::parse::<Settings>(text, 1);
+    let mut settings = parse("{pop: {severity: info, limit: 5}, jitter: {limit: 1}}").unwrap();
+    settings.overlay(&parse("pop: {limit: 9}").unwrap());
+    assert_eq!(settings, parse("{pop: {severity: info, limit: 9}, jitter: {limit: 1}}").unwrap());
+    for (text, complaint) in [
+        ("foot_slid: {}", "did you mean `foot_slide`"),
+        ("pop: {limt: 1}", "did you mean `limit`"),
+        ("pop: {limit: -1}", "0 or more"),
+        ("pop: {pattern: a}", "takes no pattern"),
+        ("naming: {pattern: '('}", "not a regular expression"),
+    ] {
+        let error = parse(text).unwrap_err().to_string();
+        assert!(error.contains(complaint), "{error}");
+    }
+}
+
+#[test]
+fn each_fault_of_a_rig_is_found() {
+    let (lamp, none) = (fixture("lamp"), Notes::default());
+    assert_eq!(rig_findings(&lamp, &none, "{}"), []);
+    let strict = "{influences: {limit: 0}, joint_budget: {limit: 2}, naming: {pattern: 'j_.*'}}";
+    let rules = [Rule::Influences, Rule::JointBudget, Rule::Naming];
+    assert_eq!(rig_findings(&lamp, &none, strict), rules.map(|rule| (rule, Warning)));
+
+    let mut raw = placed(lamp, 0.0, DVec3::splat(1000.0), DVec3::ZERO).into_raw();
+    let surface = &mut raw.meshes[0].surfaces[0];
+    let weights = |vertex: usize| (vertex > 0).then_some(Influence { joint: 0, weight: 0.5 });
+    surface.influences = (0..surface.positions.len()).map(weights).collect();
+    let mut notes = Notes::default();
+    let broken = edited(Scene::new(raw, &mut notes).unwrap(), |raw| {
+        raw.skins[0].joints.clone().into_iter().for_each(|joint| raw.nodes[joint].name = "bone".into());
+        raw.images.push(Image { path: Some("paint.png".into()), ..Image::default() });
+    });
+    let expected = [
+        (Rule::Weights, Warning),
+        (Rule::Weights, Info),
+        (Rule::Scale, Warning),
+        (Rule::DuplicateNames, Warning),
+        (Rule::MissingTextures, Warning),
+    ];
+    assert_eq!(rig_findings(&broken, &notes, "{}"), expected);
+}

@@ -1,0 +1,16 @@
+//! Work on rigs and clips in memory. Nothing here opens a file, starts a worker or runs a network.
+//!
+//! | module | holds |
+//! |---|---|
+//! | [`anatomy`] | the body in a rig, and the role of each joint |
+//! | [`motion`] | contacts, IK, repairs, resampling and key reduction |
+//! | [`check`] | rules that turn a scene into findings |
+//! | [`retarget`] | joint maps, and the transfer of clips |
+
+pub mod anatomy;
+pub mod check;
+mod extent;
+pub mod motion;
+pub mod retarget;
+
+pub use extent::extent;

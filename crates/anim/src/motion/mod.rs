@@ -1,0 +1,32 @@
+//! Work on clips.
+
+mod body_pose;
+mod contacts;
+mod drift;
+mod foot;
+mod foot_path;
+mod ik;
+mod intent;
+mod lock;
+mod playback;
+mod reduce_keys;
+mod repair;
+mod resample;
+mod signal;
+mod smoothing;
+#[doc(hidden)]
+pub mod testing;
+
+pub use body_pose::{BodyPose, clip_of_poses, mirrored, poses_of_clip};
+pub use contacts::{Contacts, Footfalls, Stance, quantile};
+pub use drift::drift;
+pub use foot::Foot;
+pub use ik::{hold_foot, leg_reach, swing, usual_knee_side};
+pub use intent::Intent;
+pub use lock::lock_feet;
+pub use playback::Playback;
+pub use reduce_keys::reduce_keys;
+pub use repair::{Repair, Repaired, one_hemisphere, repair};
+pub use resample::resample;
+pub use signal::{Signal, turn_between};
+pub use smoothing::{blur, ease, widen_peaks};

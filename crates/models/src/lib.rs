@@ -1,0 +1,32 @@
+//! Motion from a sentence.
+//!
+//! A [`MotionModel`] samples poses for some [`GenerateOptions`]. [`make_takes`] turns its samples into clips that a game
+//! can use, and chooses among them.
+//!
+//! | module | holds |
+//! |---|---|
+//! | [`source`] | finds and opens the model that a user names |
+//! | [`starter`], [`train`], `prompt` | the small embedded model, its trainer and its text side |
+//! | [`unimate`] | the paper's model, and its trainer |
+//! | [`clips`], [`eval`] | captioned clips, and how a model measures up to them |
+
+pub mod clips;
+mod compare;
+mod constraints;
+pub mod eval;
+mod model;
+mod options;
+mod prompt;
+mod provenance;
+pub mod source;
+pub mod starter;
+mod take;
+pub mod train;
+pub mod unimate;
+
+pub use compare::compare_with_cpu;
+pub use constraints::{Constraints, Keep, Kept};
+pub use model::{Card, FRAME_RATE, MotionModel, Request, Sample, Segment, Travel};
+pub use options::GenerateOptions;
+pub use provenance::Provenance;
+pub use take::{Actor, GeneratedTake, make_takes, penalty_of};

@@ -1,0 +1,202 @@
+//! The one way to make a take: sample, ground, loop, plant, key, enforce the constraints, check, and keep the best.
+
+mod ground;
+mod pace;
+mod sequence;
+
+use ground::Ground;
+use rigline_anim::{
+    anatomy::Anatomy,
+    check::{Finding, Settings, Severity, check_playback},
+    motion::{Playback, Repair, clip_of_poses, repair},
+};
+use rigline_base::error::{Error, Result};
+use rigline_scene::{Clip, Notes, Scene};
+use sequence::Sequence;
+
+use crate::{FRAME_RATE, GenerateOptions, MotionModel, Provenance, Request, Sample, Segment, Travel};
+
+/// The samples of a small network that compete for a take in each round.
+const CANDIDATES: usize = 6;
+/// Rounds after the first are sampled only while every candidate has an error.
+const ROUNDS: usize = 3;
+/// The penalty for an error, where that for a warning is 1.
+const ERROR: f64 = 10.0;
+/// In body sizes: a planted foot that slides this far is worth a warning.
+const SLIDE: f64 = 0.03;
+
+/// A rig to animate, and what its clips are held to.
+#[derive(Clone, Copy)]
+pub struct Actor<'a> {
+    pub scene: &'a Scene,
+    pub anatomy: &'a Anatomy,
+    pub checks: &'a Settings,
+}
+
+/// The best of the candidates for one seed.
+pub struct GeneratedTake {
+    pub clip: Clip,
+    pub provenance: Provenance,
+    pub findings: Vec<Finding>,
+    /// Of two takes, the one with the lower penalty is the better. It includes [`penalty_of`] its findings.
+    pub penalty: f64,
+    pub notes: Notes,
+}
+
+/// A take named `name` for each of `seeds`, which stand in for the seed in `options`.
+pub fn make_takes(
+    model: &dyn MotionModel,
+    actor: Actor,
+    options: &GenerateOptions,
+    seeds: &[u64],
+    name: &str,
+    progress: &dyn Fn(usize, usize),
+) -> Result<Vec<GeneratedTake>> {
+    options.check()?;
+    let Actor { scene, anatomy, checks } = actor;
+    let kept = options.constraints.keep.as_ref().map(|keep| keep.find(scene, anatomy)).transpose()?;
+    let ground = (!options.raw).then(|| Ground::new(scene, anatomy));
+    let maker = Maker { model, request: Request { scene, anatomy, options, kept }, ground, checks, name };
+    // A large network makes all its takes in one batch, which costs a GPU little more than one.
+    let batches: Vec<&[u64]> = seeds.chunks(if model.is_small() { 1 } else { seeds.len().max(1) }).collect();
+    let mut takes = Vec::new();
+    for (number, seeds) in batches.iter().enumerate() {
+        takes.extend(maker.best_takes(seeds, &|done, all| progress(number * all + done, batches.len() * all))?);
+    }
+    Ok(takes)
+}
+
+/// What findings count against a take.
+pub fn penalty_of(findings: &[Finding]) -> f64 {
+    let penalty = |finding: &Finding| match finding.severity {
+        Severity::Error => ERROR,
+        Severity::Warning => 1.0,
+        Severity::Info => 0.0,
+    };
+    findings.iter().map(penalty).fold(0.0, |sum, penalty| sum + penalty)
+}
+
+struct Maker<'a> {
+    model: &'a dyn MotionModel,
+    request: Request<'a>,
+    /// `None` for the network's own output.
+    ground: Option<Ground<'a>>,
+    checks: &'a Settings,
+    name: &'a str,
+}
+
+impl Maker<'_> {
+    fn best_takes(&self, seeds: &[u64], progress: &dyn Fn(usize, usize)) -> Result<Vec<GeneratedTake>> {
+        let is_raw = self.request.options.raw;
+        let count = if is_raw || !self.model.is_small() { 1 } else { CANDIDATES };
+        // What an edit keeps may be at fault itself.
+        let rounds = if is_raw || self.request.kept.is_some() { 1 } else { ROUNDS };
+        let mut best: Vec<Option<GeneratedTake>> = seeds.iter().map(|_| None).collect();
+        for round in 0..rounds {
+            let open: Vec<usize> = (0..seeds.len()).filter(|&take| best[take].as_ref().is_none_or(has_error)).collect();
+            if open.is_empty() {
+                break;
+            }
+            let of_take = |&take: &usize| (0..count).map(move |n| candidate_seed(seeds[take], round * count + n));
+            let candidates: Vec<u64> = open.iter().flat_map(of_take).collect();
+            let mut samples = self.model.sample(&self.request, &candidates, progress)?.into_iter();
+            for take in open {
+                let fellows = self.finish_all(samples.by_ref().take(count).collect(), seeds[take])?;
+                best[take] =
+                    best[take].take().into_iter().chain(fellows).min_by(|a, b| a.penalty.total_cmp(&b.penalty));
+            }
+        }
+        let announce = |take: Option<GeneratedTake>| {
+            let mut take =
+                take.ok_or_else(|| Error::new("the model made nothing", "check that its files are whole"))?;
+            take.notes.append(self.request.anatomy.notes(self.request.scene));
+            if has_error(&take) && rounds > 1 {
+                let all = count * rounds;
+                take.notes
+                    .add(format!("all {all} samples fail a check, and this is the best; try other words"), self.name);
+            }
+            Ok(take)
+        };
+        best.into_iter().map(announce).collect()
+    }
+
+    /// The candidates of one seed, each with a penalty for how its pace stands out from the others'.
+    fn finish_all(&self, samples: Vec<Sample>, seed: u64) -> Result<Vec<GeneratedTake>> {
+        let sequences: Vec<Sequence> = samples.iter().filter_map(|sample| self.join(&sample.segments)).collect();
+        let penalties = pace::penalties(&sequences, samples.iter().all(|sample| sample.is_brisk));
+        let finish = |((sample, sequence), penalty): ((Sample, Sequence), f64)| {
+            self.finish(sample, sequence, seed).map(|take| GeneratedTake { penalty: take.penalty + penalty, ..take })
+        };
+        samples.into_iter().zip(sequences).zip(penalties).map(finish).collect()
+    }
+
+    fn join(&self, segments: &[Segment]) -> Option<Sequence> {
+        let settled = |segment: &Segment| {
+            let mut sequence = Sequence::of(segment);
+            self.ground.iter().for_each(|ground| ground.settle(&mut sequence, segment));
+            sequence
+        };
+        segments.iter().map(settled).reduce(|first, next| first.then(self.request.anatomy, next))
+    }
+
+    fn finish(&self, mut sample: Sample, sequence: Sequence, seed: u64) -> Result<GeneratedTake> {
+        let Request { scene, anatomy, options, .. } = self.request;
+        if options.root_motion && sample.segments.iter().any(|segment| segment.is_cycle) && !sequence.moves() {
+            sample.notes.add_count("the clip plays in place, as no steps imply a speed", 1);
+        }
+        let is_loop = options.is_loop || sample.is_loop && !options.raw;
+        let mut clip = self.key(&sample, sequence, is_loop)?;
+        clip.name = self.name.into();
+        let card = self.model.card();
+        let provenance = Provenance {
+            version: Provenance::VERSION,
+            options: GenerateOptions { seed, is_loop, ..options.clone() },
+            airborne: sample.segments.iter().any(|segment| segment.is_airborne),
+            action: sample.action,
+            model: card.name.into(),
+            model_hash: card.hash.into(),
+            licence: card.licence.into(),
+        };
+        provenance.record_in(&mut clip);
+
+        let playback = Playback::new(scene, anatomy, &clip);
+        let findings = check_playback(&playback, self.checks);
+        let penalty = penalty_of(&findings) + (playback.contacts.longest_slide() / SLIDE).min(1.0);
+        Ok(GeneratedTake { clip, provenance, findings, penalty, notes: sample.notes })
+    }
+
+    /// Loops, plants and moves the poses, and keys them on the rig.
+    fn key(&self, sample: &Sample, mut sequence: Sequence, is_loop: bool) -> Result<Clip> {
+        let Request { scene, anatomy, options, ref kept } = self.request;
+        if is_loop && !sample.is_loop {
+            sequence.close_loop(anatomy);
+        }
+        self.ground.iter().for_each(|ground| ground.plant(&mut sequence, is_loop));
+        let any = |test: fn(&Segment) -> bool| sample.segments.iter().any(test);
+        match kept {
+            Some(kept) if !any(|segment| segment.travel == Travel::InPoses) => {
+                let times: Vec<f64> = (0..sequence.poses.len()).map(|frame| frame as f64 / FRAME_RATE).collect();
+                sequence.follow(kept.path(scene, anatomy, &times));
+            }
+            _ if kept.is_some() || options.root_motion || any(|segment| segment.is_turning) => sequence.travel(),
+            _ => {}
+        }
+        let mut clip = clip_of_poses(scene, anatomy, &sequence.poses, FRAME_RATE);
+        if options.root_motion && scene.ancestors(anatomy.points[0].node).any(|node| scene.nodes[node].is_joint) {
+            repair(scene, anatomy, &mut clip, &[Repair::ExtractRootMotion])?;
+        }
+        Ok(match kept {
+            Some(kept) => kept.restore(scene, &clip),
+            None => clip,
+        })
+    }
+}
+
+fn has_error(take: &GeneratedTake) -> bool {
+    take.findings.iter().any(Finding::is_error)
+}
+
+/// The first candidate has the seed itself. The others are far from it, so that neighbouring seeds share none.
+fn candidate_seed(seed: u64, candidate: usize) -> u64 {
+    seed.wrapping_add((candidate as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+}

@@ -1,0 +1,9 @@
+//! What the tests of several crates share: small rigs, and damaged copies of a file.
+#![allow(clippy::unwrap_used, clippy::print_stderr)]
+
+pub mod mutation;
+mod rigs;
+mod tentacle;
+
+pub use rigs::{Joint, biped, edited, fixture, placed, read_glb, skeleton};
+pub use tentacle::{checked, tentacle};

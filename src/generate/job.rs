@@ -1,0 +1,99 @@
+//! One rig from file to file with a generated clip added, as a job for a worker.
+
+use std::path::{Path, PathBuf};
+
+use rigline_anim::{
+    anatomy::Facing,
+    check::{Finding, Settings},
+};
+use rigline_base::error::Result;
+use rigline_models::{Actor, GenerateOptions, GeneratedTake, Provenance, make_takes, source as models};
+use rigline_nn::device::DeviceChoice;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    asset::{self, LoadOptions, SaveOptions, Warning},
+    worker::{Job, any_path},
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Generation {
+    #[serde(with = "any_path")]
+    pub input: PathBuf,
+    #[serde(with = "any_path")]
+    pub output: PathBuf,
+    pub load: LoadOptions,
+    /// A model's folder, if not the embedded one.
+    #[serde(with = "any_path::optional")]
+    pub model: Option<PathBuf>,
+    pub device: DeviceChoice,
+    pub options: GenerateOptions,
+    /// How many, each with the next seed.
+    pub takes: usize,
+    pub name: String,
+    pub forward: Option<Facing>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct GenerationReport {
+    /// Best first.
+    pub takes: Vec<TakeReport>,
+    /// What the network ran on, in words.
+    pub device: String,
+    pub ignored_words: Vec<String>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct TakeReport {
+    pub clip: String,
+    pub seconds: f64,
+    pub provenance: Provenance,
+    /// The errors that `rigline check` finds in it.
+    pub findings: Vec<Finding>,
+}
+
+impl Job for Generation {
+    const KIND: &str = "generate";
+    type Output = GenerationReport;
+
+    fn file(&self) -> &Path {
+        &self.input
+    }
+
+    fn run(self, progress: &dyn Fn(usize, usize)) -> Result<GenerationReport> {
+        self.animate(progress).map_err(|error| error.in_file(&self.input))
+    }
+}
+
+impl Generation {
+    fn animate(&self, progress: &dyn Fn(usize, usize)) -> Result<GenerationReport> {
+        let model = models::open(self.model.as_deref(), self.device)?;
+        // A bad prompt is refused before a large rig is read.
+        let ignored_words = model.understand(&self.options.prompt)?;
+        let (rigline_scene::Imported { mut scene, mut notes }, sources) =
+            asset::load_with_sources(&self.input, &self.load)?;
+        let anatomy = asset::anatomy(&scene, &self.input, self.forward)?;
+
+        let actor = Actor { scene: &scene, anatomy: &anatomy, checks: &Settings::default() };
+        let seeds: Vec<u64> = (0..self.takes as u64).map(|number| self.options.seed.wrapping_add(number)).collect();
+        let mut made = make_takes(&*model, actor, &self.options, &seeds, &self.name, progress)?;
+        made.sort_by(|a, b| a.penalty.total_cmp(&b.penalty));
+        let mut takes = Vec::new();
+        for GeneratedTake { mut clip, provenance, mut findings, notes: its_notes, .. } in made {
+            let name = if takes.is_empty() { self.name.clone() } else { format!("{}_{}", self.name, takes.len() + 1) };
+            findings.retain(Finding::is_error);
+            findings.iter_mut().for_each(|finding| finding.clip = Some(name.clone()));
+            notes.append(its_notes);
+            clip.name.clone_from(&name);
+            let seconds = clip.duration;
+            if scene.set_clip(clip)? {
+                notes.add("the new clip replaces one of the same name; --name keeps both", &name);
+            }
+            takes.push(TakeReport { clip: name, seconds, provenance, findings });
+        }
+        let saving = SaveOptions { sources, main_clip: Some(self.name.clone()), ..SaveOptions::default() };
+        notes.append(asset::save(&scene, &self.output, &saving)?.notes);
+        Ok(GenerationReport { takes, device: model.device_name(), ignored_words, warnings: Warning::list(&notes) })
+    }
+}

@@ -1,0 +1,188 @@
+//! A reel in a terminal's cells.
+
+mod canvas;
+mod floor;
+mod silhouette;
+
+use std::f32::consts::TAU;
+
+use glam::{Vec2, Vec3};
+use ratatui::{
+    buffer::Buffer,
+    layout::{Position, Rect},
+    text::Line,
+    widgets::Widget,
+};
+use rigline_anim::anatomy::{Role, Segment, Side};
+
+use self::canvas::{CELL, Canvas, Layer, Pen, Stroke, size_in_dots};
+use super::{
+    Camera, Colouring, Framing, Palette, Reel,
+    camera::Lens,
+    colouring::Tints,
+    figure::{Ball, Figure},
+};
+
+const TRAIL_SECONDS: f64 = 0.6;
+const TRAIL_DOTS: usize = 36;
+/// A limb this far behind the root, in body sizes, is on the far side.
+const BEHIND: f32 = 0.015;
+/// Dots to a body's size, from which the near side is drawn thick.
+const ROOMY: f32 = 56.0;
+/// How near a click must be to a joint, in dots.
+const PICK_REACH: f32 = 10.0;
+
+/// A widget. Make one for each frame: `Plot { selected, ..Plot::new(reel, time, camera, palette) }`.
+#[derive(Clone, Copy)]
+pub struct Plot<'a> {
+    pub reel: &'a Reel,
+    /// In seconds.
+    pub time: f64,
+    pub camera: Camera,
+    pub palette: Palette,
+    /// The reel's own, unless panes share one.
+    pub framing: Framing,
+    pub colouring: Colouring,
+    /// An index into the reel's joints.
+    pub selected: Option<usize>,
+    /// In place of the skeleton, if the reel has a mesh.
+    pub shows_mesh: bool,
+    /// Of the selected joint, or else of the hands and feet.
+    pub shows_trails: bool,
+}
+
+impl<'a> Plot<'a> {
+    pub fn new(reel: &'a Reel, time: f64, camera: Camera, palette: Palette) -> Self {
+        let (framing, colouring) = (Framing::around([reel]), Colouring::default());
+        Self { reel, time, camera, palette, framing, colouring, selected: None, shows_mesh: false, shows_trails: false }
+    }
+
+    /// The joint of the body that is drawn on or near a cell, if the plot fills `area`.
+    pub fn pick(&self, area: Rect, cell: Position) -> Option<usize> {
+        let (lens, moment) = (self.lens(area), self.reel.moment(self.time));
+        let click = (Vec2::new(cell.x.into(), cell.y.into()) - Vec2::new(area.x.into(), area.y.into()) + 0.5) * CELL;
+        let body = (0..self.reel.joints.len()).filter(|&joint| !self.reel.joints[joint].is_control);
+        let seen = body.map(|joint| (joint, lens.project(self.reel.place(joint, moment))));
+        // Of two joints in one place, the nearer wins.
+        let gaps = seen.map(|(joint, at)| (joint, at.truncate().distance(click) - at.z));
+        let near = gaps.filter(|&(_, gap)| gap < PICK_REACH && area.contains(cell));
+        near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(joint, _)| joint)
+    }
+
+    /// One line that says what the colours mean.
+    pub fn legend(&self) -> Line<'static> {
+        self.tints().legend(self.colouring)
+    }
+
+    fn tints(&self) -> Tints<'a> {
+        Tints::of(self.reel, self.colouring, self.selected, self.palette)
+    }
+
+    fn lens(&self, area: Rect) -> Lens {
+        // The last row is kept for the marks under the feet.
+        let size = (size_in_dots(area) - Vec2::Y * CELL.y).max(CELL);
+        self.camera.lens(self.reel, self.reel.moment(self.time), self.framing, size)
+    }
+
+    fn draw_skeleton(&self, canvas: &mut Canvas, lens: &Lens, figure: &Figure, tints: &Tints) {
+        let root = figure.points.first().map_or(0.0, |&root| lens.project(root).z);
+        // A whole side is near or far, so that a limb does not flicker as it swings.
+        let nearness = |side: Side| {
+            let of_side = self.reel.joints.iter().zip(&figure.points).filter(|(j, _)| j.side == side && !j.is_control);
+            let depths: Vec<f32> = of_side.map(|(_, &place)| lens.project(place).z - root).collect();
+            depths.iter().sum::<f32>() / depths.len().max(1) as f32
+        };
+        let lead = (nearness(Side::Left) - nearness(Side::Right)) / 2.0;
+        let pen = |joint: usize, is_fine: bool| {
+            let is_far = [lead, 0.0, -lead][self.reel.joints[joint].side as usize] < -BEHIND;
+            let stroke = match () {
+                () if tints.is_dotted(joint) => Stroke::Dotted,
+                () if is_far || is_fine || lens.scale < ROOMY => Stroke::Thin,
+                () => Stroke::Thick,
+            };
+            let style = if is_far { tints.style(joint).dim() } else { tints.style(joint) };
+            Pen { layer: Layer::Body, style, stroke }
+        };
+        for stick in &figure.sticks {
+            let [from, to] = stick.ends.map(|end| lens.project(end));
+            canvas.line(from, to, pen(stick.joint, stick.is_fine));
+            let [from, to] = stick.ends.map(|end| lens.project(end.with_y(0.0)));
+            if !stick.is_fine && !lens.is_level() {
+                canvas.line(from, to, floor::shadow_pen(self.palette));
+            }
+        }
+        if let Some(ball) = &figure.head {
+            draw_ball(canvas, lens, ball, Pen::thin(Layer::Body, tints.style(ball.joint)));
+        }
+    }
+
+    fn draw_trails(&self, canvas: &mut Canvas, lens: &Lens, tints: &Tints, selected: Option<usize>) {
+        let joints = &self.reel.joints;
+        let mut traced: Vec<usize> = selected.into_iter().collect();
+        if traced.is_empty() {
+            traced.extend((0..joints.len()).filter(|&j| matches!(joints[j].role, Role::Limb(_, Segment::Extremity))));
+        }
+        if traced.is_empty() {
+            traced.extend(joints.iter().rposition(|joint| !joint.is_control));
+        }
+        let ages = (1..=TRAIL_DOTS).map(|dot| TRAIL_SECONDS * dot as f64 / TRAIL_DOTS as f64);
+        for age in ages.filter(|age| *age <= self.time) {
+            let (moment, drift) = (self.reel.moment(self.time - age), Vec3::from(self.reel.stage.belt) * age as f32);
+            for &joint in &traced {
+                let pen = Pen::thin(Layer::Trail, tints.style(joint).dim());
+                canvas.dot(lens.project(self.reel.place(joint, moment) + drift), pen);
+            }
+        }
+    }
+
+    fn draw_marks(&self, canvas: &mut Canvas, lens: &Lens, points: &[Vec3], tints: &Tints, selected: Option<usize>) {
+        let sample = self.reel.moment(self.time).nearest();
+        for foot in self.reel.feet.iter().filter(|foot| foot.is_planted(sample)) {
+            let sole = || foot.sole.iter().map(|&point| points[point]);
+            let middle = lens.project(sole().sum::<Vec3>() / foot.sole.len() as f32);
+            let lowest = sole().map(|place| lens.project(place).y).fold(middle.y, f32::max);
+            canvas.glyph(middle.with_y(lowest + CELL.y), Pen::thin(Layer::Contact, tints.planted()), '^');
+        }
+        for (joint, &place) in points.iter().enumerate().take(self.reel.joints.len()) {
+            if let Some(digit) = tints.digit(joint) {
+                canvas.glyph(lens.project(place), Pen::thin(Layer::Label, tints.style(joint)), digit);
+            }
+        }
+        if let Some(joint) = selected {
+            let pen = Pen::thin(Layer::Label, tints.style(joint).bold().reversed());
+            canvas.glyph(lens.project(points[joint]).with_z(f32::MAX), pen, '@');
+        }
+    }
+}
+
+impl Widget for Plot<'_> {
+    fn render(self, area: Rect, buffer: &mut Buffer) {
+        if area.is_empty() {
+            return;
+        }
+        let (reel, mut canvas) = (self.reel, Canvas::new(area, self.palette.is_ascii));
+        let (lens, moment, tints) = (self.lens(area), reel.moment(self.time), self.tints());
+        let figure = Figure::of(reel, moment, if canvas.is_ascii { lens.scale / 3.0 } else { lens.scale });
+        let selected = self.selected.filter(|&joint| joint < reel.joints.len());
+        floor::draw(&mut canvas, &lens, &reel.stage, self.time.clamp(0.0, reel.duration), self.palette);
+        match reel.mesh.as_ref().filter(|_| self.shows_mesh || reel.bones.is_empty()) {
+            Some(mesh) => silhouette::draw(&mut canvas, &lens, mesh, moment, &tints, self.palette),
+            None => self.draw_skeleton(&mut canvas, &lens, &figure, &tints),
+        }
+        if self.shows_trails {
+            self.draw_trails(&mut canvas, &lens, &tints, selected);
+        }
+        self.draw_marks(&mut canvas, &lens, &figure.points, &tints, selected);
+        canvas.show(buffer);
+    }
+}
+
+fn draw_ball(canvas: &mut Canvas, lens: &Lens, ball: &Ball, pen: Pen) {
+    const SIDES: usize = 12;
+    let (centre, radius) = (lens.project(ball.centre), ball.radius * lens.scale);
+    if canvas.is_ascii && radius < 1.5 * CELL.y {
+        return canvas.glyph(centre + Vec3::Z * ball.radius, pen, 'O');
+    }
+    let rim = |corner: usize| centre + (Vec2::from_angle(TAU * corner as f32 / SIDES as f32) * radius).extend(0.0);
+    (0..SIDES).for_each(|side| canvas.line(rim(side), rim(side + 1), pen));
+}
