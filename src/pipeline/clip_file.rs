@@ -4,7 +4,7 @@ use std::{collections::HashMap, fs, path::Path, sync::Arc};
 
 use glam::{DQuat, DVec3};
 use rigline_base::error::{Error, Result};
-use rigline_scene::{Channel, Clip, Curve, Interpolation, Properties, Scene, Track};
+use rigline_scene::{Channel, Clip, Curve, Interpolation, Properties, Scene, Setting, Track};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -46,6 +46,7 @@ enum Driven {
     Scale,
     Weight(usize),
     Property(String, Option<usize>),
+    Setting(String),
 }
 
 impl ClipFile {
@@ -66,6 +67,9 @@ impl ClipFile {
                 Channel::Weight { shape, curve } => (Driven::Weight(*shape), flatten(curve, |value| [*value])),
                 Channel::Property { name, component, curve } => {
                     (Driven::Property(name.clone(), *component), flatten(curve, |value| [*value]))
+                }
+                Channel::Setting { setting, curve } => {
+                    (Driven::Setting(setting.name().to_owned()), flatten(curve, |value| [*value]))
                 }
             };
             Keys { bone: places[track.node], drives, times: index, is_stepped, values, slopes }
@@ -122,6 +126,10 @@ impl ClipFile {
                 Driven::Property(name, component) => {
                     let curve = keys.curve(times, |[value]| value);
                     Channel::Property { name: name.clone(), component: *component, curve }
+                }
+                Driven::Setting(name) => {
+                    let setting = Setting::ALL.into_iter().find(|setting| setting.name() == name)?;
+                    Channel::Setting { setting, curve: keys.curve(times, |[value]| value) }
                 }
             };
             Some(Track::new(scene.order()[place], channel))

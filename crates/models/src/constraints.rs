@@ -107,7 +107,8 @@ impl Kept<'_> {
         let (frames, made) = (made_at(&times), made_at(&self.times));
         // The model makes no blend shapes or properties, so the clip keeps its own.
         let is_kept = |track: &&Track| {
-            self.nodes[track.node] || matches!(track.channel, Channel::Weight { .. } | Channel::Property { .. })
+            self.nodes[track.node]
+                || matches!(track.channel, Channel::Weight { .. } | Channel::Property { .. } | Channel::Setting { .. })
         };
         let mut tracks: Vec<Track> = self.clip.tracks.iter().filter(is_kept).cloned().collect();
         for node in (0..scene.nodes.len()).filter(|&node| !self.nodes[node]) {

@@ -52,6 +52,7 @@ fn is_linear(channel: &Channel) -> bool {
         Channel::Translation(curve) | Channel::Scale(curve) => curve.interpolation == Interpolation::Linear,
         Channel::Rotation(curve) => curve.interpolation == Interpolation::Linear,
         Channel::Weight { curve, .. } | Channel::Property { curve, .. } => curve.interpolation == Interpolation::Linear,
+        Channel::Setting { .. } => true,
     }
 }
 

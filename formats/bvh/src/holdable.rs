@@ -122,6 +122,9 @@ fn end_sites(scene: &Scene, rest: &[DAffine3], joints: &[Node], sources: &[Optio
 
 fn note_losses(scene: &Scene, notes: &mut Notes) {
     scene.meshes.iter().for_each(|mesh| notes.add("meshes are dropped with their materials: BVH has none", &mesh.name));
+    for node in scene.nodes.iter().filter(|node| node.light.is_some()) {
+        notes.add("lights are dropped: BVH has none", &node.name);
+    }
     scene.cameras.iter().for_each(|camera| notes.add("cameras are dropped: BVH has none", &camera.name));
     scene
         .clips
@@ -147,6 +150,9 @@ fn note_losses(scene: &Scene, notes: &mut Notes) {
         match track.channel {
             Channel::Weight { .. } | Channel::Property { .. } => {
                 notes.add("curves of blend shapes and custom properties are dropped: BVH has none", name);
+            }
+            Channel::Setting { setting, .. } => {
+                notes.add(format!("animated {} is dropped: BVH has none", setting.name()), name);
             }
             _ if !matters[track.node] => notes.add("tracks that move no joint are dropped", name),
             _ => {}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
-use crate::{Curve, Properties, Remainder};
+use crate::{Curve, Properties, Remainder, Setting};
 
 /// Tracks that play together. A node without a track keeps its rest value.
 #[derive(Debug, Clone, Default)]
@@ -45,6 +45,11 @@ pub enum Channel {
         component: Option<usize>,
         curve: Curve<f64>,
     },
+    /// The node's visibility, or a setting of its camera or light.
+    Setting {
+        setting: Setting,
+        curve: Curve<f64>,
+    },
 }
 
 impl Clip {
@@ -74,7 +79,7 @@ impl Channel {
         match self {
             Self::Translation(curve) | Self::Scale(curve) => &curve.times,
             Self::Rotation(curve) => &curve.times,
-            Self::Weight { curve, .. } | Self::Property { curve, .. } => &curve.times,
+            Self::Weight { curve, .. } | Self::Property { curve, .. } | Self::Setting { curve, .. } => &curve.times,
         }
     }
 }

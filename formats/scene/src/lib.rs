@@ -13,11 +13,13 @@
 //!
 //! This crate is an internal part of the `rigline` program. Its interface may change in any release.
 
+mod axes;
 mod clip;
 mod curve;
 mod deform;
 mod euler;
 mod exchange;
+mod light;
 mod limits;
 mod material;
 mod mesh;
@@ -26,6 +28,7 @@ mod node;
 mod notes;
 mod pose;
 mod scene;
+mod setting;
 mod skeleton;
 mod skin;
 mod space;
@@ -37,14 +40,16 @@ pub use clip::{Channel, Clip, Track};
 pub use curve::{Curve, Interpolation, KeyValue};
 pub use euler::continuous_euler;
 pub use exchange::{Error, Exported, Imported, NoSideFiles, Remainder, Resolver, Result, SideFile};
+pub use light::{Light, LightKind};
 pub use limits::{Allowance, Limit, check_clip_size, megabytes};
-pub use material::{AlphaMode, Image, Material, Texture, TextureSlot, UvTransform, Wrap};
+pub use material::{AlphaMode, Image, Levels, Material, Texture, TextureSlot, UvTransform, Wrap};
 pub use mesh::{Attribute, BlendShape, FaceMaterials, Mesh, ShapeOffsets, Surface, Topology};
 pub use names::{UniqueNames, portable_name};
 pub use node::{Camera, Node, Projection, Properties};
-pub use notes::{Note, Notes};
+pub use notes::{Aspect, Note, Notes};
 pub use pose::Pose;
 pub use scene::{Format, RawScene, Scene, Source};
+pub use setting::Setting;
 pub use skeleton::{Joint, Skeleton};
 pub use skin::{Influence, Influences, Skin, Skinning};
 pub use space::{Axis, Space};

@@ -16,6 +16,8 @@ pub struct Material {
     pub emissive: DVec3,
     pub alpha: AlphaMode,
     pub double_sided: bool,
+    /// The colour set that multiplies the base colour, on surfaces that have it.
+    pub tint: Option<usize>,
     pub textures: BTreeMap<TextureSlot, Texture>,
     pub properties: Properties,
     pub remainder: Remainder,
@@ -31,9 +33,21 @@ impl Default for Material {
             emissive: DVec3::ZERO,
             alpha: AlphaMode::Opaque,
             double_sided: false,
+            tint: Some(0),
             textures: BTreeMap::new(),
             properties: Properties::new(),
             remainder: Remainder::default(),
+        }
+    }
+}
+
+impl Material {
+    /// Whether its alpha does not count. A mask that cuts off at 0 hides nothing.
+    pub fn is_opaque(&self) -> bool {
+        match self.alpha {
+            AlphaMode::Opaque => true,
+            AlphaMode::Mask { cutoff } => cutoff <= 0.0,
+            AlphaMode::Blend => false,
         }
     }
 }
@@ -45,7 +59,7 @@ pub enum AlphaMode {
     Blend,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum TextureSlot {
     BaseColour,
     Metallic,
@@ -56,6 +70,24 @@ pub enum TextureSlot {
     /// Only where opacity is not the base colour's alpha.
     Opacity,
     Specular,
+}
+
+impl TextureSlot {
+    pub const ALL: [Self; 8] = [
+        Self::BaseColour,
+        Self::Metallic,
+        Self::Roughness,
+        Self::Normal,
+        Self::Occlusion,
+        Self::Emissive,
+        Self::Opacity,
+        Self::Specular,
+    ];
+
+    /// Whether its images hold colours, in sRGB, and not plain numbers.
+    pub fn is_colour(self) -> bool {
+        matches!(self, Self::BaseColour | Self::Emissive | Self::Specular)
+    }
 }
 
 /// One use of an image.
@@ -69,7 +101,64 @@ pub struct Texture {
     /// Along U and V.
     pub wrap: [Wrap; 2],
     pub transform: Option<UvTransform>,
+    pub levels: Levels,
     pub remainder: Remainder,
+}
+
+impl Texture {
+    /// Whether both cover a surface in the same way, so that one image can serve for both.
+    pub fn lies_as(&self, other: &Self) -> bool {
+        (self.uv_set, self.transform, self.wrap) == (other.uv_set, other.transform, other.wrap)
+    }
+
+    /// Whether this opacity texture is no more than the alpha of a base colour's.
+    pub fn is_alpha_of(&self, colour: &Self) -> bool {
+        self.image == colour.image
+            && self.lies_as(colour)
+            && self.channel.unwrap_or(3) == 3
+            && self.levels == Levels::PLAIN
+    }
+}
+
+/// Each channel of a texture is multiplied by `scale`, and then `bias` is added. Colours are made linear first. For a
+/// normal map the result still runs from 0 to 1, with green pointing up the image.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Levels {
+    pub scale: DVec3,
+    pub bias: DVec3,
+}
+
+impl Default for Levels {
+    fn default() -> Self {
+        Self::PLAIN
+    }
+}
+
+impl Levels {
+    pub const PLAIN: Self = Self { scale: DVec3::ONE, bias: DVec3::ZERO };
+    /// Makes roughness of a gloss map.
+    pub const INVERTED: Self = Self { scale: DVec3::NEG_ONE, bias: DVec3::ONE };
+
+    /// A normal or occlusion map at a share of its full effect. Other slots have no strength.
+    pub fn of_strength(slot: TextureSlot, strength: f64) -> Self {
+        let (scale, neutral) = match slot {
+            TextureSlot::Normal => (DVec3::new(strength, strength, 1.0), 0.5),
+            TextureSlot::Occlusion => (DVec3::splat(strength), 1.0),
+            _ => return Self::PLAIN,
+        };
+        Self { scale, bias: (1.0 - scale) * neutral }
+    }
+
+    /// The inverse of [`Levels::of_strength`], where these levels are no more than a strength.
+    pub fn strength(self, slot: TextureSlot) -> Option<f64> {
+        let is_legal = slot == TextureSlot::Normal || (0.0..=1.0).contains(&self.scale.x);
+        (is_legal && self.is_near(Self::of_strength(slot, self.scale.x))).then_some(self.scale.x)
+    }
+
+    /// To within what an 8-bit image can show.
+    pub fn is_near(self, other: Self) -> bool {
+        self.scale.abs_diff_eq(other.scale, 2e-3) && self.bias.abs_diff_eq(other.bias, 2e-3)
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -13,6 +13,8 @@ pub struct Mesh {
     /// One for an FBX or USD mesh; one a primitive for glTF.
     pub surfaces: Vec<Surface>,
     pub shapes: Vec<BlendShape>,
+    /// How many of `shapes`, at the end, are the frames of a point cache. A clip fades from each to the next.
+    pub cache_frames: usize,
     pub properties: Properties,
     pub remainder: Remainder,
 }
@@ -37,7 +39,7 @@ pub struct Surface {
     pub tangents: Option<Attribute<Vec4>>,
     /// (0, 0) is the image's top left, as in glTF. FBX and USD count V from the bottom.
     pub uv_sets: Vec<Attribute<Vec2>>,
-    /// Linear RGBA.
+    /// Linear RGBA. A material says which set tints it. Faces with no material show the first.
     pub colour_sets: Vec<Attribute<Vec4>>,
     /// Empty, or one entry a vertex.
     pub influences: Influences,
@@ -141,6 +143,20 @@ impl Surface {
         triangles
     }
 
+    /// Winds each face the other way from its first corner.
+    pub fn flip_faces(&mut self) {
+        let faces: Vec<_> = self.faces().collect();
+        let lists = (self.normals.iter_mut().map(|set| &mut set.by_corner))
+            .chain(self.tangents.iter_mut().chain(&mut self.colour_sets).map(|set| &mut set.by_corner))
+            .chain(self.uv_sets.iter_mut().map(|set| &mut set.by_corner));
+        for list in lists.flatten().chain([&mut self.corners]) {
+            for face in &faces {
+                // The surface may not be checked yet, so a face may lie beyond its list.
+                list.get_mut(face.start + 1..face.end).into_iter().for_each(<[u32]>::reverse);
+            }
+        }
+    }
+
     pub(crate) fn face_size(&self, face: usize) -> usize {
         match &self.topology {
             Topology::Triangles => 3,
@@ -151,7 +167,7 @@ impl Surface {
     }
 
     /// Triangles for a face that a fan would not cover, counted from its first corner.
-    fn cut_concave(&self, corners: Range<usize>) -> Option<Vec<[usize; 3]>> {
+    pub fn cut_concave(&self, corners: Range<usize>) -> Option<Vec<[usize; 3]>> {
         let count = corners.len();
         if count == 3 {
             return None;

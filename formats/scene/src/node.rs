@@ -1,11 +1,11 @@
 //! The node tree and cameras.
 
-use crate::{Remainder, Transform};
+use crate::{Light, Remainder, Transform};
 
 /// Custom properties: glTF's `extras`, FBX's user properties, USD's custom attributes.
 pub type Properties = serde_json::Map<String, serde_json::Value>;
 
-/// A joint, a group, or the place of a mesh or camera. Nodes are known by index: names may repeat or be empty.
+/// A joint, a group, or the place of a mesh, camera or light. Nodes are known by index: names may repeat or be empty.
 #[derive(Debug, Clone, Default)]
 pub struct Node {
     pub name: String,
@@ -20,6 +20,9 @@ pub struct Node {
     /// This node's blend-shape weights at rest, or empty to use the mesh's own.
     pub weights: Vec<f64>,
     pub camera: Option<usize>,
+    pub light: Option<Box<Light>>,
+    /// When no clip plays. It hides the meshes and lights of all the nodes below it too.
+    pub is_hidden: bool,
     pub properties: Properties,
     pub remainder: Remainder,
 }

@@ -1,6 +1,11 @@
 //! Counted warnings: what a step dropped, changed or repaired.
 
-use std::{collections::BTreeMap, fmt};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
+
+use crate::{Setting, TextureSlot};
 
 /// One kind of loss, however often it happened.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -24,14 +29,44 @@ impl fmt::Display for Note {
     }
 }
 
+/// Something about how a scene looks or moves that an export must either keep or warn about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Aspect {
+    Normals,
+    Uvs,
+    VertexColours,
+    /// Which vertex colours multiply a material.
+    Tint,
+    /// A material's factor and texture for one slot. [`TextureSlot::Opacity`] includes the alpha mode.
+    Slot(TextureSlot),
+    DoubleSided,
+    Setting(Setting),
+    /// A light's kind, colour, cone and range.
+    Light,
+    BetweenFrames,
+}
+
 /// Notes, merged by message.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Notes(BTreeMap<String, Note>);
+pub struct Notes {
+    by_message: BTreeMap<String, Note>,
+    changed: BTreeSet<Aspect>,
+}
 
 impl Notes {
     /// One occurrence, on the element called `name` (which may be empty).
     pub fn add(&mut self, message: impl Into<String>, name: &str) {
         self.merge(Note { message: message.into(), count: 1, first: (!name.is_empty()).then(|| name.to_owned()) });
+    }
+
+    /// As [`Notes::add`], for a change to an aspect. The verification then expects that aspect to differ.
+    pub fn add_change(&mut self, aspect: Aspect, message: impl Into<String>, name: &str) {
+        self.changed.insert(aspect);
+        self.add(message, name);
+    }
+
+    pub fn warns_of(&self, aspect: Aspect) -> bool {
+        self.changed.contains(&aspect)
     }
 
     /// `count` occurrences. None is no note.
@@ -42,24 +77,25 @@ impl Notes {
     }
 
     pub fn append(&mut self, other: Notes) {
-        other.0.into_values().for_each(|note| self.merge(note));
+        self.changed.extend(other.changed);
+        other.by_message.into_values().for_each(|note| self.merge(note));
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Note> {
-        self.0.values()
+        self.by_message.values()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.by_message.is_empty()
     }
 
     /// Whether some note's message has `text` in it.
     pub fn mention(&self, text: &str) -> bool {
-        self.0.keys().any(|message| message.contains(text))
+        self.by_message.keys().any(|message| message.contains(text))
     }
 
     fn merge(&mut self, note: Note) {
         let count = note.count;
-        self.0.entry(note.message.clone()).and_modify(|known| known.count += count).or_insert(note);
+        self.by_message.entry(note.message.clone()).and_modify(|known| known.count += count).or_insert(note);
     }
 }

@@ -32,7 +32,7 @@ impl Scene {
                 Channel::Rotation(curve) => local.rotation = curve.sample(time),
                 Channel::Scale(curve) => local.scale = curve.sample(time),
                 Channel::Weight { shape, curve } => pose.weights[track.node][*shape] = curve.sample(time),
-                Channel::Property { .. } => {}
+                Channel::Property { .. } | Channel::Setting { .. } => {}
             }
         }
         pose

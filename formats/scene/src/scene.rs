@@ -72,8 +72,13 @@ impl Scene {
 
     /// A copy in another unit and axes, for a writer. Everything else expects [`Space::STANDARD`].
     pub fn in_space(&self, space: Space) -> Self {
+        self.changed(|raw| raw.convert_space(Space::STANDARD, space))
+    }
+
+    /// A copy with a change that cannot make it invalid.
+    pub(crate) fn changed(&self, change: impl FnOnce(&mut RawScene)) -> Self {
         let mut copy = self.clone();
-        copy.raw.convert_space(Space::STANDARD, space);
+        change(&mut copy.raw);
         copy
     }
 

@@ -4,7 +4,7 @@ use std::{fmt, ops::RangeInclusive};
 
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3, Vec4};
 
-use crate::{Attribute, Channel, Projection, RawScene, Surface};
+use crate::{Channel, Projection, RawScene, Setting, Surface};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Axis {
@@ -97,6 +97,14 @@ impl RawScene {
             let offsets = surface.shapes.iter_mut().flat_map(|shape| &mut shape.positions);
             surface.positions.iter_mut().chain(offsets).for_each(|p| *p = (p.as_dvec3() * factor).as_vec3());
         }
+        for light in self.nodes.iter_mut().flat_map(|node| &mut node.light) {
+            light.range = light.range.map(|range| range * factor);
+        }
+        for track in self.clips.iter_mut().flat_map(|clip| &mut clip.tracks) {
+            if let Channel::Setting { setting: Setting::ViewHalfHeight, curve } = &mut track.channel {
+                curve.map_linear(|height| height * factor);
+            }
+        }
         for camera in &mut self.cameras {
             camera.near *= factor;
             camera.far = camera.far.map(|far| far * factor);
@@ -154,20 +162,6 @@ fn mirror_surface(surface: &mut Surface) {
     let offsets = surface.shapes.iter_mut().flat_map(|shape| shape.positions.iter_mut().chain(&mut shape.normals));
     surface.positions.iter_mut().chain(normals).chain(offsets).for_each(|v| *v *= Vec3::new(-1.0, 1.0, 1.0));
     surface.tangents.iter_mut().flat_map(|set| &mut set.values).for_each(|t| *t *= Vec4::new(-1.0, 1.0, 1.0, -1.0));
-
-    // A mirror turns faces inside out, so each is wound the other way from its first corner.
-    fn by_corner<T>(attribute: &mut Attribute<T>) -> Option<&mut Vec<u32>> {
-        attribute.by_corner.as_mut()
-    }
-    let faces: Vec<_> = surface.faces().collect();
-    let lists = (surface.normals.iter_mut().filter_map(by_corner))
-        .chain(surface.tangents.iter_mut().chain(&mut surface.colour_sets).filter_map(by_corner))
-        .chain(surface.uv_sets.iter_mut().filter_map(by_corner))
-        .chain([&mut surface.corners]);
-    for list in lists {
-        for face in &faces {
-            // The scene is not checked yet, so a face may lie beyond its list.
-            list.get_mut(face.start + 1..face.end).into_iter().for_each(<[u32]>::reverse);
-        }
-    }
+    // A mirror turns faces inside out.
+    surface.flip_faces();
 }

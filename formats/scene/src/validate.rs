@@ -58,6 +58,7 @@ pub fn contents(scene: &RawScene) -> Result<()> {
         blame("mesh", &mesh.name, index, check)?;
         let is_finite = mesh.shapes.iter().all(|shape| shape.weight.is_finite());
         blame("mesh", &mesh.name, index, require(is_finite, "has a blend-shape weight that is not a finite number"))?;
+        blame("mesh", &mesh.name, index, require(mesh.cache_frames <= mesh.shapes.len(), "lacks frames of its cache"))?;
         blame("mesh", &mesh.name, index, storable(mesh.shapes.iter().map(|shape| shape.weight)))?;
     }
     let joints_needed: Vec<usize> = scene.meshes.iter().map(joints_needed).collect();
@@ -102,6 +103,8 @@ fn node(scene: &RawScene, node: &Node, joints_needed: &[usize]) -> Check {
     require(node.weights.iter().all(|weight| weight.is_finite()), "has a weight that is not a finite number")?;
     storable([node.rest.translation, node.rest.scale].iter().flat_map(DVec3::to_array))?;
     storable(node.weights.iter().copied())?;
+    let light = || node.light.iter().flat_map(|light| light.numbers());
+    require(light().all(f64::is_finite), "has a light with a setting that is not a finite number")?;
     require(node.weights.is_empty() || node.weights.len() == shape_count(scene, node), "has a weight too many or few")?;
     let fits = |(mesh, skin): (usize, usize)| joints_needed[mesh] <= scene.skins[skin].joints.len();
     require(node.mesh.zip(node.skin).is_none_or(fits), "has vertices weighted to a joint that its skin lacks")
@@ -190,7 +193,7 @@ pub fn clip(scene: &RawScene, joints: usize, clip: &Clip) -> Result<()> {
             Channel::Rotation(curve) => curve.fault(),
             Channel::Weight { shape, .. } if *shape >= shape_count(scene, node) => Some("drives a missing blend shape"),
             Channel::Weight { curve, .. } => curve.fault().or_else(|| storable(curve.values.iter().copied()).err()),
-            Channel::Property { curve, .. } => curve.fault(),
+            Channel::Property { curve, .. } | Channel::Setting { curve, .. } => curve.fault(),
         };
         if let Some(fault) = fault {
             return Err(Error::invalid(format!("in clip `{name}`, a track of node `{}` {fault}", node.name)));

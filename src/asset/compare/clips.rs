@@ -103,7 +103,7 @@ fn moves(scene: &Scene, clip: &Clip) -> bool {
             Channel::Rotation(curve) => curve.values.iter().any(|value| value.dot(rest.rotation).abs() < 1.0 - 1e-6),
             Channel::Scale(curve) => curve.values.iter().any(|value| !value.abs_diff_eq(rest.scale, 1e-6)),
             Channel::Weight { .. } => true,
-            Channel::Property { .. } => false,
+            Channel::Property { .. } | Channel::Setting { .. } => false,
         }
     })
 }

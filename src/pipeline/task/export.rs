@@ -182,6 +182,7 @@ fn restore_remainders(clip: &mut Clip, own: &Clip) {
         let part = match channel {
             Channel::Weight { shape, .. } => (String::new(), Some(*shape)),
             Channel::Property { name, component, .. } => (name.clone(), *component),
+            Channel::Setting { setting, .. } => (setting.name().to_owned(), None),
             _ => Default::default(),
         };
         (node, mem::discriminant(channel), part)
@@ -189,6 +190,10 @@ fn restore_remainders(clip: &mut Clip, own: &Clip) {
     let kept: HashMap<_, _> = own.tracks.iter().map(|t| (driven(t.node, &t.channel), &t.remainder)).collect();
     for track in &mut clip.tracks {
         track.remainder = kept.get(&driven(track.node, &track.channel)).copied().cloned().unwrap_or_default();
+    }
+    // Takes from release 0.1.0 hold no visibility, lens or light.
+    if clip.settings().next().is_none() {
+        clip.tracks.extend(own.tracks.iter().filter(|track| matches!(track.channel, Channel::Setting { .. })).cloned());
     }
     (clip.name, clip.remainder) = (own.name.clone(), own.remainder.clone());
 }

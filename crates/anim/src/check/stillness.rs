@@ -27,7 +27,7 @@ impl Stillness {
                 Channel::Translation(curve) | Channel::Scale(curve) => {
                     stillness.add(curve, &times, |a, b| a.distance(b) / a.length().max(1.0));
                 }
-                Channel::Weight { curve, .. } | Channel::Property { curve, .. } => {
+                Channel::Weight { curve, .. } | Channel::Property { curve, .. } | Channel::Setting { curve, .. } => {
                     stillness.add(curve, &times, |a, b| (a - b).abs());
                 }
             }

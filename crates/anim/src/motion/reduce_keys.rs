@@ -61,8 +61,8 @@ fn thin_channel(channel: &mut Channel, leverage: &Leverage, metres: f64) {
         Channel::Scale(curve) => thin(curve, metres, |a, b| a.distance(b) / a.length().max(1e-9) * leverage.rotation),
         Channel::Rotation(curve) => thin(curve, metres, |a, b| angle(a, b) * leverage.rotation),
         Channel::Weight { curve, .. } => thin(curve, metres, |a, b| (a - b).abs() * leverage.weight),
-        // A property is no length, so it loses only the keys that say nothing.
-        Channel::Property { curve, .. } => thin(curve, 1e-9, |a, b| (a - b).abs()),
+        // A property or setting is no length, so it loses only the keys that say nothing.
+        Channel::Property { curve, .. } | Channel::Setting { curve, .. } => thin(curve, 1e-9, |a, b| (a - b).abs()),
     }
 }
 

@@ -11,7 +11,9 @@ pub fn resample(clip: &mut Clip, rate: f64) {
     for track in &mut clip.tracks {
         match &mut track.channel {
             Channel::Translation(curve) | Channel::Scale(curve) => rekey(curve, &times),
-            Channel::Weight { curve, .. } | Channel::Property { curve, .. } => rekey(curve, &times),
+            Channel::Weight { curve, .. } | Channel::Property { curve, .. } | Channel::Setting { curve, .. } => {
+                rekey(curve, &times)
+            }
             Channel::Rotation(curve) => rekey(curve, &times),
         }
     }

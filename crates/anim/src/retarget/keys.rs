@@ -38,7 +38,7 @@ impl Keys {
         let steps = |channel: &Channel| match channel {
             Channel::Translation(curve) | Channel::Scale(curve) => curve.interpolation == Interpolation::Step,
             Channel::Rotation(curve) => curve.interpolation == Interpolation::Step,
-            Channel::Weight { .. } | Channel::Property { .. } => true,
+            Channel::Weight { .. } | Channel::Property { .. } | Channel::Setting { .. } => true,
         };
         let Clip { name, start, duration, frame_rate, properties, .. } = clip;
         let (name, properties) = (name.clone(), properties.clone());
@@ -100,6 +100,6 @@ pub fn moves(channel: &Channel, rest: &Transform) -> bool {
         Channel::Translation(curve) => leaves(&curve.values, rest.translation),
         Channel::Scale(curve) => leaves(&curve.values, rest.scale),
         Channel::Rotation(curve) => curve.values.iter().any(|turn| turn.dot(rest.rotation).abs() < 0.9999),
-        Channel::Weight { .. } | Channel::Property { .. } => false,
+        Channel::Weight { .. } | Channel::Property { .. } | Channel::Setting { .. } => false,
     }
 }

@@ -118,7 +118,7 @@ fn posed_joints(scene: &RawScene) -> BTreeSet<(usize, usize)> {
         Channel::Translation(_) => Some((track.node, 0)),
         Channel::Rotation(_) => Some((track.node, 1)),
         Channel::Scale(_) => Some((track.node, 2)),
-        Channel::Weight { .. } | Channel::Property { .. } => None,
+        Channel::Weight { .. } | Channel::Property { .. } | Channel::Setting { .. } => None,
     });
     posed.collect()
 }
@@ -150,6 +150,7 @@ fn by_node<'a>(clip: &'a Clip, posed: &BTreeSet<(usize, usize)>) -> BTreeMap<usi
             Channel::Property { name, component, curve } => {
                 node.properties.entry(name).or_default().insert(component.unwrap_or(0), curve);
             }
+            Channel::Setting { .. } => {}
         }
     }
     nodes

@@ -53,7 +53,7 @@ fn read(mut mesh: Element, uses: &HashMap<usize, usize>, data: &mut Data, notes:
         weight: weights.get(index).copied().unwrap_or(0.0),
     };
     let (shapes, properties) = ((0..count).map(shape).collect(), mesh.take_properties());
-    Ok(Mesh { name, surfaces, shapes, properties, remainder: Remainder::new(mesh.fields) })
+    Ok(Mesh { name, surfaces, shapes, cache_frames: 0, properties, remainder: Remainder::new(mesh.fields) })
 }
 
 fn surface(mut primitive: Element, is_shared: bool, data: &mut Data) -> Result<Surface> {

@@ -120,7 +120,7 @@ fn keys(tracks: &[&Track], rest_weights: &[f64], span: Span, fill: bool) -> Opti
             let curves = held.iter().enumerate().map(|(shape, held)| driven.get(&shape).copied().unwrap_or(held));
             ("weights", span.keys(&curves.collect::<Vec<_>>(), fill))
         }
-        Channel::Property { .. } => return None,
+        Channel::Property { .. } | Channel::Setting { .. } => return None,
     })
 }
 

@@ -73,6 +73,7 @@ impl Writer<'_> {
             Channel::Translation(curve) | Channel::Scale(curve) => is_bent(curve),
             Channel::Rotation(curve) => is_bent(curve),
             Channel::Weight { curve, .. } | Channel::Property { curve, .. } => is_bent(curve),
+            Channel::Setting { .. } => false,
         });
         if any_bent {
             self.notes.add("stepped and cubic keys become linear samples that follow them", &clip.name);

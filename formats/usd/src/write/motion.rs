@@ -37,6 +37,7 @@ impl<'a> Motion<'a> {
                 Channel::Property { name, component, curve } => {
                     properties.insert((track.node, name.as_str(), *component), curve);
                 }
+                Channel::Setting { .. } => {}
             }
         }
         Self { clip, nodes, weights, properties }

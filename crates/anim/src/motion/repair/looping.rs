@@ -42,7 +42,7 @@ pub fn close(playback: &Playback) -> Clip {
                     curve.values = one_hemisphere(std::mem::take(&mut curve.values));
                 }
             }
-            Channel::Property { .. } => {}
+            Channel::Property { .. } | Channel::Setting { .. } => {}
         }
     }
     clip
