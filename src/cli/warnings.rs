@@ -11,6 +11,8 @@ use rigline_base::text::count;
 
 use crate::asset::Warning;
 
+/// Two files keep a line each, as they are often a source and its target.
+const FEWEST_GROUPED: usize = 3;
 /// Names and numbers, which differ among warnings of one cause.
 static PARTICULARS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"`[^`]*`|[0-9.]*[0-9]").ok());
 
@@ -43,7 +45,7 @@ impl Warnings {
     /// A cause that several files share gets its first warning, and a count. `is_verbose` lists every warning.
     pub fn into_lines(self, is_verbose: bool) -> Vec<String> {
         let lines = |Group { mut lines, files }| {
-            if !is_verbose && files.len() > 1 {
+            if !is_verbose && files.len() >= FEWEST_GROUPED {
                 lines.truncate(1);
                 lines[0] += &format!("; likewise {} (-v lists them)", count(files.len() - 1, "more file"));
             }

@@ -89,3 +89,18 @@ fn names_that_are_not_utf8_and_links_that_loop_do_no_harm() {
 fn a_folder_without_assets_fails() {
     Scratch::new().write("in/notes.txt", "").run("convert in out --to glb").exits(1).says(&["holds no"]);
 }
+
+#[test]
+fn a_warning_that_many_files_share_is_one_line_unless_all_are_asked_for() {
+    let scratch = Scratch::new();
+    for name in ["a", "b", "c", "d"] {
+        scratch.write(format!("in/{name}.glb"), glb(animated("lamp")));
+    }
+    let warnings = |flags: &str| -> Vec<String> {
+        let stderr = scratch.run(&format!("convert in out --to bvh {flags}")).exits(0).stderr;
+        stderr.lines().filter(|line| line.starts_with("warning:")).map(String::from).collect()
+    };
+    let (grouped, all) = (warnings(""), warnings("-v"));
+    assert!(!grouped.is_empty() && all.len() == 4 * grouped.len(), "{grouped:#?} {all:#?}");
+    assert!(grouped.iter().all(|line| line.contains("a.glb") && line.contains("3 more files")), "{grouped:#?}");
+}
