@@ -2,8 +2,9 @@
 //!
 //! [`check_scene`] checks all of one, and [`check_rig`] and [`check_clip`] its parts.
 
-mod feet;
 mod finding;
+mod footing;
+mod ground;
 mod joints;
 mod remedies;
 mod rig;
@@ -76,11 +77,11 @@ fn clip_findings(scene: &Scene, clip: &Clip, playback: Option<&Playback>, settin
     let mut faults = vec![(Rule::Frozen, stillness.frozen(clip, limit(Rule::Frozen)))];
     // A pose says nothing of the ground: it may be the middle of a leap.
     if let Some(playback) = playback.filter(|_| !stillness.is_pose()) {
-        let signals = Signal::all(scene, playback.anatomy, clip);
+        let (signals, footing) = (Signal::all(scene, playback.anatomy, clip), footing::Footing::of(playback));
         faults.extend([
-            (Rule::FootSlide, feet::slide(playback, limit(Rule::FootSlide))),
-            (Rule::GroundPenetration, feet::penetration(playback, limit(Rule::GroundPenetration))),
-            (Rule::Hovering, feet::hovering(playback, limit(Rule::Hovering))),
+            (Rule::FootSlide, ground::slide(playback, footing, limit(Rule::FootSlide))),
+            (Rule::GroundPenetration, ground::penetration(playback, footing, limit(Rule::GroundPenetration))),
+            (Rule::Hovering, ground::hovering(playback, footing, limit(Rule::Hovering))),
             (Rule::Pop, joints::pops(&signals, limit(Rule::Pop))),
             (Rule::Jitter, joints::jitter(&signals, limit(Rule::Jitter))),
             (Rule::LoopSeam, joints::loop_seam(playback, &signals, limit(Rule::LoopSeam))),

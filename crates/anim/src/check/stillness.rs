@@ -51,7 +51,7 @@ impl Stillness {
 
     pub fn frozen(&self, clip: &Clip, limit: Option<f64>) -> Vec<Fault> {
         let is_keyed = clip.tracks.iter().any(|track| track.channel.times().len() > 1);
-        if !is_keyed || self.is_stepped || Intent::of(clip).is_pose {
+        if !is_keyed || self.is_stepped || Intent::of(clip).pose.holds_if(|| self.is_pose()) {
             return Vec::new();
         }
         // A capture that drops out stops dead and jumps to catch up, where an animator eases into a hold.

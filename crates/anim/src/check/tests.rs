@@ -1,13 +1,16 @@
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use Severity::{Error, Info, Warning};
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use rigline_base::yaml;
 use rigline_scene::{Channel, Curve, Image, Influence, Interpolation, Track};
 use rigline_testing::{biped, edited, fixture, placed};
 
 use super::*;
-use crate::motion::testing::{Walker, standing};
+use crate::motion::{
+    BodyPose,
+    testing::{Walker, standing, walk},
+};
 
 fn check(walker: &Walker, clip: &Clip, settings: &str) -> Vec<Finding> {
     check_clip(&walker.scene, Some(&walker.anatomy), clip, &yaml::parse(settings, 1).unwrap())
@@ -20,6 +23,17 @@ fn only(walker: &Walker, clip: &Clip, rule: Rule, severity: Severity, joint: Opt
     let found: Vec<_> = findings.iter().map(|f| (f.rule, f.severity, f.joint.as_deref())).collect();
     assert_eq!(found, [(rule, severity, joint)], "{findings:#?}");
     findings[0].clone()
+}
+
+fn renamed(joint: &str, name: &str) -> Walker {
+    Walker::on(edited(biped(), |raw| {
+        raw.nodes.iter_mut().filter(|node| node.name == joint).for_each(|node| node.name = name.into());
+    }))
+}
+
+fn has_error(walker: &Walker, clip: &Clip, name: &str, rule: Rule) -> bool {
+    let findings = check(walker, &Clip { name: name.into(), ..clip.clone() }, "{}");
+    findings.iter().any(|finding| finding.rule == rule && finding.is_error())
 }
 
 fn rig_findings(scene: &Scene, notes: &Notes, settings: &str) -> Vec<(Rule, Severity)> {
@@ -72,15 +86,17 @@ fn flight_swimming_wing_beats_blinks_and_stepped_keys_raise_no_alarm() {
             let time = frame as f64 / 30.0;
             pose.positions[0] += DVec3::new(0.0, height + 0.03 * (time * TAU).sin(), time);
         });
-        assert_eq!(check(&walker, &adrift, "{}"), []);
+        assert_eq!(check(&walker, &Clip { name: "Swim_Fwd".into(), ..adrift.clone() }, "{}"), []);
+        let unexplained: Vec<_> = check(&walker, &adrift, "{}").iter().map(|f| (f.rule, f.severity)).collect();
+        assert_eq!(unexplained, Vec::from_iter((height < 0.0).then_some((Rule::GroundPenetration, Warning))));
     }
     let beating = walker.turned("arm_l", |frame| DVec3::Z * [0.0, 40.0, -40.0][frame % 3]);
     assert_eq!(check(&walker, &beating, "{}"), []);
 
-    let blinking = Walker::on(edited(biped(), |raw| {
-        raw.nodes.iter_mut().filter(|node| node.name == "arm_l").for_each(|node| node.name = "Eyelid.L".into());
-    }));
-    assert_eq!(check(&blinking, &walker.popping(), "{}"), []);
+    let blinking = walker.turned("head", |frame| DVec3::Z * if frame == 40 { 35.0 } else { 0.0 });
+    assert_eq!(check(&renamed("head", "Eyelid.L"), &blinking, "{}"), []);
+    only(&renamed("head", "Lidia"), &blinking, Rule::Pop, Error, Some("Lidia"));
+    only(&renamed("arm_l", "Eye"), &walker.popping(), Rule::Pop, Error, Some("Eye"));
 
     let mut stepped = walker.popping();
     for track in stepped.tracks.iter_mut().filter(|track| walker.scene.nodes[track.node].name == "arm_l") {
@@ -88,6 +104,63 @@ fn flight_swimming_wing_beats_blinks_and_stepped_keys_raise_no_alarm() {
         curve.interpolation = Interpolation::Step;
     }
     assert_eq!(check(&walker, &stepped, "{}"), []);
+}
+
+#[test]
+fn a_body_that_walks_or_stands_under_the_ground_is_an_error_by_any_name() {
+    let walker = Walker::on(biped());
+    for metres in [0.15, 0.4, 2.0] {
+        let sink = |pose: &mut BodyPose| pose.shift(DVec3::NEG_Y * metres / 1.7);
+        let nodding = walker.walk(0.0, |frame, pose| {
+            *pose = standing(&walker.anatomy);
+            pose.turns[1] = DQuat::from_rotation_x(0.1 * (frame as f64 / 10.0).sin());
+            sink(pose);
+        });
+        for clip in [walker.walk(1.0, |_, pose| sink(pose)), walker.walk(0.0, |_, pose| sink(pose)), nodding] {
+            for name in ["walk", "treadmill_walk", "Airi_Walk", "swim", "jump", "Sit_Idle", "skate", "rest pose"] {
+                assert!(has_error(&walker, &clip, name, Rule::GroundPenetration), "{name}, {metres} m under");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_walk_that_slides_or_hovers_is_not_excused_by_its_name() {
+    let walker = Walker::on(biped());
+    for name in ["jump", "swimsuit_walk", "Dasher_Walk"] {
+        assert!(has_error(&walker, &walker.sliding(1.0, 0.08), name, Rule::FootSlide), "{name}");
+        only(&walker, &Clip { name: name.into(), ..walker.raised(0.05) }, Rule::Hovering, Warning, None);
+    }
+    let skating = Clip { name: "skating".into(), ..walker.sliding(1.0, 0.08) };
+    only(&walker, &skating, Rule::FootSlide, Warning, Some("ankle_l"));
+}
+
+#[test]
+fn a_property_says_what_a_clip_is_meant_to_be_and_outranks_its_name() {
+    let walker = Walker::on(biped());
+    let stating = |mut clip: Clip, property: &str, value: serde_json::Value| {
+        clip.properties.insert(property.into(), value);
+        check(&walker, &clip, "{}")
+    };
+    assert_eq!(stating(walker.raised(-0.1), "airborne", true.into()), []);
+    assert_eq!(stating(walker.raised(-0.1), "rigline", serde_json::json!({"airborne": true})), []);
+    assert_eq!(stating(walker.unclosed(), "loop", false.into()), []);
+    let still = walker.walk(0.0, |_, pose| *pose = standing(&walker.anatomy));
+    assert_eq!(stating(still.clone(), "pose", true.into()), []);
+    assert_eq!(stating(Clip { name: "pose".into(), ..still }, "pose", false.into())[0].rule, Rule::Frozen);
+}
+
+#[test]
+fn a_capture_that_drops_out_is_frozen_though_it_is_named_a_pose() {
+    let walker = Walker::on(biped());
+    let held = walk(&walker.anatomy, 1.0).swap_remove(30);
+    let clip = walker.walk(1.0, |frame, pose| {
+        if (30..55).contains(&frame) {
+            *pose = held.clone();
+        }
+    });
+    let findings = check(&walker, &Clip { name: "walk_to_rest".into(), ..clip }, "{}");
+    assert!(findings.iter().any(|finding| finding.rule == Rule::Frozen), "{findings:?}");
 }
 
 #[test]

@@ -22,7 +22,7 @@ pub use contacts::{Contacts, Footfalls, Stance, quantile};
 pub use drift::drift;
 pub use foot::Foot;
 pub use ik::{hold_foot, leg_reach, swing, usual_knee_side};
-pub use intent::Intent;
+pub use intent::{Claim, Intent};
 pub use lock::lock_feet;
 pub use playback::Playback;
 pub use reduce_keys::reduce_keys;

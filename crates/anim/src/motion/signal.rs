@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use glam::{DMat3, DQuat, DVec3};
 use rigline_scene::{Channel, Clip, Curve, Interpolation, KeyValue, Scene, Transform};
 
-use super::{intent::is_named_an_eye, quantile};
-use crate::anatomy::Anatomy;
+use super::quantile;
+use crate::anatomy::{Anatomy, words};
 
 /// So that one set of limits serves both, a move by this share of the body's size counts as a turn of one degree.
 const SIZES_A_DEGREE: f64 = 0.004;
@@ -66,10 +66,7 @@ impl Signal {
             let gap = steps.pop()? * if carriers[node] { DVec3::ONE - travel } else { DVec3::ONE };
             Some(Self { track, node, metres_a_degree, reach, steps, gap })
         };
-        (0..clip.tracks.len())
-            .filter(|&track| !is_named_an_eye(&scene.nodes[clip.tracks[track].node].name))
-            .filter_map(signal)
-            .collect()
+        (0..clip.tracks.len()).filter(|&track| !is_eye(scene, clip.tracks[track].node)).filter_map(signal).collect()
     }
 
     /// The pops of more than `least` degrees.
@@ -158,6 +155,14 @@ pub fn carriers(scene: &Scene, anatomy: &Anatomy) -> Vec<bool> {
     let detached = anatomy.points.iter().filter(|point| point.is_detached).map(|point| point.node);
     scene.ancestors(root).chain([root]).chain(detached).for_each(|node| carriers[node] = true);
     carriers
+}
+
+/// It is named as an eye or a lid, which dart and blink within a frame, and no limb hangs from it.
+fn is_eye(scene: &Scene, node: usize) -> bool {
+    const EYES: &[&str] =
+        &["blink", "eye", "eyes", "eyeball", "eyebrow", "eyelash", "eyelid", "eyelids", "lid", "pupil"];
+    let is_named = |node: usize| words(&scene.nodes[node].name).iter().any(|word| EYES.contains(&word.as_str()));
+    is_named(node) && scene.children(node).iter().all(|&child| is_named(child) || scene.children(child).is_empty())
 }
 
 /// `None` for a node that moves no part of the body.

@@ -35,7 +35,7 @@ pub fn lock(playback: &Playback) -> Clip {
 pub fn ground(playback: &Playback) -> Clip {
     let height = playback.standing_height();
     let is_aloft = height.abs() > ALOFT * playback.leg_length() && playback.support() < 0.5;
-    if is_aloft || Intent::of(playback.clip).is_airborne && playback.support() == 0.0 {
+    if is_aloft || Intent::of(playback.clip).airborne.holds_if(|| playback.support() == 0.0) {
         return playback.clip.clone();
     }
     let mut poses = playback.poses.clone();

@@ -4,8 +4,13 @@ use std::ops::RangeInclusive;
 
 use glam::DVec3;
 
-use super::{Fault, finding::length, runs_over};
-use crate::motion::{BodyPose, Foot, Footfalls, Intent, Playback, Stance, quantile};
+use super::{
+    Fault,
+    finding::length,
+    footing::{Footing, SUPPORT, bears_weight, lasts, leg, usual_slide, walks},
+    runs_over,
+};
+use crate::motion::{Claim, Foot, Footfalls, Intent, Playback, Stance, quantile};
 
 const SLIDE: f64 = 0.06;
 const GROSS_SLIDE: f64 = 0.1;
@@ -14,25 +19,17 @@ const GROSS_DEPTH: f64 = 0.05;
 /// A swinging foot or a tail may brush the ground by this many times as much as a planted foot.
 const BRUSH: f64 = 3.0;
 const HOVER: f64 = 0.05;
-/// A body that stands still farther than this from the ground is on something else, or in the air or water.
-const NEAR_GROUND: f64 = 0.25;
-/// In body sizes. Stubby legs are judged as if they were this long, since the eye goes by the whole body.
-const SHORTEST_LEG: f64 = 0.3;
-/// In seconds. A fault in a briefer touch of the ground is hard to see, unless every step has it.
-const NOTICEABLE: f64 = 0.2;
-/// Some foot is planted on at least this share of the frames of a clip that walks or stands.
-const SUPPORT: f64 = 0.25;
 
-pub fn slide(playback: &Playback, limit: Option<f64>) -> Vec<Fault> {
+pub fn slide(playback: &Playback, footing: Footing, limit: Option<f64>) -> Vec<Fault> {
     let (contacts, leg) = (&playback.contacts, leg(playback));
     // A cycle that plays in place has no speed but the one that its feet agree on. If they do not, nothing is known.
-    let usual = playback.metres(quantile(contacts.stances().map(|(_, stance)| stance.slide()), 0.4));
+    let usual = usual_slide(playback);
     let most_hold = usual < SLIDE / 3.0 * leg;
     if playback.support() < SUPPORT || !(contacts.travels || most_hold) {
         return Vec::new();
     }
-    // A fighter who shifts stance drags a foot on purpose. One who walks does not.
-    let walks = walks(playback) && is_grounded(playback);
+    // A fighter who shifts stance drags a foot on purpose, and so does a skater. One who walks does not.
+    let walks = walks(playback) && footing == Footing::Grounded && Intent::of(playback.clip).sliding == Claim::None;
     let fault = |(foot, stance): (&Foot, &Stance)| {
         let slide = playback.metres(stance.slide());
         (slide > limit.unwrap_or(SLIDE * leg) && bears_weight(playback, foot, stance.frames())).then(|| {
@@ -53,13 +50,15 @@ struct Dip {
     is_gross: bool,
 }
 
-pub fn penetration(playback: &Playback, limit: Option<f64>) -> Vec<Fault> {
+pub fn penetration(playback: &Playback, footing: Footing, limit: Option<f64>) -> Vec<Fault> {
     let [planted, brushing] = [1.0, BRUSH].map(|leeway| limit.unwrap_or(DEPTH * leeway * leg(playback)));
     let feet = &playback.contacts.feet;
     let mut dips = Vec::new();
     if feet.is_empty() {
         dips.extend(sunken_trunk(playback, brushing));
-    } else if is_grounded(playback) {
+    } else if footing == Footing::Unknown {
+        dips.extend(sunken_feet(playback, brushing));
+    } else if footing != Footing::Aloft {
         dips.extend(feet.iter().flat_map(|falls| foot_dips(playback, falls, planted, brushing)));
         dips.extend(body_dips(playback, brushing));
     }
@@ -78,13 +77,19 @@ pub fn penetration(playback: &Playback, limit: Option<f64>) -> Vec<Fault> {
     dips.into_iter().map(fault).collect()
 }
 
+/// How far under the ground a foot is on each frame.
+fn depths(playback: &Playback, foot: &Foot) -> Vec<f64> {
+    playback.poses.iter().map(|pose| -playback.metres(playback.height(foot, &pose.positions))).collect()
+}
+
 fn foot_dips(playback: &Playback, falls: &Footfalls, planted: f64, brushing: f64) -> Vec<Dip> {
     let (foot, gross) = (&falls.foot, GROSS_DEPTH * leg(playback));
-    let depths: Vec<f64> =
-        playback.poses.iter().map(|p| -playback.metres(playback.height(foot, &p.positions))).collect();
+    let depths = depths(playback, foot);
+    let depth = |stance: &Stance| quantile(depths[stance.frames()].iter().copied(), 0.5);
+    let is_every_step = falls.stances.iter().all(|stance| depth(stance) > 2.0 * gross);
     let stances = falls.stances.iter().map(|stance| {
-        let depth = quantile(depths[stance.frames()].iter().copied(), 0.5);
-        let shows = lasts(playback, stance) || depth > BRUSH * gross;
+        let depth = depth(stance);
+        let shows = lasts(playback, stance) || is_every_step || depth > BRUSH * gross;
         let is_gross = depth > gross && shows && bears_weight(playback, foot, stance.frames());
         Dip { point: foot.ankle, frames: stance.frames(), depth, is_gross }
     });
@@ -105,19 +110,33 @@ fn body_dips(playback: &Playback, limit: f64) -> Vec<Dip> {
     (0..anatomy.points.len()).filter(|&p| anatomy.points[p].tip.is_none() && !is_leg(p)).flat_map(dips).collect()
 }
 
-/// A body with no legs is known to belong above the ground only if it is modelled on it.
+/// Whether the rig is modelled on the ground, and so is known to belong above it even when it plants no foot.
+fn rests_on_ground(playback: &Playback) -> bool {
+    playback.anatomy.floor.abs() < DEPTH * leg(playback)
+}
+
+/// Of a body that plants no foot for long, as in a sprint.
+fn sunken_feet(playback: &Playback, limit: f64) -> Vec<Dip> {
+    let dips = |Footfalls { foot, .. }: &Footfalls| {
+        let (point, runs) = (foot.ankle, runs_over(&depths(playback, foot), limit));
+        runs.into_iter().map(move |(frames, depth)| Dip { point, frames, depth, is_gross: false })
+    };
+    playback.contacts.feet.iter().filter(|_| rests_on_ground(playback)).flat_map(dips).collect()
+}
+
+/// Of a body with no legs. It swims as it slithers, so nothing in its motion can belie a name such as `swim`.
 fn sunken_trunk(playback: &Playback, limit: f64) -> Option<Dip> {
-    let belongs = playback.anatomy.floor.abs() < DEPTH * leg(playback) && !Intent::of(playback.clip).is_airborne;
+    let belongs = rests_on_ground(playback) && Intent::of(playback.clip).airborne == Claim::None;
     let depth = -playback.metres(quantile(playback.poses.iter().map(|pose| pose.positions[0].y), 0.5));
     (belongs && depth > limit).then(|| Dip { point: 0, frames: 0..=playback.poses.len() - 1, depth, is_gross: false })
 }
 
-pub fn hovering(playback: &Playback, limit: Option<f64>) -> Vec<Fault> {
+pub fn hovering(playback: &Playback, footing: Footing, limit: Option<f64>) -> Vec<Fault> {
     let Playback { contacts, poses, .. } = playback;
     let (limit, heights) = (limit.unwrap_or(HOVER * leg(playback)), playback.heights());
     let gap = playback.metres(quantile(heights.iter().copied(), 0.1).min(contacts.clearance));
     let stands = || contacts.stances().all(|(foot, stance)| bears_weight(playback, foot, stance.frames()));
-    if gap <= limit || playback.support() < 0.6 || !stands() || !is_grounded(playback) {
+    if gap <= limit || playback.support() < 0.6 || !stands() || footing != Footing::Grounded {
         return Vec::new();
     }
     // With no mesh, a leg that ends at the shin does not show where its sole is.
@@ -128,47 +147,4 @@ pub fn hovering(playback: &Playback, limit: Option<f64>) -> Vec<Fault> {
     }
     let what = format!("the body stands {} above the ground", length(gap));
     vec![Fault::new(gap, what, "try `rigline fix --ground`").on(0..=poses.len() - 1)]
-}
-
-/// What the default limits are shares of, in metres.
-fn leg(playback: &Playback) -> f64 {
-    playback.metres(playback.leg_length().max(SHORTEST_LEG))
-}
-
-fn lasts(playback: &Playback, stance: &Stance) -> bool {
-    (stance.last() - stance.first) as f64 >= NOTICEABLE * playback.clip.rate()
-}
-
-/// The hip stays well above the foot. The feet of a body that falls, lies or rolls may drag.
-fn bears_weight(
-    Playback { anatomy, poses, .. }: &Playback,
-    foot: &Foot,
-    frames: impl IntoIterator<Item = usize>,
-) -> bool {
-    let upright = anatomy.points[foot.hip].rest.y - anatomy.points[foot.ankle].rest.y;
-    let drop = |frame: usize| poses[frame].positions[foot.hip].y - poses[frame].positions[foot.ankle].y;
-    frames.into_iter().all(|frame| drop(frame) >= 0.45 * upright)
-}
-
-/// The body covers ground, or would if it were not playing in place, each foot takes a step, and it does not fall.
-fn walks(playback: &Playback) -> bool {
-    let Playback { contacts, poses, .. } = playback;
-    let steps = |Footfalls { foot, stances }: &Footfalls| {
-        let from_hip = |pose: &BodyPose| (pose.positions[foot.ankle] - pose.positions[foot.hip]).with_y(0.0);
-        poses.iter().any(|pose| from_hip(pose).distance(from_hip(&poses[0])) > GROSS_SLIDE * foot.leg_length)
-            && bears_weight(playback, foot, [0, poses.len() - 1])
-            && stances.iter().all(|stance| stance.slip.len() * 10 < poses.len() * 9)
-    };
-    (contacts.travels || contacts.ground_velocity != DVec3::ZERO) && contacts.feet.iter().all(steps)
-}
-
-/// Whether the clip is meant to play on level ground: not in the air or water, on a ladder or on stairs.
-fn is_grounded(playback: &Playback) -> bool {
-    let (contacts, leg, heights) = (&playback.contacts, playback.leg_length(), playback.heights());
-    let strides = contacts.travels && contacts.feet.iter().all(|falls| falls.stances.len() > 1);
-    let climb = heights[heights.len() - 1] - heights[0];
-    playback.support() >= SUPPORT
-        && !Intent::of(playback.clip).is_airborne
-        && climb.abs() < NEAR_GROUND * leg
-        && (contacts.clearance.abs() < NEAR_GROUND * leg || strides)
 }
