@@ -14,6 +14,8 @@ const UNEVEN: f64 = 0.15;
 const MOST_CLIMB: f64 = 0.25;
 pub const SLOW: f64 = 0.35;
 const SHORTEST_SECONDS: f64 = 0.06;
+/// A foot is compared with no more feet than this, lest a fringe of hundreds of strands take their square in time.
+const MOST_RIVALS: usize = 16;
 
 /// How a foot that is down moves over the ground in one *step*, which is from a frame to the next.
 #[derive(Clone, Copy)]
@@ -100,7 +102,7 @@ impl<'a> Path<'a> {
                 steps.clone().map(|step| path.velocity(path.bearer(step), step).distance(ground_velocity)).sum::<f64>()
             };
             let own: f64 = run.iter().flatten().map(|slip| slip.speed).sum();
-            if is_quick(&run[0]) && paths.iter().any(|other| covered(other) < own / 2.0) {
+            if is_quick(&run[0]) && paths.iter().take(MOST_RIVALS).any(|other| covered(other) < own / 2.0) {
                 run.fill(None);
             }
         }

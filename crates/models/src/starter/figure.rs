@@ -1,6 +1,9 @@
 //! A body reduced to the few points that the network sees, so that fingers do not drown out legs.
 
-use std::f64::consts::{PI, TAU};
+use std::{
+    collections::BTreeSet,
+    f64::consts::{PI, TAU},
+};
 
 use glam::{DQuat, DVec3};
 use rigline_anim::{
@@ -14,6 +17,10 @@ pub const BUDGET: usize = 24;
 const POINTS_FOR_MORE_LEGS: usize = 4;
 /// A point that shapes the outline less than this, in body sizes, goes whatever the budget.
 const NEGLIGIBLE: f64 = 0.008;
+/// With more points than this, as with feathers or cloth, they are dropped in batches.
+const CROWD: usize = 256;
+/// An end is compared with this many of the bones on either side of it at a fork.
+const NEIGHBOURS: usize = 32;
 /// In radians.
 const ARM_LIFT: f64 = 1.1;
 
@@ -37,6 +44,7 @@ impl Figure {
         let budget = budget + POINTS_FOR_MORE_LEGS * (pairs.clamp(2, 4) - 2);
         let luck: Vec<f64> = (0..anatomy.points.len()).map(luck).collect();
         let mut outline = Outline::new(anatomy);
+        outline.thin_out();
         while outline.alive.len() > 1 {
             // Equal bones tie, and rounding must not choose between them.
             let worths = outline.alive.iter().map(|&point| (point, outline.worth(point) - point as f64 * 1e-6));
@@ -46,8 +54,7 @@ impl Figure {
             if outline.alive.len() < budget && worth > NEGLIGIBLE {
                 break;
             }
-            outline.remove(point);
-            anatomy.points[point].twin.into_iter().for_each(|twin| outline.remove(twin));
+            outline.remove_pair(point);
         }
 
         let (tree, points) = Tree::below(0, &outline.parents);
@@ -123,26 +130,46 @@ pub fn direction(bone: DVec3) -> DVec3 {
 struct Outline<'a> {
     anatomy: &'a Anatomy,
     /// Without the root, which always stays.
-    alive: Vec<usize>,
+    alive: BTreeSet<usize>,
     parents: Vec<Option<usize>>,
-    children: Vec<Vec<usize>>,
+    children: Vec<BTreeSet<usize>>,
 }
 
 impl<'a> Outline<'a> {
     fn new(anatomy: &'a Anatomy) -> Self {
         let tree = &anatomy.tree;
-        let children = (0..tree.len()).map(|point| tree.children(point).to_vec()).collect();
+        let children = (0..tree.len()).map(|point| tree.children(point).iter().copied().collect()).collect();
         Self { anatomy, alive: (1..tree.len()).collect(), parents: tree.parents().to_vec(), children }
+    }
+
+    /// Drops the least of a crowd of points, up to a quarter at a time.
+    fn thin_out(&mut self) {
+        while self.alive.len() > CROWD {
+            let mut worths: Vec<(usize, f64)> = self.alive.iter().map(|&point| (point, self.worth(point))).collect();
+            worths.sort_by(|a, b| a.1.total_cmp(&b.1));
+            let (batch, kept) = worths.split_at(worths.len() / 4);
+            for &(point, _) in batch {
+                // A point may have come to matter now that its neighbour is gone.
+                if self.worth(point).total_cmp(&kept[0].1).is_le() {
+                    self.remove_pair(point);
+                }
+            }
+        }
+    }
+
+    fn remove_pair(&mut self, point: usize) {
+        self.remove(point);
+        self.anatomy.points[point].twin.into_iter().for_each(|twin| self.remove(twin));
     }
 
     fn remove(&mut self, point: usize) {
         let Some(parent) = self.parents[point].filter(|_| self.alive.len() > 1) else { return };
         let orphans = std::mem::take(&mut self.children[point]);
         orphans.iter().for_each(|&orphan| self.parents[orphan] = Some(parent));
-        self.children[parent].retain(|&child| child != point);
+        self.children[parent].remove(&point);
         self.children[parent].extend(orphans);
         self.parents[point] = None;
-        self.alive.retain(|&other| other != point);
+        self.alive.remove(&point);
     }
 
     /// About how much of the outline, and of its freedom to bend, would go with this point.
@@ -152,8 +179,11 @@ impl<'a> Outline<'a> {
         let above = here.distance(rest(parent));
         let Some(below) = self.children[point].iter().map(|&child| here.distance(rest(child))).reduce(f64::max) else {
             // An end matters as far as it stands clear of the bones around it, and more if it bears weight.
-            let forks = [Some(parent), self.parents[parent]].into_iter().flatten();
-            let bones = forks.flat_map(|fork| self.children[fork].iter().map(move |&child| (fork, child)));
+            let around = |(fork, from): (usize, usize)| {
+                let before = self.children[fork].range(..from).rev().take(NEIGHBOURS);
+                before.chain(self.children[fork].range(from..).take(NEIGHBOURS)).map(move |&child| (fork, child))
+            };
+            let bones = [(parent, point)].into_iter().chain(self.parents[parent].zip(Some(parent))).flat_map(around);
             let gaps = bones.filter(|bone| bone.1 != point).map(|(a, b)| distance_to_bone(here, rest(a), rest(b)));
             return gaps.fold(above, f64::min) * if here.y < 0.05 { 1.5 } else { 1.0 };
         };

@@ -90,6 +90,24 @@ fn a_phrase_is_followed_between_its_samples() {
 }
 
 #[test]
+fn a_crowd_of_sibling_joints_leaves_the_figure_its_limbs() {
+    let feathered = rigline_testing::edited(rigline_testing::biped(), |raw| {
+        let chest = raw.nodes.iter().position(|node| node.name == "chest");
+        for feather in 0..1500 {
+            let place = DVec3::new(f64::from(feather % 51 - 25) * 0.01, f64::from(feather / 51) * 0.01, -0.3);
+            let rest = rigline_scene::Transform::from_translation(place);
+            raw.nodes.push(rigline_scene::Node { parent: chest, rest, is_joint: true, ..Default::default() });
+        }
+    });
+    let anatomy = Anatomy::of(&feathered, Some(DVec3::Z)).unwrap();
+    let figure = Figure::reduce(&anatomy, BUDGET, |_| 1.0);
+    let names: Vec<&str> =
+        figure.points.iter().map(|&p| feathered.nodes[anatomy.points[p].node].name.as_str()).collect();
+    assert!(names.len() <= BUDGET, "{names:?}");
+    assert!(["head", "elbow_l", "hand_r", "knee_l", "ankle_r"].iter().all(|name| names.contains(name)), "{names:?}");
+}
+
+#[test]
 fn only_hanging_arms_are_shown_held_out() {
     let spread = Figure::reduce(&Anatomy::of(&fixture("humanoid"), None).unwrap(), BUDGET, |_| 1.0);
     assert!(farthest(&spread.with_arms_out().rest, &spread.rest) < 1e-12);
