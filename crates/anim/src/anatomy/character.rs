@@ -73,7 +73,7 @@ impl<'a> Character<'a> {
     fn in_pose(scene: &'a Scene, locals: Option<Vec<Transform>>, overrides: &Overrides) -> Result<Self> {
         let posed = locals.map(|locals| posed(scene, locals)).transpose()?;
         let reference = posed.as_ref().unwrap_or(scene);
-        let (anatomy, pose) = (Anatomy::with(reference, overrides)?, reference.rest_pose());
+        let (anatomy, pose) = (Anatomy::with_clips(reference, &scene.clips, overrides)?, reference.rest_pose());
         let world = reference.world(&pose);
         let mut character = Self {
             scene,

@@ -22,7 +22,7 @@ pub fn stature(points: &[DVec3]) -> f64 {
 }
 
 /// The top of the limb that ends in `end`: the last point above it that is still on its side.
-fn limb_top(points: &[DVec3], tree: &Tree, end: usize) -> usize {
+pub fn limb_top(points: &[DVec3], tree: &Tree, end: usize) -> usize {
     let side = Side::of(points[end]);
     tree.lineage(end).take_while(|&point| point > 0 && Side::of(points[point]) == side).last().unwrap_or(end)
 }

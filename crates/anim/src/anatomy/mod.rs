@@ -14,6 +14,7 @@ mod label;
 mod lexicon;
 mod limbs;
 mod names;
+mod nearby;
 mod overrides;
 mod reference;
 mod role;
@@ -26,7 +27,7 @@ mod tests;
 mod tree;
 
 use glam::{DAffine3, DVec3};
-use rigline_scene::{Notes, Scene};
+use rigline_scene::{Clip, Notes, Scene};
 
 pub use character::Character;
 pub use conventions::Convention;
@@ -95,17 +96,22 @@ pub struct Control {
 impl Anatomy {
     /// `forward` is a horizontal direction in the world; without it, the facing is worked out.
     pub fn of(scene: &Scene, forward: Option<DVec3>) -> Result<Self> {
-        Self::find(scene, forward, &Overrides::default())
+        Self::find(scene, &scene.clips, forward, &Overrides::default())
     }
 
     pub fn with(scene: &Scene, overrides: &Overrides) -> Result<Self> {
-        Self::find(scene, overrides.forward.map(Facing::vector), overrides)
+        Self::with_clips(scene, &scene.clips, overrides)
     }
 
-    fn find(scene: &Scene, forward: Option<DVec3>, overrides: &Overrides) -> Result<Self> {
+    /// For a scene whose `clips` are kept apart from it. They help to tell which way it faces.
+    fn with_clips(scene: &Scene, clips: &[Clip], overrides: &Overrides) -> Result<Self> {
+        Self::find(scene, clips, overrides.forward.map(Facing::vector), overrides)
+    }
+
+    fn find(scene: &Scene, clips: &[Clip], forward: Option<DVec3>, overrides: &Overrides) -> Result<Self> {
         let sketch = sketch::Sketch::of(scene, overrides)?;
         let (forward, is_facing_doubtful) =
-            forward.map_or_else(|| facing::find(scene, &sketch), |stated| (stated, false));
+            forward.map_or_else(|| facing::find(scene, clips, &sketch), |stated| (stated, false));
         let mut anatomy = body::assemble(scene, &sketch, forward);
         overrides.correct(&mut anatomy);
         Ok(Self { is_facing_doubtful, overrides: overrides.clone(), ..anatomy })

@@ -8,7 +8,7 @@ use rigline_testing::{edited, placed};
 use serde::Deserialize;
 
 use super::{
-    Anatomy, Convention,
+    Anatomy, Convention, Overrides,
     label::{Evidence, label},
     lexicon::Name,
 };
@@ -63,28 +63,48 @@ fn roles_from_names() {
     assert!(with >= 98.0);
 }
 
+/// How many rigs were judged each way, for one facing.
+#[derive(Debug, Default, Clone, Copy)]
+struct Tally {
+    right: usize,
+    right_with_warning: usize,
+    wrong_with_warning: usize,
+    wrong_in_silence: usize,
+}
+
 #[test]
 #[ignore = "needs RIGLINE_RIGS, a folder of rigs that face +Z"]
 fn facing_of_turned_rigs() {
     let folder = env::var("RIGLINE_RIGS").unwrap();
     let files = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
     let files: Vec<_> = files.filter(|file| file.extension().is_some_and(|extension| extension == "glb")).collect();
-    let (mut right, mut doubted) = ([0; 4], [[0; 4]; 2]);
+    let mut tallies = [[Tally::default(); 4]; 2];
     for file in &files {
-        let scene = rigline_testing::read_glb(file);
-        let scene = edited(scene, |raw| raw.clips.clear());
-        for (quarters, right) in right.iter_mut().enumerate() {
-            let yaw = quarters as f64 * std::f64::consts::FRAC_PI_2;
-            let found = Anatomy::of(&placed(scene.clone(), yaw, DVec3::ONE, DVec3::ZERO), None).unwrap();
-            let is_right = found.forward().dot(DQuat::from_rotation_y(yaw) * DVec3::Z) > 0.95;
-            *right += usize::from(is_right);
-            doubted[usize::from(is_right)][quarters] += usize::from(found.is_facing_doubtful);
-            if !is_right && quarters == 0 {
-                println!("{} is misjudged as it stands", file.display());
+        let whole = rigline_testing::read_glb(file);
+        let bare = edited(whole.clone(), |raw| raw.clips.clear());
+        for (clips, tallies) in [&[][..], &whole.clips].into_iter().zip(&mut tallies) {
+            for (quarters, tally) in tallies.iter_mut().enumerate() {
+                let yaw = quarters as f64 * std::f64::consts::FRAC_PI_2;
+                let turned = placed(bare.clone(), yaw, DVec3::ONE, DVec3::ZERO);
+                let found = Anatomy::with_clips(&turned, clips, &Overrides::default()).unwrap();
+                let is_right = found.forward().dot(DQuat::from_rotation_y(yaw) * DVec3::Z) > 0.95;
+                *match (is_right, found.is_facing_doubtful) {
+                    (true, false) => &mut tally.right,
+                    (true, true) => &mut tally.right_with_warning,
+                    (false, true) => &mut tally.wrong_with_warning,
+                    (false, false) => &mut tally.wrong_in_silence,
+                } += 1;
+                if !is_right && (quarters == 0 || !found.is_facing_doubtful) {
+                    println!("{} is misjudged at {}° with {} clips", file.display(), 90 * quarters, clips.len());
+                }
             }
         }
     }
-    println!("of {} rigs, right when facing +Z, +X, -Z and -X: {right:?}", files.len());
-    println!("with a warning: {:?} of those, and {:?} of the rest", doubted[1], doubted[0]);
-    assert!(right[0] * 100 >= files.len() * 98);
+    for (state, tallies) in ["bare", "with clips"].into_iter().zip(&tallies) {
+        for (facing, tally) in ["+z", "+x", "-z", "-x"].into_iter().zip(tallies) {
+            println!("{} rigs, {state}, facing {facing}: {tally:?}", files.len());
+        }
+    }
+    assert!(tallies.as_flattened().iter().all(|tally| tally.wrong_in_silence * 50 <= files.len()));
+    assert!(tallies[1].iter().all(|tally| (tally.wrong_with_warning + tally.wrong_in_silence) * 10 <= files.len()));
 }

@@ -10,6 +10,7 @@ use super::{
     Overrides, Role, Tree,
     flesh::{self, Flesh},
     lexicon::{Name, Word},
+    nearby::Nearby,
     size,
 };
 
@@ -33,6 +34,8 @@ pub struct Sketch {
     pub controls: Vec<(usize, DVec3)>,
     /// `None` for a rig with no mesh.
     pub lowest_vertex: Option<f64>,
+    /// Of all that the joints move.
+    pub vertices: Vec<DVec3>,
 }
 
 impl Sketch {
@@ -58,7 +61,9 @@ impl Sketch {
             ));
         }
         let controls = rig.members.iter().filter(|&&node| !in_body[node]);
-        Ok(Self { marks, tree, controls: controls.map(|&node| (node, rig.position(node))).collect(), lowest_vertex })
+        let controls = controls.map(|&node| (node, rig.position(node))).collect();
+        let vertices = rig.members.iter().flat_map(|&node| &rig.flesh[node].vertices).copied().collect();
+        Ok(Self { marks, tree, controls, lowest_vertex, vertices })
     }
 
     pub fn positions(&self) -> Vec<DVec3> {
@@ -133,14 +138,12 @@ impl Rig<'_> {
             depths[node] = self.nearest_above(node, &in_body).map_or(0, |parent| depths[parent] + 1);
         }
         let mut is_needed = vec![false; in_body.len()];
+        let nearby = Nearby::new(self.members.iter().map(|&node| (node, self.position(node))));
         for &node in self.members.iter().rev() {
             let parent = self.nearest_above(node, &in_body);
-            let is_marked = |&other: &usize| {
-                (depths[other] > depths[node] || Some(other) == parent)
-                    && in_body[other]
-                    && self.position(other).distance(self.position(node)) < near
-            };
-            let is_bone = || self.stated_tip(node).is_some() || !self.members.iter().any(is_marked);
+            let is_marked = |other: usize| (depths[other] > depths[node] || Some(other) == parent) && in_body[other];
+            let is_bone =
+                || self.stated_tip(node).is_some() || nearby.nearest(self.position(node), near, is_marked).is_none();
             in_body[node] = is_needed[node] || !self.is_named_control(node) && is_bone();
             parent.into_iter().for_each(|parent| is_needed[parent] |= in_body[node]);
         }

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Tree, centre};
+use super::{Tree, centre, nearby::Nearby};
 
 /// Multiplies a point into its mirror image.
 pub const MIRROR: DVec3 = DVec3::new(-1.0, 1.0, 1.0);
@@ -47,10 +47,11 @@ impl Side {
 
 /// The X of the plane that mirrors the points best, and the mean distance by which it misses.
 pub fn mirror_plane(points: &[DVec3], tree: &Tree) -> (f64, f64) {
+    let levels = levels(points, tree);
     let miss = |plane: f64| {
-        let shifted: Vec<DVec3> = points.iter().map(|&point| point - DVec3::X * plane).collect();
-        let misses = (0..points.len()).map(|point| nearest_image(&shifted, tree, point).1.min(TWIN_REACH));
-        misses.sum::<f64>() / points.len() as f64
+        let image = |point: usize| points[point] * MIRROR + DVec3::X * 2.0 * plane;
+        let nearest = (0..points.len()).map(|p| levels[tree.depth(p)].nearest(image(p), TWIN_REACH, |_| true));
+        nearest.map(|found| found.map_or(TWIN_REACH, |(_, miss)| miss)).sum::<f64>() / points.len() as f64
     };
     let (root, mean) = ((points[0].x, miss(points[0].x)), (centre(points).x, miss(centre(points).x)));
     if root.1 <= mean.1 { root } else { mean }
@@ -58,28 +59,24 @@ pub fn mirror_plane(points: &[DVec3], tree: &Tree) -> (f64, f64) {
 
 /// For each point off the midline, the one that mirrors it.
 pub fn twins(points: &[DVec3], tree: &Tree) -> Vec<Option<usize>> {
-    let mut twins = vec![None; points.len()];
+    let (levels, mut twins) = (levels(points, tree), vec![None; points.len()]);
     // Parents first, so that twins can be told from their neighbours by having twin parents.
     for (point, parent) in tree.edges() {
         if twins[point].is_some() || Side::of(points[point]) == Side::Middle {
             continue;
         }
-        let miss = |other: &usize| points[*other].distance(points[point] * MIRROR);
-        let is_opposite = |&other: &usize| twins[other].is_none() && points[other].x * points[point].x < 0.0;
-        let kin = tree.children(twins[parent].unwrap_or(parent)).iter().copied().filter(is_opposite);
-        let anywhere =
-            || Some(nearest_image(points, tree, point).0).filter(|other| is_opposite(other) && miss(other) < MIDLINE);
-        if let Some(twin) =
-            kin.min_by(|a, b| miss(a).total_cmp(&miss(b))).filter(|twin| miss(twin) < TWIN_REACH).or_else(anywhere)
-        {
+        let (level, image) = (&levels[tree.depth(point)], points[point] * MIRROR);
+        let is_opposite = |other: usize| twins[other].is_none() && points[other].x * points[point].x < 0.0;
+        let is_kin = |other: usize| tree.parent(other) == twins[parent].or(Some(parent)) && is_opposite(other);
+        let anywhere = || level.nearest(image, MIDLINE, |_| true).filter(|&(other, _)| is_opposite(other));
+        if let Some((twin, _)) = level.nearest(image, TWIN_REACH, is_kin).or_else(anywhere) {
             (twins[point], twins[twin]) = (Some(twin), Some(point));
         }
     }
     twins
 }
 
-/// The point at the same depth that lies nearest to the mirror image of `point`, and how far off it is.
-fn nearest_image(points: &[DVec3], tree: &Tree, point: usize) -> (usize, f64) {
-    let misses = tree.level(point).iter().map(|&other| (other, points[other].distance(points[point] * MIRROR)));
-    misses.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((point, 0.0))
+/// The points at each depth of the tree. A point's twin is as deep as it is.
+fn levels(points: &[DVec3], tree: &Tree) -> Vec<Nearby> {
+    tree.levels().iter().map(|level| Nearby::new(level.iter().map(|&point| (point, points[point])))).collect()
 }

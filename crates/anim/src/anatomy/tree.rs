@@ -63,9 +63,9 @@ impl Tree {
         self.depths[index]
     }
 
-    /// The indices that are as deep as this one.
-    pub fn level(&self, index: usize) -> &[usize] {
-        &self.levels[self.depths[index]]
+    /// The indices at each depth.
+    pub fn levels(&self) -> &[Vec<usize>] {
+        &self.levels
     }
 
     pub fn is_leaf(&self, index: usize) -> bool {
