@@ -70,7 +70,12 @@ pub fn run(args: Args) -> Result<Outcome> {
         Target::Log => {
             for (caption, reel) in &reels {
                 print::line(format_args!("{caption}, {}, {:.2} s", print::count(reel.frames, "frame"), reel.duration));
-                let plot = Plot::new(reel, 0.0, camera, Palette { colours: Colours::None, ..palette });
+                let plot = Plot::new(
+                    reel,
+                    0.0,
+                    camera.matching(&reels[0].1, reel),
+                    Palette { colours: Colours::None, ..palette },
+                );
                 plot.strip(args.frames.into()).iter().for_each(print::line);
             }
         }

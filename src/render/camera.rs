@@ -99,6 +99,12 @@ impl Camera {
         self.pan += Vec2::new(right, down) / self.zoom;
     }
 
+    /// The camera for `reel` that looks along the same direction of the world as this one does at `first`. Panes
+    /// that went each by its own rig's facing would hide that one of them is turned.
+    pub fn matching(self, first: &Reel, reel: &Reel) -> Self {
+        Self { yaw: self.yaw + reel.stage.heading() - first.stage.heading(), ..self }
+    }
+
     pub(super) fn lens(&self, reel: &Reel, moment: Moment, framing: Framing, size: Vec2) -> Lens {
         let radius = framing.radii[usize::from(self.follows)] + MARGIN;
         let height = framing.top - framing.bottom + 2.0 * MARGIN;

@@ -124,7 +124,8 @@ impl<'a> Player<'a> {
         let Self { colouring, shows_mesh, shows_trails, .. } = *self;
         for (index, (pane, (name, reel))) in panes.zip(self.reels).enumerate() {
             let [title, picture] = pane.layout(&Layout::vertical([1.into(), Constraint::Fill(1)]));
-            let plot = Plot::new(reel, reel.looped(self.clock), self.camera, self.palette);
+            let plot =
+                Plot::new(reel, reel.looped(self.clock), self.camera.matching(&self.reels[0].1, reel), self.palette);
             let plot = Plot { framing, colouring, shows_mesh, shows_trails, ..plot };
             let position = format!("{}/{}  ", reel.frame_at(plot.time), reel.frames - 1);
             frame.render_widget(Line::from(vec![format!("{position:>11}").into(), name.as_str().bold()]), title);

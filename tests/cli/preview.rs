@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use glam::{DVec4, Vec2};
+use glam::{DVec3, DVec4, Vec2};
 use image::{ImageFormat, Rgb, RgbImage};
 use rigline_scene::{Attribute, Image, Texture, TextureSlot};
 
@@ -143,4 +143,24 @@ fn it_plays_in_a_terminal_and_gives_it_back_on_a_key_or_a_signal() {
         assert_eq!(child.wait().unwrap().success(), signal.is_none());
         assert_eq!(modes(), before);
     }
+}
+
+#[test]
+fn files_side_by_side_are_seen_from_one_direction() {
+    let scratch = Scratch::new();
+    let turned = |yaw| {
+        glb(rigline_testing::placed(rigline_testing::fixture("humanoid"), yaw, DVec3::ONE, DVec3::ZERO).into_raw())
+    };
+    scratch.write("ahead.glb", turned(0.0)).write("aside.glb", turned(std::f64::consts::FRAC_PI_2));
+    let last_row = |files_and_view: &str| {
+        scratch.run(&format!("preview {files_and_view} --skeleton --size 120 -o rows.png")).exits(0);
+        let rows = picture(&scratch, "rows.png");
+        // Below the caption.
+        image::imageops::crop_imm(&rows, 0, rows.height() - 100, 120, 100).to_image()
+    };
+    let differing =
+        |a: &RgbImage, b: &RgbImage| a.pixels().zip(b.pixels()).filter(|(a, b)| a[0].abs_diff(b[0]) > 60).count();
+    let beside = last_row("ahead.glb aside.glb --view front");
+    assert!(differing(&beside, &last_row("ahead.glb --view side")) < 10);
+    assert!(differing(&beside, &last_row("aside.glb --view front")) > 100);
 }

@@ -30,7 +30,11 @@ impl Gallery<'_> {
         let blank = self.blank(columns, rows)?;
         let shots = self.reels.iter().map(|(name, reel)| {
             let time = |probe: usize| reel.duration.min(seconds) * probe as f64 / FITTED as f64;
-            (name, reel, Shot::fitted(reel, self.camera, self.size, &(0..=FITTED).map(time).collect::<Vec<_>>()))
+            (
+                name,
+                reel,
+                Shot::fitted(reel, self.camera_for(reel), self.size, &(0..=FITTED).map(time).collect::<Vec<_>>()),
+            )
         });
         let shots: Vec<_> = shots.collect();
         let draw = |frame: usize| {

@@ -37,7 +37,7 @@ impl Gallery<'_> {
         for (row, (name, reel)) in self.reels.iter().enumerate() {
             let frames = reel.spread(count);
             let times: Vec<f64> = frames.iter().map(|&frame| reel.time_of(frame)).collect();
-            let shot = Shot::fitted(reel, self.camera, self.size, &times);
+            let shot = Shot::fitted(reel, self.camera_for(reel), self.size, &times);
             let pictures: Vec<RgbImage> = times.par_iter().map(|&time| shot.take(time)).collect();
             for (column, (mut picture, frame)) in pictures.into_iter().zip(frames).enumerate() {
                 if reel.frames > 1 {
@@ -50,6 +50,10 @@ impl Gallery<'_> {
         let mut bytes = Cursor::new(Vec::new());
         sheet.write_to(&mut bytes, ImageFormat::Png).map_err(cannot_encode)?;
         Ok(bytes.into_inner())
+    }
+
+    fn camera_for(&self, reel: &Reel) -> Camera {
+        self.camera.matching(&self.reels[0].1, reel)
     }
 
     fn blank(&self, columns: usize, rows: usize) -> Result<RgbImage> {

@@ -104,6 +104,12 @@ impl Stage {
         DAffine3::from_mat3(turn) * DAffine3::from_translation(-DVec3::from(self.origin))
     }
 
+    /// The angle about the vertical from the world's +Z to the stage's, which is the way that the rig faces.
+    pub(in crate::render) fn heading(&self) -> f32 {
+        let forward = glam::Mat3::from_cols_array(&self.map[0]).row(2);
+        forward.x.atan2(forward.z)
+    }
+
     pub(super) fn to_world(&self, place: Vec3) -> DVec3 {
         self.map().inverse().transform_point3(place.as_dvec3())
     }
