@@ -14,8 +14,12 @@ pub fn anatomy_file(asset: &Path) -> PathBuf {
     asset.with_added_extension("anatomy.yaml")
 }
 
-/// Those of the asset that `scene` was read from. There are none if it has no anatomy file.
+/// Those of the asset that `scene` was read from. Its anatomy file beats what a VRM states of itself.
 pub fn overrides(asset: &Path, scene: &Scene) -> Result<Overrides> {
+    Ok(super::vrm::with_stated(scene, from_file(asset, scene)?))
+}
+
+fn from_file(asset: &Path, scene: &Scene) -> Result<Overrides> {
     let path = anatomy_file(asset);
     if !path.exists() {
         return Ok(Overrides::default());

@@ -18,10 +18,23 @@ pub enum FileType {
     Usdc,
     Usdz,
     Bvh,
+    Vrm,
+    Vrma,
 }
 
 impl FileType {
-    const ALL: [Self; 8] = [Self::Glb, Self::Gltf, Self::Fbx, Self::Usd, Self::Usda, Self::Usdc, Self::Usdz, Self::Bvh];
+    const ALL: [Self; 10] = [
+        Self::Glb,
+        Self::Gltf,
+        Self::Fbx,
+        Self::Usd,
+        Self::Usda,
+        Self::Usdc,
+        Self::Usdz,
+        Self::Bvh,
+        Self::Vrm,
+        Self::Vrma,
+    ];
 
     /// By extension, in any letter case.
     pub fn of_path(path: &Path) -> Option<Self> {
@@ -48,12 +61,14 @@ impl FileType {
             Self::Usdc => "usdc",
             Self::Usdz => "usdz",
             Self::Bvh => "bvh",
+            Self::Vrm => "vrm",
+            Self::Vrma => "vrma",
         }
     }
 
     pub fn format(self) -> Format {
         match self {
-            Self::Glb | Self::Gltf => Format::Gltf,
+            Self::Glb | Self::Gltf | Self::Vrm | Self::Vrma => Format::Gltf,
             Self::Fbx => Format::Fbx,
             Self::Usd | Self::Usda | Self::Usdc | Self::Usdz => Format::Usd,
             Self::Bvh => Format::Bvh,

@@ -23,6 +23,7 @@ mod sniff;
 mod summary;
 mod textures;
 mod units;
+mod vrm;
 mod walk;
 mod warning;
 
@@ -36,5 +37,6 @@ pub use ownership::stays_inside;
 pub use save::{SaveOptions, save};
 pub use summary::Summary;
 pub use units::{SpaceChoice, Unit, Up};
+pub use vrm::with_expressions;
 pub use walk::{slashed, walk, walk_each};
 pub use warning::Warning;

@@ -66,7 +66,10 @@ fn export(scene: &Scene, path: &Path, options: &SaveOptions) -> Result<Saved> {
     let space = options.space.over(default_space(scene, format));
     let mut notes =
         if scene.source.format == Some(format) { Notes::default() } else { scene.source.remainder_losses.clone() };
-    let held = (format == Format::Bvh).then(|| held_by_bvh(scene, options.main_clip.as_deref())).transpose()?;
+    let held = match format {
+        Format::Bvh => Some(held_by_bvh(scene, options.main_clip.as_deref())?),
+        _ => super::vrm::holdable(scene, path, options)?,
+    };
     notes.append(held.as_ref().map(|held| held.notes.clone()).unwrap_or_default());
     let scene = held.as_ref().map_or(scene, |held| &held.scene);
     let fitted = textures::fit(scene, file_type, &mut notes)?;
@@ -130,7 +133,7 @@ fn encode_beside_others(
 
 fn encode(scene: &Scene, file_type: FileType, space: Space, stem: &str) -> rigline_scene::Result<Exported> {
     match file_type {
-        FileType::Glb => rigline_gltf::write(scene, Container::Glb, stem),
+        FileType::Glb | FileType::Vrm | FileType::Vrma => rigline_gltf::write(scene, Container::Glb, stem),
         FileType::Gltf => rigline_gltf::write(scene, Container::Json, stem),
         FileType::Fbx => rigline_fbx::write(scene, space),
         FileType::Usda => rigline_usd::write(scene, Encoding::Usda, space, stem),

@@ -129,7 +129,8 @@ impl Retargeting {
             return Err(Error::new("it has no clips to move", "name the animated file first, and the target second"));
         }
         let map = self.map.as_ref().map(|path| crate::retarget::read_map(path, &source, target)).transpose()?;
-        let mut moved = retarget(&source, target, &scene.clips, map.as_ref())?;
+        let bodies = |clips: &[Clip]| retarget(&source, target, clips, map.as_ref());
+        let mut moved = asset::with_expressions([&scene, target.scene], &scene.clips, bodies)?;
         for clip in &mut moved.clips {
             let stem = || from.file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
             clip.name = names.claim(&match &from.title {

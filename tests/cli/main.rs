@@ -36,3 +36,4 @@ mod train;
 mod tree;
 mod tune;
 mod unimate;
+mod vrm;

@@ -11,7 +11,11 @@ pub const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compress
 pub const QUANTISATION: &str = "KHR_mesh_quantization";
 pub const SPECULAR: &str = "KHR_materials_specular";
 pub const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
+pub const SPRING_BONE: &str = "VRMC_springBone";
 pub const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
+pub const VRM_0: &str = "VRM";
+pub const VRM_1: &str = "VRMC_vrm";
+pub const VRM_ANIMATION: &str = "VRMC_vrm_animation";
 pub const WEBP: &str = "EXT_texture_webp";
 
 pub fn is_compression(name: &str) -> bool {
@@ -28,6 +32,17 @@ pub fn stands_alone(name: &str) -> bool {
     let is_surface = ["KHR_materials_", "KHR_texture_", "EXT_texture_"].iter().any(|prefix| name.starts_with(prefix));
     let others = [ANIMATION_POINTER, "KHR_lights_punctual", "KHR_node_visibility", "KHR_xmp_json_ld"];
     (is_surface && name != "KHR_materials_variants") || others.contains(&name)
+}
+
+/// It stays right for as long as the nodes keep their indices.
+pub fn names_only_nodes(name: &str) -> bool {
+    [VRM_ANIMATION, SPRING_BONE, "VRMC_node_constraint", "VRMC_springBone_extended_collider"].contains(&name)
+}
+
+/// It is known to refer to no clip.
+pub fn ignores_clips(name: &str) -> bool {
+    let others = [VRM_0, INSTANCING, "KHR_materials_variants", "MSFT_lod"];
+    stands_alone(name) || name.starts_with("VRMC_") || others.contains(&name)
 }
 
 /// What the target of an animation channel points at.

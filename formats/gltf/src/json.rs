@@ -18,6 +18,11 @@ impl Element {
         Self { kind: "the document", index: None, fields }
     }
 
+    /// Its place in its list.
+    pub fn index(&self) -> usize {
+        self.index.unwrap_or(0)
+    }
+
     /// `fault` ends a sentence that starts with this element.
     pub fn error(&self, fault: impl std::fmt::Display) -> Error {
         let index = self.index.map(|index| format!(" {index}")).unwrap_or_default();

@@ -22,12 +22,14 @@ impl PartialEq for Origin {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Document {
     pub origin: Origin,
     /// Includes `asset`, `scenes`, `textures`, `samplers` and the lists of extensions.
     pub json: Object,
     pub counts: Counts,
+    /// In the source's order.
+    pub clip_names: Vec<String>,
     pub buffer: Object,
     pub pinned: Pinned,
     /// Whether Draco or meshopt data was decoded.
@@ -35,7 +37,7 @@ pub struct Document {
 }
 
 /// The lengths of the lists that kept JSON may point into.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Counts {
     pub nodes: usize,
     pub meshes: usize,
@@ -45,7 +47,7 @@ pub struct Counts {
 }
 
 /// Data that extensions may point at. It is written at its old index, so that they need not be understood.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Pinned {
     pub accessors: Vec<(usize, Array)>,
     pub views: Vec<(usize, Object, Vec<u8>)>,
@@ -109,6 +111,8 @@ pub struct Texture {
 #[derive(Debug)]
 pub struct Clip {
     pub origin: Origin,
+    /// Among the source's clips.
+    pub index: usize,
     pub json: Object,
     /// The channels that drive something other than a node's transform or weights.
     pub others: Vec<OtherChannel>,

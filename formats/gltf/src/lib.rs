@@ -12,6 +12,7 @@ mod json;
 mod kept;
 mod read;
 mod uri;
+pub mod vrm;
 mod write;
 
 pub use read::read;

@@ -235,7 +235,8 @@ impl Body {
         let source = asset::character(scene, &from.file).map_err(|error| error.in_file(&from.file))?;
         let target = Character::of(&self.scene, &self.overrides)?;
         let map = map.map(|file| crate::retarget::read_map(file, &source, &target)).transpose()?;
-        let mut moved = retarget(&source, &target, slice::from_ref(&scene.clips[clip]), map.as_ref())?;
+        let body = |clips: &[Clip]| retarget(&source, &target, clips, map.as_ref());
+        let mut moved = asset::with_expressions([scene, &self.scene], slice::from_ref(&scene.clips[clip]), body)?;
         notes.append(moved.notes);
         Ok(moved.clips.remove(0))
     }

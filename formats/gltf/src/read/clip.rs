@@ -72,7 +72,8 @@ pub fn read(
             others.push(kept::OtherChannel { channel: kept, interpolation, times: times.clone(), values });
         }
     }
-    clip.remainder = Remainder::new(kept::Clip { origin: origin.clone(), json: element.fields, others });
+    clip.remainder =
+        Remainder::new(kept::Clip { origin: origin.clone(), index: element.index(), json: element.fields, others });
     Ok(clip)
 }
 

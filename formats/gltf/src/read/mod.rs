@@ -17,7 +17,7 @@ use self::data::Data;
 use crate::{
     glb,
     json::{Element, Object},
-    kept,
+    kept, vrm,
 };
 
 /// Reads a `.glb` or a `.gltf`, whichever the bytes are.
@@ -52,8 +52,10 @@ pub fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Imported> {
     scene.source.format = Some(Format::Gltf);
     scene.source.remainder_losses = survey.losses(&scene, &root.fields);
     let (buffer, was_compressed) = (data.first_buffer, survey.is_compressed());
-    let document = kept::Document { origin, json: root.fields, counts, buffer, pinned, was_compressed };
+    let clip_names = scene.clips.iter().map(|clip| clip.name.clone()).collect();
+    let document = kept::Document { origin, json: root.fields, counts, clip_names, buffer, pinned, was_compressed };
     scene.remainder = Remainder::new(document);
+    vrm::joints(&scene).into_iter().for_each(|node| scene.nodes[node].is_joint = true);
     Ok(Imported { scene: Scene::new(scene, &mut notes)?, notes })
 }
 

@@ -33,24 +33,27 @@ pub fn start(writer: &Writer) -> Object {
     root
 }
 
-/// Lists the extensions that `root` uses, after dropping those that may point at something that is gone.
+/// Lists the extensions that `root` uses, after dropping each that no longer `stays` right. The `stale` ones have been
+/// dropped in places already.
 pub fn declare_extensions(
     root: &mut Object,
     kept: &kept::Document,
-    is_intact: bool,
+    stays: impl Fn(&str) -> bool,
+    stale: &BTreeSet<String>,
     also_required: &[&str],
     notes: &mut Notes,
 ) {
     let declared = |key| peek::<Vec<String>>(kept.json.get(key)).unwrap_or_default().into_iter();
     // An extension may be a bare declaration, with no object anywhere.
     let is_unknown = |name: &String| !extensions::is_encoding(name) && !extensions::stands_alone(name);
-    let mut used: BTreeSet<_> = declared("extensionsUsed").filter(|name| is_intact && is_unknown(name)).collect();
+    let mut used: BTreeSet<_> =
+        declared("extensionsUsed").filter(|name| stays(name) && is_unknown(name) && !stale.contains(name)).collect();
     let mut dropped = BTreeSet::new();
     walk(root, &mut |object| {
         let Some(all) = object.get_mut("extensions").and_then(Value::as_object_mut) else { return };
         let had = all.len();
         all.retain(|name, _| {
-            let stays = is_intact || extensions::stands_alone(name);
+            let stays = stays(name);
             if stays { &mut used } else { &mut dropped }.insert(name.clone());
             stays
         });

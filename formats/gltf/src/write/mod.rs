@@ -9,6 +9,7 @@ mod material;
 mod mesh;
 mod node;
 mod primitive;
+mod renumber;
 mod rig;
 mod texture;
 mod vertices;
@@ -18,7 +19,7 @@ use rigline_scene::{Exported, Notes, Properties, Result, Scene, SideFile};
 use serde_json::Value;
 
 use self::{buffer::Buffer, rig::Rig, texture::Textures};
-use crate::{glb, json::Object, kept, uri};
+use crate::{extensions, glb, json::Object, kept, uri};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Container {
@@ -61,6 +62,7 @@ pub fn write(scene: &Scene, container: Container, stem: &str) -> Result<Exported
     root.put_list("cameras", cameras);
     root.put_list("animations", clips);
     let (mut side_files, required) = textures.finish(&mut root);
+    let (places, has_nodes) = (renumber::new_places(&writer), scene.nodes.len() >= kept.counts.nodes);
     let Writer { buffer, mut notes, .. } = writer;
     let binary = buffer.finish(&mut root, &mut notes);
     let path = format!("{stem}.bin");
@@ -70,7 +72,10 @@ pub fn write(scene: &Scene, container: Container, stem: &str) -> Result<Exported
         buffer.put_some("uri", (container == Container::Json).then(|| uri::from_path(&path)));
         root.put_list("buffers", vec![buffer]);
     }
-    document::declare_extensions(&mut root, kept, is_intact, &required, &mut notes);
+    let stale = renumber::clips_in_extensions(&mut root, &places, &mut notes);
+    let stays =
+        |name: &str| is_intact || extensions::stands_alone(name) || (has_nodes && extensions::names_only_nodes(name));
+    document::declare_extensions(&mut root, kept, stays, &stale, &required, &mut notes);
 
     let root = Value::from(root);
     let bytes = match container {

@@ -1,9 +1,9 @@
 //! Skins, and the helper nodes that glTF's rules for them call for.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use glam::{DAffine3, DMat4};
-use rigline_scene::{Format, Scene, Skin, Skinning};
+use rigline_scene::{Format, Joint, Scene, Skin, Skinning};
 
 use super::{
     Put, Writer,
@@ -11,7 +11,12 @@ use super::{
     element,
     weights::{Coverage, coverage},
 };
-use crate::{array::Array, json::Object, kept};
+use crate::{
+    array::Array,
+    json::Object,
+    kept,
+    vrm::{self, Vrm, VrmKind},
+};
 
 /// How a mesh has to be written for one of its nodes.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -76,7 +81,9 @@ impl Rig {
                 writer.notes.add("dual-quaternion skinning becomes linear: glTF has no other kind", &skin.name);
             }
         }
-        adopt_loose_joints(scene, &mut drafts);
+        let keeps_bone_map = writer.is_intact || Vrm::of(scene).is_some_and(|vrm| vrm.kind == VrmKind::Animation);
+        let mapped = if keeps_bone_map { vrm::joints(scene) } else { BTreeSet::new() };
+        adopt_loose_joints(scene, &mapped, &mut drafts);
         for (index, node) in scene.nodes.iter().enumerate() {
             let Some((skin, mesh)) = node.skin.zip(node.mesh).filter(|(_, m)| coverages[*m] != Coverage::None) else {
                 continue;
@@ -132,13 +139,15 @@ impl Rig {
     }
 }
 
-/// Only a skin marks a node as a joint, so each joint without one joins its skeleton's skin, or a new one.
-fn adopt_loose_joints(scene: &Scene, drafts: &mut Vec<Draft>) {
+/// Only a skin or a VRM bone map marks a node as a joint. So each joint that has no skin and is not `mapped` joins its
+/// skeleton's skin, or a new one.
+fn adopt_loose_joints(scene: &Scene, mapped: &BTreeSet<usize>, drafts: &mut Vec<Draft>) {
     let mut hosts = vec![None; scene.nodes.len()];
     for (index, draft) in drafts.iter().enumerate().rev() {
         draft.joints.iter().filter(|&&joint| joint < scene.nodes.len()).for_each(|&joint| hosts[joint] = Some(index));
     }
-    for skeleton in scene.skeletons() {
+    let is_loose = |joint: &Joint| hosts[joint.node].is_none() && !mapped.contains(&joint.node);
+    for skeleton in scene.skeletons().into_iter().filter(|skeleton| skeleton.joints.iter().any(is_loose)) {
         let host = skeleton.joints.iter().find_map(|joint| hosts[joint.node]).unwrap_or_else(|| {
             drafts.push(Draft::default());
             drafts.len() - 1
@@ -149,7 +158,7 @@ fn adopt_loose_joints(scene: &Scene, drafts: &mut Vec<Draft>) {
             let own = joint.bind.map(|bind| bind * joint.rest.inverse()).filter(DAffine3::is_finite);
             let to_bind = own.or(joint.parent.map(|parent| moves[parent])).unwrap_or_default();
             moves.push(to_bind);
-            if hosts[joint.node].is_none() {
+            if is_loose(joint) {
                 let unbind = Some((to_bind * joint.rest).inverse()).filter(DAffine3::is_finite);
                 drafts[host].push(joint.node, unbind.unwrap_or_default());
             }

@@ -7,6 +7,7 @@ mod damage;
 mod encodings;
 mod file;
 mod independent;
+mod indices;
 mod keeping;
 mod materials;
 mod meshes;
