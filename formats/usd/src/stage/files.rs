@@ -12,9 +12,11 @@ use std::{
 use openusd::ar::{self, ResolvedPath};
 use rigline_scene::{Allowance, Error, Result, decode_text};
 
-use super::{binary, text};
+use super::{binary, materialx, text};
 use crate::layer::MAGIC;
 
+/// The formats that Pixar's library reads as layers only through a plug-in. Without it, the rest of a stage still opens.
+const PLUG_INS: [&str; 11] = ["mtlx", "abc", "drc", "fbx", "glb", "gltf", "obj", "ply", "sbsar", "spz", "stl"];
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 
 /// A path, and where to send its content.
@@ -94,6 +96,12 @@ impl Files {
     fn layer(&self, path: &str) -> Result<Arc<[u8]>> {
         let prepare = || {
             let bytes = self.load(path)?;
+            if path != self.root && needs_plug_in(path) {
+                let layer =
+                    has_extension(path, &["mtlx"]).then(|| materialx::to_usda(&decode_text(&bytes).ok()?)).flatten();
+                let layer = layer.ok_or_else(|| Error::invalid(format!("`{path}` is no layer")))?;
+                return Ok(text::normalise(&layer)?.into_bytes().into());
+            }
             let prepared = match bytes.starts_with(MAGIC) {
                 true => binary::check(&bytes).map(|mended| mended.map_or(bytes, Arc::from)),
                 false => {
@@ -117,7 +125,8 @@ impl Files {
             Err(error) => Some(error.clone()),
         };
         let is_binary = |layer: &Result<Arc<[u8]>>| layer.as_ref().is_ok_and(|bytes| bytes.starts_with(MAGIC));
-        let found = self.prepared.borrow().iter().filter(|(_, layer)| !is_binary(layer)).find_map(fault);
+        let is_text = |(path, layer): &(&String, &Result<Arc<[u8]>>)| !is_binary(layer) && !needs_plug_in(path);
+        let found = self.prepared.borrow().iter().filter(is_text).find_map(fault);
         found.unwrap_or_else(|| Error::invalid(format!("the USD data is damaged: {reason}")))
     }
 
@@ -133,6 +142,15 @@ impl Files {
         )
     }
 
+    /// The first MaterialX document that was read as a layer.
+    pub fn materialx_layer(&self) -> Option<String> {
+        let prepared = self.prepared.borrow();
+        prepared
+            .iter()
+            .find(|(path, layer)| layer.is_ok() && has_extension(path, &["mtlx"]))
+            .map(|(path, _)| path.clone())
+    }
+
     /// Composition does not report the layers of value clips.
     pub fn missing_layer(&self) -> Option<Error> {
         let loaded = self.loaded.borrow();
@@ -146,7 +164,7 @@ impl Files {
                 return self.identify(&format!("./{inside}"), &format!("{archive}/"));
             }
         }
-        let reference = reference.replace('\\', "/");
+        let reference = without_arguments(reference).replace('\\', "/");
         if reference.starts_with('/') || reference.split('/').next().is_some_and(|first| first.ends_with(':')) {
             return reference;
         }
@@ -164,9 +182,23 @@ impl Files {
     }
 }
 
+/// Arguments for a file's format may follow its path.
+fn without_arguments(path: &str) -> &str {
+    path.split_once(":SDF_FORMAT_ARGS:").map_or(path, |(file, _)| file)
+}
+
+pub fn has_extension(path: &str, among: &[&str]) -> bool {
+    without_arguments(path)
+        .rsplit_once('.')
+        .is_some_and(|(_, extension)| among.iter().any(|known| extension.eq_ignore_ascii_case(known)))
+}
+
 fn is_layer_name(path: &str) -> bool {
-    let extension = path.rsplit('.').next().unwrap_or_default();
-    ["usd", "usda", "usdc"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    has_extension(path, &["usd", "usda", "usdc"])
+}
+
+pub fn needs_plug_in(path: &str) -> bool {
+    has_extension(path, &PLUG_INS)
 }
 
 fn normalise(path: &str) -> String {
@@ -219,6 +251,9 @@ impl ar::Resolver for SharedFiles {
 
     fn resolve(&self, asset_path: &str) -> Option<ResolvedPath> {
         let path = self.0.enter(Some(asset_path).filter(|path| !path.is_empty())?).ok()?;
+        if needs_plug_in(&path) {
+            self.0.layer(&path).ok()?;
+        }
         let is_binary = self.0.load(&path).ok()?.starts_with(MAGIC);
         Some(ResolvedPath::new(path + SUFFIXES[usize::from(is_binary)]))
     }

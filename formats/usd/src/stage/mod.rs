@@ -2,6 +2,7 @@
 
 mod binary;
 mod files;
+mod materialx;
 mod names;
 mod prim;
 mod text;
@@ -10,7 +11,7 @@ mod value;
 
 use std::{
     cell::{Cell, RefCell},
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     fmt::Display,
     rc::Rc,
     sync::{Arc, mpsc},
@@ -20,12 +21,13 @@ use std::{
 use openusd::{pcp, sdf, usd};
 use rigline_scene::{Error, Notes, Properties, Resolver, Result};
 
-use files::{Files, Request, SharedFiles};
+use files::{Files, Request, SharedFiles, has_extension, needs_plug_in};
 pub use prim::{Prim, Prims};
 pub use value::{Attribute, Value};
 
 /// `openusd` recurses as deep as prims nest.
 const STACK_BYTES: usize = 64 << 20;
+const MATERIALX_IS_READ: &str = "MaterialX materials keep only the inputs that UsdPreviewSurface has too";
 const MEND_REFERENCE: &str = "mend the reference in the program that made the file";
 
 pub struct Stage {
@@ -96,7 +98,8 @@ impl Stage {
             // An arc that an ancestor brought in need have nothing to say about this prim.
             let is_own = |node: &&pcp::Node| usize::from(node.namespace_depth()) == parent.path().prim_element_count();
             for node in parent.children().iter().map(|&child| graph.node(child)).filter(is_own) {
-                if matches!(node.arc(), pcp::ArcType::Reference | pcp::ArcType::Payload) && is_void(&graph, node) {
+                let is_reference = matches!(node.arc(), pcp::ArcType::Reference | pcp::ArcType::Payload);
+                if is_reference && is_void(&graph, node) && !node.path().as_str().starts_with(materialx::TOP) {
                     let cause = format!("`{}` refers to `{}`, which does not exist", prim.path(), node.path());
                     self.dangling.borrow_mut().get_or_insert(Error::new(cause, MEND_REFERENCE));
                 }
@@ -106,8 +109,20 @@ impl Stage {
 
     pub fn check_composition(&self, notes: &mut Notes) -> Result<()> {
         use pcp::Error as Fault;
+        let mut said = HashSet::new();
+        if let Some(file) = self.files.materialx_layer().filter(|_| !notes.mention(MATERIALX_IS_READ)) {
+            notes.add(MATERIALX_IS_READ, &file);
+        }
+        let earlier = notes.clone();
         for fault in self.inner.composition_errors() {
+            if let Some((message, file)) = self.harmless(&fault) {
+                if !earlier.mention(message) && said.insert(file.to_owned()) {
+                    notes.add(message, file);
+                }
+                continue;
+            }
             return Err(match &fault {
+                Fault::UnresolvedSublayer { asset_path, .. } if asset_path.is_empty() => continue,
                 Fault::ArcCycle(_) | Fault::SublayerCycle { .. } => {
                     Error::new(format!("the references form a cycle: {fault}"), "remove one of them")
                 }
@@ -132,6 +147,25 @@ impl Stage {
             });
         }
         self.has_value_clips.get().then(|| self.files.missing_layer()).flatten().map_or(Ok(()), Err)
+    }
+
+    /// The warning and the file for a fault that leaves the rest of the stage as it is meant to be.
+    fn harmless<'e>(&self, fault: &'e pcp::Error) -> Option<(&'static str, &'e str)> {
+        let (file, site) = match fault {
+            pcp::Error::UnresolvedLayer { asset_path, site_path, .. } => (asset_path, Some(site_path)),
+            pcp::Error::UnresolvedSublayer { asset_path, .. } => (asset_path, None),
+            pcp::Error::UnresolvedPrimPath { prim_path, .. } if prim_path.as_str().starts_with(materialx::TOP) => {
+                return Some(("a MaterialX file lacks a part that the stage refers to", prim_path.as_str()));
+            }
+            _ => return None,
+        };
+        let type_name = site.and_then(|site| self.inner.prim(site.clone()).type_name().ok().flatten());
+        let is_shading = type_name.is_some_and(|name| ["Material", "Shader", "NodeGraph"].contains(&name.as_str()));
+        if is_shading || has_extension(file, &["mtlx"]) {
+            Some(("materials are left out, as their file is missing or cannot be read", file))
+        } else {
+            needs_plug_in(file).then_some(("a layer that USD reads only through a plug-in is left out", file))
+        }
     }
 
     pub fn metadata(&self, key: &str) -> Option<Value> {

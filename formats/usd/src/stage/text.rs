@@ -1,6 +1,6 @@
 //! Rewrites a text layer into the subset that `openusd` reads correctly. Every line keeps its number.
 //!
-//! That crate's parser refuses `.5`, `5.`, `//` comments and arrays of unsigned integers, leaves escapes in strings,
+//! That crate's parser refuses `.5`, `5.`, `//` comments, some types and some metadata, leaves escapes in strings,
 //! fills a short tuple with whatever is in memory, and recurses without a limit.
 
 use std::{borrow::Cow, mem};
@@ -13,6 +13,16 @@ use crate::{deepest_path, too_deep};
 
 /// Characters that a string may hold, and the Unicode non-characters that carry them through the parser.
 const STAND_INS: [(char, char); 4] = [('"', '\u{fdd0}'), ('\\', '\u{fdd1}'), ('\n', '\u{fdd2}'), ('\r', '\u{fdd3}')];
+
+/// Metadata that the parser refuses, and that says nothing of what a scene holds.
+const UNUSED_METADATA: [&str; 6] = [
+    "colorConfiguration",
+    "inactiveIds",
+    "prefixSubstitutions",
+    "suffixSubstitutions",
+    "symmetryArguments",
+    "symmetryFunction",
+];
 
 /// Undoes [`STAND_INS`] in a string that came out of a layer.
 pub fn restore(text: &str) -> String {
@@ -59,6 +69,8 @@ struct Scanner<'a> {
     in_tuple: usize,
     /// Nothing but a type has come since `def`, `over` or `class`.
     awaits_prim_name: bool,
+    /// Where in `out` some unused metadata began, and at what depth.
+    unused: Option<(usize, usize)>,
 }
 
 impl<'a> Scanner<'a> {
@@ -124,18 +136,27 @@ impl<'a> Scanner<'a> {
     fn word(&mut self) {
         let word = self.take_while(|c| c.is_alphanumeric() || c == '_' || c == ':');
         self.awaits_prim_name |= matches!(word, "def" | "over" | "class");
+        // A type is followed by a name, and a name by `=`, `.` or a new line.
+        let is_type = self.rest.trim_start_matches([' ', '\t', '[', ']']).starts_with(|c: char| !"=.(\n".contains(c));
         if matches!(word, "inf" | "nan") {
             self.in_tuple += 1;
         } else {
             self.in_tuple = 0;
-            // A type is followed by a name, and a name by `=`, `.` or a new line.
-            if self.rest.trim_start_matches([' ', '\t', '[', ']']).starts_with(|c: char| !"=.(\n".contains(c)) {
+            if is_type {
                 self.width = tuple_width(word);
             }
+        }
+        if UNUSED_METADATA.contains(&word) && self.unused.is_none() {
+            // An attribute or a dictionary's entry of that name has a type before it.
+            let start = self.out.rfind(['\n', '(', ';']).map_or(0, |at| at + 1);
+            let is_key = ["", "add", "append", "delete", "prepend", "reorder"].contains(&self.out[start..].trim());
+            self.unused = is_key.then_some((start, self.depth));
         }
         let is_unsigned_array = matches!(word, "uint" | "uint64") && self.rest.starts_with("[]");
         match word {
             _ if is_unsigned_array => self.out += "int64",
+            "pathExpression" if is_type => self.out += "string",
+            "config" | "varying" if is_type => {}
             _ if word.is_ascii() => self.out += word,
             // Property names may be in any script, which the parser does not know.
             _ => {
@@ -145,6 +166,10 @@ impl<'a> Scanner<'a> {
     }
 
     fn punctuation(&mut self, mark: char) -> Result<()> {
+        if let Some((start, _)) = self.unused.take_if(|(_, depth)| *depth == self.depth && "\n;)".contains(mark)) {
+            let lines = self.out.split_off(start).matches('\n').count();
+            self.out += &"\n".repeat(lines);
+        }
         match mark {
             '(' | '[' | '{' if self.depth > self.deepest => return Err(too_deep()),
             '(' | '[' | '{' => (self.depth, self.in_tuple) = (self.depth + 1, 0),

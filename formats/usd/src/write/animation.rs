@@ -20,6 +20,7 @@ use crate::{
 
 impl Writer<'_> {
     pub fn write_clips(&mut self) -> Vec<ClipRecord> {
+        let skel_roots = self.skel_roots();
         let (clips, mut root) = (&self.scene.clips, std::mem::take(&mut self.root));
         // A stage has one rate. Other clips keep their timing, on time codes that need not be whole.
         let rate = clips.first().map_or(Clip::DEFAULT_FRAME_RATE, Clip::rate);
@@ -31,12 +32,15 @@ impl Writer<'_> {
         let moved: Vec<usize> = (0..self.paths.len()).filter(is_moved).collect();
         if clips.is_empty() {
             self.write_clip(&Motion::new(&Clip::default()), "rest", rate, &[], &mut root);
+            self.write_extents(&skel_roots, &Clip::default(), rate, &mut root);
         }
         for (motion, name) in self.motions.iter().zip(&names) {
             self.note_renamed(&motion.clip.name);
             self.note_resampling(motion.clip);
             let mut variant = Prim::default();
-            self.write_clip(motion, name, rate, &moved, if has_variants { &mut variant } else { &mut root });
+            let holder = if has_variants { &mut variant } else { &mut root };
+            self.write_clip(motion, name, rate, &moved, holder);
+            self.write_extents(&skel_roots, motion.clip, rate, holder);
             if has_variants {
                 let mut variant = variant.into_children().pop().unwrap_or_default();
                 variant.name = name.clone();

@@ -7,6 +7,7 @@ mod animation;
 mod binding;
 mod camera;
 mod clock;
+mod extent;
 mod joints;
 mod material;
 mod merge;

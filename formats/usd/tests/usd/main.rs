@@ -7,6 +7,7 @@ mod clips;
 mod composition;
 mod damage;
 mod geometry;
+mod plugins;
 mod random;
 mod rigs;
 mod scenes;

@@ -111,3 +111,33 @@ fn depth_has_a_limit() {
     let error = rigline_usd::write(&chain(2501), Encoding::Usdc, Space::STANDARD, "a").unwrap_err();
     assert!(error.cause.contains("2500 levels"));
 }
+
+#[test]
+fn the_skel_roots_extent_holds_skins_props_and_blend_shapes_on_every_frame() {
+    let mut raw = arm();
+    raw.nodes.push(Node { mesh: Some(1), weights: vec![1.0], ..at("crate", None, [-9.0, 0.0, 0.0]) });
+    let offsets = ShapeOffsets { vertices: vec![0], positions: vec![glam::Vec3::Z * 7.0], normals: Vec::new() };
+    let surfaces = vec![Surface { shapes: vec![offsets], ..triangle([None; 3]) }];
+    raw.meshes.push(Mesh { surfaces, shapes: vec![BlendShape::default()], ..Mesh::default() });
+    raw.clips[0].tracks.push(Track::new(
+        0,
+        Channel::Translation(Curve::linear([0.0, 1.0].into(), vec![DVec3::ZERO, DVec3::Y * 20.0])),
+    ));
+    let scene = checked(raw);
+    let text = as_text(&scene);
+    let numbers = |line: &str| -> Vec<f64> {
+        line.split(['(', ')', ',', ']']).skip(1).filter_map(|n| n.trim().parse().ok()).collect()
+    };
+    let samples = text.split_once("extent.timeSamples = {").unwrap().1.split('}').next().unwrap();
+    let rows: Vec<&str> = samples.lines().filter(|line| line.contains(':')).collect();
+    assert!(rows.len() > 10);
+    for row in rows {
+        let (code, extent) = row.split_once(':').unwrap();
+        let moment = Some((0, code.trim().parse::<f64>().unwrap() / scene.clips[0].rate() - scene.clips[0].start));
+        let [low, high] = [0, 3].map(|at| DVec3::from_slice(&numbers(extent)[at..]));
+        let points = [crate::points(&scene, "body", moment), crate::points(&scene, "crate", moment)].concat();
+        let [least, most] = [DVec3::min, DVec3::max].map(|pick| points.iter().copied().reduce(pick).unwrap());
+        assert!((least - low).min_element() > -1e-4 && (high - most).min_element() > -1e-4, "{row}");
+        assert!(low.distance(least) < 2.0 && high.distance(most) < 2.0, "{row}");
+    }
+}

@@ -96,3 +96,25 @@ fn a_stage_with_no_unit_is_in_centimetres_and_says_so() {
     assert_near(scene.nodes[0].rest.translation, [0.005, 0.02, -0.025]);
     assert!(notes.mention("metersPerUnit"));
 }
+
+#[test]
+fn what_pixars_parser_takes_and_a_scene_does_not_need_is_passed_over() {
+    let body = r#"def Xform "a" (
+        prepend inactiveIds = [1,
+            2]
+        symmetryArguments = {int axis = 1}
+        prefixSubstitutions = {"l_": "r_"}
+        kind = "group"
+        references = @b.usda:SDF_FORMAT_ARGS:format=usda@</b>
+        symmetryFunction = mirror) {
+        uniform pathExpression collection:lit:membershipExpression = "/a//"
+        varying rel friend
+        custom int config = 1
+        custom int inactiveIds = 2
+    }"#;
+    let root = layer("colorConfiguration = @studio.ocio@\nsubLayers = [@@]", body);
+    let other = layer("", "def \"b\" { def Xform \"c\" {} }");
+    let scene = try_read(&[("root.usda", root.as_bytes()), ("b.usda", other.as_bytes())]).unwrap().scene;
+    let properties = &scene.nodes[0].properties;
+    assert!(scene.nodes.len() == 2 && properties["config"] == 1 && properties["inactiveIds"] == 2);
+}
