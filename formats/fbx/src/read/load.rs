@@ -18,13 +18,18 @@ pub fn load(bytes: &[u8], notes: &mut Notes) -> Result<SceneRoot> {
         text = Cow::Owned(text.replace('\r', "\n"));
     }
     let sections = sections(&text)?;
-    if let Some(missing) = ["Objects", "Connections"].into_iter().find(|name| !sections.contains(name)) {
+    // Before version 6, the models stand at the top level.
+    let is_old = (1..6).any(|version| text.trim_start().starts_with(&format!("; FBX {version}.")));
+    if let Some(missing) = ["Objects", "Connections"].into_iter().find(|name| !is_old && !sections.contains(name)) {
         return Err(match text.contains("FBX") {
             true => Error::truncated(format!("it has no `{missing}` section")),
             false => Error::new("it is not an FBX file", "check that its extension matches its content"),
         });
     }
     let file = parse(text.as_bytes())?;
+    if is_old && file.nodes.len() < 2 {
+        return Err(Error::truncated("it has no `Model` section"));
+    }
     if file.metadata.version < 7000 && !sections.contains(&"Takes") {
         notes.add("the file ends without the `Takes` section that holds its animation, so it may be truncated", "");
     }
@@ -92,7 +97,10 @@ fn sections(text: &str) -> Result<Vec<&str>> {
             b'"' => after.split_once('"').map_or("", |(_, next)| next),
             b'{' => {
                 if depth == 0 {
-                    names.extend(before.trim_end().trim_end_matches(':').split_whitespace().next_back());
+                    // Only an old file's models have a quoted name before their brace.
+                    names.push(
+                        before.trim_end().trim_end_matches(':').split_whitespace().next_back().unwrap_or("Model"),
+                    );
                 }
                 depth += 1;
                 after

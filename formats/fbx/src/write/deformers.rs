@@ -1,11 +1,10 @@
-//! Skins, bind poses and blend shapes.
-
-use std::collections::{BTreeMap, HashSet};
+//! Skins and blend shapes.
 
 use glam::{DAffine3, Vec3};
-use rigline_scene::{Mesh, Node, RawScene, Scene, Skin, Skinning};
+use rigline_scene::{Mesh, Node, Scene, Skin, Skinning};
 
 use super::{
+    bind_pose::bound,
     document::{Document, Id},
     geometry::{doubles, numbered},
     properties::Props,
@@ -28,7 +27,7 @@ pub fn armatures(scene: &Scene) -> Vec<DAffine3> {
 pub fn write_skin(
     skin: &Skin,
     mesh: &Mesh,
-    [geometry, model]: [Id; 2],
+    geometry: Id,
     models: &[Option<Id>],
     armatures: &[DAffine3],
     document: &mut Document,
@@ -52,22 +51,6 @@ pub fn write_skin(
         document.connect(cluster, deformer);
         models[joint].into_iter().for_each(|model| document.connect(model, cluster));
     }
-    write_pose(skin, Some(model), models, document);
-}
-
-/// For the skins that no mesh uses.
-pub fn write_lone_bind_poses(scene: &RawScene, models: &[Option<Id>], document: &mut Document) {
-    let used: HashSet<usize> = scene.nodes.iter().filter_map(|node| node.mesh.and(node.skin)).collect();
-    for (_, skin) in
-        scene.skins.iter().enumerate().filter(|(index, skin)| !used.contains(index) && !skin.joints.is_empty())
-    {
-        write_pose(skin, None, models, document);
-    }
-}
-
-/// A joint's world matrix in the bind pose. One that was bound with no size has none to give.
-fn bound(unbind: DAffine3) -> DAffine3 {
-    Some(unbind.inverse()).filter(DAffine3::is_finite).unwrap_or_default()
 }
 
 fn skinning(deformer: Record, skin: &Skin, mesh: &Mesh) -> Record {
@@ -104,18 +87,6 @@ fn clusters(skin: &Skin, mesh: &Mesh) -> Vec<(Vec<i32>, Vec<f64>)> {
         }
     }
     clusters
-}
-
-fn write_pose(skin: &Skin, mesh: Option<Id>, models: &[Option<Id>], document: &mut Document) {
-    let joints = skin.joints.iter().zip(&skin.inverse_binds);
-    let joints = joints.filter_map(|(&joint, &unbind)| Some((models[joint]?, bound(unbind))));
-    let matrices: BTreeMap<Id, DAffine3> = mesh.map(|mesh| (mesh, skin.mesh_bind)).into_iter().chain(joints).collect();
-    document.add(("Pose", "Pose", "BindPose"), "BindPose", |pose| {
-        let pose = pose.field("Type", "BindPose").field("Version", 100).field("NbPoseNodes", matrices.len() as i32);
-        pose.children(
-            matrices.into_iter().map(|(id, matrix)| Record::new("PoseNode").field("Node", id).field("Matrix", matrix)),
-        )
-    });
 }
 
 /// Returns the channel of each shape.

@@ -31,7 +31,7 @@ pub fn write(
         document.connect(*id, model);
         slots.iter().for_each(|&material| document.connect(materials.id(material), model));
         if let Some(skin) = node.skin {
-            deformers::write_skin(&scene.skins[skin], mesh, [*id, model], models, armatures, document);
+            deformers::write_skin(&scene.skins[skin], mesh, *id, models, armatures, document);
         }
         channels[index] = deformers::write_shapes(node, mesh, *id, document);
     }

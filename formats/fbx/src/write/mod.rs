@@ -1,5 +1,7 @@
 //! A scene to binary FBX 7.4.
 
+mod bind_pose;
+mod bind_size;
 mod deformers;
 mod document;
 mod geometry;
@@ -12,7 +14,7 @@ mod properties;
 mod record;
 mod takes;
 
-use rigline_scene::{Exported, Result, Scene, Space};
+use rigline_scene::{Exported, Format, Result, Scene, Space};
 
 use self::document::Document;
 use crate::{cameras, inherit};
@@ -20,16 +22,21 @@ use crate::{cameras, inherit};
 /// `space` is the unit and axes of the file to write. Textures are embedded, so there are no side files.
 pub fn write(scene: &Scene, space: Space) -> Result<Exported> {
     let mut document = Document::default();
-    let placed = scene.in_space(space);
+    let mut placed = scene.in_space(space);
+    // An FBX file's own transforms stay as they are.
+    if scene.source.format != Some(Format::Fbx) {
+        placed = bind_size::apply_tiny_scales(placed, &mut document.notes)?;
+    }
     let armatures = deformers::armatures(&placed);
     let mut raw = prepare::prepare(placed, space, &mut document.notes);
     cameras::aim_along_x(&mut raw);
+    let bind_poses = bind_pose::gather(&raw);
     let is_spent = inherit::restore(&mut raw, scene.order());
 
     let models = models::write(&raw, &is_spent, space, &mut document);
     let materials = materials::write(&raw, &mut document);
     let channels = geometry::write(&raw, &models, &armatures, &materials, &mut document);
-    deformers::write_lone_bind_poses(&raw, &models, &mut document);
+    bind_poses.iter().for_each(|pose| bind_pose::write(pose, &models, &mut document));
     let takes = takes::write(&raw, &models, &channels, &mut document)?;
 
     let mut records = header::records(&raw, space, &takes, &mut document.notes);

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use glam::{DAffine3, DVec3};
 use rigline_scene::{Channel, Format, Node, Notes, RawScene, Remainder, Scene, Space, UniqueNames};
 use serde_json::Value;
 
+use super::bind_size;
 use crate::placement::Placement;
 
 /// `scene` is already in `space`. Its nodes keep their indices, and any new ones follow.
@@ -17,8 +17,9 @@ pub fn prepare(scene: Scene, space: Space, notes: &mut Notes) -> RawScene {
     name_everything(&mut raw, notes);
     declare_animated_properties(&mut raw);
     if raw.source.format != Some(Format::Fbx) {
-        resize_bind_poses(&mut raw, &rest, notes);
+        bind_size::match_rest(&mut raw, &rest, notes);
     }
+    bind_size::keep_invertible(&mut raw, notes);
     let factor = raw.source.space.unit_metres / space.unit_metres;
     for node in &mut raw.nodes {
         if let Some(placement) = node.remainder.get::<Placement>() {
@@ -26,23 +27,6 @@ pub fn prepare(scene: Scene, space: Space, notes: &mut Notes) -> RawScene {
         }
     }
     raw
-}
-
-/// glTF and USD may bind a mesh and its joints at any common size. FBX importers build their skeleton from the bind
-/// pose, so it must have the size that the joints have at rest.
-fn resize_bind_poses(scene: &mut RawScene, rest: &[DAffine3], notes: &mut Notes) {
-    for skin in &mut scene.skins {
-        let growth = |(&joint, unbind): (&usize, &DAffine3)| (rest[joint] * *unbind).matrix3.determinant().abs().cbrt();
-        let mut growths: Vec<f64> = skin.joints.iter().zip(&skin.inverse_binds).map(growth).collect();
-        growths.sort_by(f64::total_cmp);
-        let median = growths.get(growths.len() / 2).filter(|growth| (1e-9..1e9).contains(*growth));
-        if let Some(&growth) = median.filter(|growth| (*growth - 1.0).abs() > 0.01) {
-            let resize = DAffine3::from_scale(DVec3::splat(growth));
-            skin.mesh_bind = resize * skin.mesh_bind;
-            skin.inverse_binds.iter_mut().for_each(|unbind| *unbind *= resize.inverse());
-            notes.add("a bind pose is resized to match its skeleton, which does not change the skinning", &skin.name);
-        }
-    }
 }
 
 fn note_unused(scene: &RawScene, notes: &mut Notes) {

@@ -76,3 +76,26 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_text_file_from_before_version_6_is_whole_without_the_later_sections() {
+    let text = r#"; FBX 5.8.0 project file
+FBXHeaderExtension:  {
+    FBXVersion: 5800
+}
+Model: "Model::tile" {
+    Version: 194
+    Type: "Mesh"
+    Vertices: 0,0,0,100,0,0,0,100,0
+    PolygonVertexIndex: 0,1,-3
+    MaterialAssignation: "AllSame"
+}
+Takes:  {
+    Current: ""
+}
+"#;
+    crate::assert_near(crate::vertices(&read(text).scene, "tile", None)[1], [1.0, 0.0, 0.0]);
+    for end in ["Model:", "Vertices"] {
+        assert!(refusal(&text[..text.find(end).unwrap()]).contains("truncated"));
+    }
+}

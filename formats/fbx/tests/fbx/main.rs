@@ -1,6 +1,7 @@
 //! Text files written here are read, and scenes built here are written and read back.
 
 mod bad_input;
+mod bind_poses;
 mod build;
 mod field;
 mod meshes;
@@ -19,6 +20,7 @@ fn read(bytes: impl AsRef<[u8]>) -> Imported {
 
 fn write(scene: &Scene, space: Space) -> (Vec<u8>, Notes) {
     let exported = rigline_fbx::write(scene, space).expect("the scene can be written");
+    bind_poses::assert_valid(&exported.bytes);
     (exported.bytes, exported.notes)
 }
 

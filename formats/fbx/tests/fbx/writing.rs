@@ -146,6 +146,7 @@ fn instances_share_a_geometry_unless_they_deform() {
 fn a_joint_keeps_a_name_that_a_group_also_has() {
     let mut raw = character();
     (raw.nodes[0].name, raw.nodes[1].name, raw.skins[0].joints) = ("root".into(), "root".into(), vec![1, 1]);
+    raw.skins[0].inverse_binds[0] = raw.skins[0].inverse_binds[1];
     let copy = rewritten(&checked(raw));
     assert_eq!([&copy.nodes[0].name, &copy.nodes[1].name], ["root_1", "root"]);
 }
