@@ -1,5 +1,7 @@
 //! The models that can be pulled.
 
+use std::path::Path;
+
 use rigline_base::error::{Error, Result};
 
 pub struct Release {
@@ -56,7 +58,7 @@ pub const RELEASES: &[Release] = &[
     UNIMATE,
     Release {
         name: "unimate-v3",
-        about: "their later checkpoint",
+        about: "their later checkpoint, which they recommend",
         folder: "unimate_uniml3d_f60_v3/",
         revision: None,
         files: &[file("config.json"), file("dataset_stats.npy"), file("checkpoints/checkpoint_step_150000.pt")],
@@ -86,6 +88,11 @@ impl Release {
             let names: Vec<_> = RELEASES.iter().map(|release| release.name).collect();
             Error::usage(format!("no released model is called `{name}`"), format!("name one of {}", names.join(", ")))
         })
+    }
+
+    /// The release whose folder on the hub has the name of this one.
+    pub fn in_folder(folder: &Path) -> Option<&'static Self> {
+        RELEASES.iter().find(|release| !release.folder.is_empty() && folder.ends_with(release.folder))
     }
 
     /// Whether it makes motion, rather than serving one that does.

@@ -1,6 +1,6 @@
 //! Requests to the hub. Redirects are followed here, so that the token goes to the hub's own address and no other.
 
-use std::{io::Read, sync::Arc};
+use std::{io::Read, sync::Arc, time::Duration};
 
 use rigline_base::error::{Error, Result};
 use ureq::{
@@ -36,11 +36,15 @@ pub enum Failure {
     Missing(Error),
     /// Another try may go better.
     Passing(Error),
+    /// The hub asks for a pause before the next try.
+    Limited(Error, Duration),
     Lasting(Error),
 }
 
 impl From<Failure> for Error {
-    fn from((Failure::Missing(error) | Failure::Passing(error) | Failure::Lasting(error)): Failure) -> Self {
+    fn from(failure: Failure) -> Self {
+        let (Failure::Missing(error) | Failure::Passing(error) | Failure::Limited(error, _) | Failure::Lasting(error)) =
+            failure;
         error
     }
 }
@@ -135,18 +139,53 @@ impl Client {
             let remedy = "check the network, the proxy and HF_ENDPOINT";
             Failure::Passing(Error::new(format!("cannot reach {host}: {error}"), remedy))
         })?;
-        let error = |remedy| Error::new(format!("{host} answers {}", answer.status()), remedy);
-        match answer.status().as_u16() {
-            ..=399 => Ok(answer),
-            401 | 403 if self.token.is_some() => {
-                Err(Failure::Lasting(error("check that your token is valid and may read the model")))
+        if answer.status().as_u16() < 400 { Ok(answer) } else { Err(self.refusal(&answer, host)) }
+    }
+
+    fn refusal(&self, answer: &Response<Body>, host: &str) -> Failure {
+        let error = |why: &str, remedy: &str| Error::new(format!("{host} answers {}{why}", answer.status()), remedy);
+        let lasting = |why, remedy| Failure::Lasting(error(why, remedy));
+        match (answer.status().as_u16(), header(answer, "x-error-code"), pause(answer)) {
+            (_, Some("GatedRepo"), _) => lasting(
+                ", as the model is gated",
+                "ask for access on the model's page, and set HF_TOKEN to a token of that account",
+            ),
+            (_, Some("RepoNotFound"), _) => lasting(
+                ", as the model has been removed or made private",
+                "look for its new home, and pass a copy's folder to --model or set HF_ENDPOINT to a mirror",
+            ),
+            (401 | 403, ..) if self.token.is_some() => {
+                lasting("", "check that your token is valid and may read the model")
             }
-            401 | 403 => Err(Failure::Lasting(error("set HF_TOKEN to a token that may read the model"))),
-            404 => Err(Failure::Missing(error("check that the hub or mirror in use has the model"))),
-            408 | 429 | 500.. => Err(Failure::Passing(error("try again later"))),
-            _ => Err(Failure::Lasting(error("check the proxy and HF_ENDPOINT"))),
+            (401 | 403, ..) => lasting("", "set HF_TOKEN to a token that may read the model"),
+            (404, ..) => Failure::Missing(error("", "check that the hub or mirror in use has the model")),
+            (429 | 503, _, Some(pause)) => {
+                let why = format!(" and asks for a pause of {} s", pause.as_secs());
+                let remedy = if self.token.is_some() {
+                    "try again later"
+                } else {
+                    "try again later, or set HF_TOKEN for a higher limit"
+                };
+                Failure::Limited(error(&why, remedy), pause)
+            }
+            (408 | 429 | 500.., ..) => Failure::Passing(error("", "try again later")),
+            _ => lasting("", "check the proxy and HF_ENDPOINT"),
         }
     }
+}
+
+/// How long the hub asks to be left alone: `Retry-After: 55`, or `RateLimit: "resolvers";r=0;t=55`.
+fn pause(answer: &Response<Body>) -> Option<Duration> {
+    let reset = || {
+        let quotas = header(answer, "ratelimit").filter(|_| answer.status() == 429)?.split(',');
+        let field =
+            |quota: &str, name| quota.split(';').find_map(|part| part.trim().strip_prefix(name)?.parse::<u64>().ok());
+        quotas.filter(|quota| field(quota, "r=") == Some(0)).filter_map(|quota| field(quota, "t=")).max()
+    };
+    header(answer, "retry-after")
+        .and_then(|seconds| seconds.trim().parse().ok())
+        .or_else(reset)
+        .map(Duration::from_secs)
 }
 
 fn header<'a>(answer: &'a Response<Body>, name: &str) -> Option<&'a str> {

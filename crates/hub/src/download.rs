@@ -18,13 +18,29 @@ use super::{
 /// The pauses between tries that get no further.
 const PAUSES: [Duration; 3] = [Duration::from_millis(100), Duration::from_millis(400), Duration::from_millis(1600)];
 
+/// The hub counts requests in windows of five minutes. A pull waits out three of them, and no more.
+const MOST_WAITING: Duration = Duration::from_secs(15 * 60);
+const MOST_WAITS: usize = 5;
+
 /// Tries again after a passing failure, and for as long as `reached` grows.
-pub fn persist<T>(reached: impl Fn() -> u64, attempt: impl Fn() -> Result<T, Failure>) -> Result<T, Failure> {
-    let (mut furthest, mut pauses) = (reached(), PAUSES.iter());
+pub fn persist<T>(
+    reached: impl Fn() -> u64,
+    progress: &dyn Fn(Progress),
+    attempt: impl Fn() -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    let (mut furthest, mut pauses, mut waits) = (reached(), PAUSES.iter(), Vec::new());
     loop {
         match attempt() {
             Err(Failure::Passing(_)) if reached() > furthest => (furthest, pauses) = (reached(), PAUSES.iter()),
             Err(Failure::Passing(error)) => thread::sleep(*pauses.next().ok_or(Failure::Passing(error))?),
+            Err(Failure::Limited(_, pause))
+                if waits.len() < MOST_WAITS && pause <= MOST_WAITING - waits.iter().sum() =>
+            {
+                progress(Progress::Limited { seconds: pause.as_secs() });
+                // The pause is rounded down to whole seconds.
+                thread::sleep(pause + PAUSES[1]);
+                waits.push(pause);
+            }
             outcome => return outcome,
         }
     }
@@ -49,7 +65,7 @@ impl Download<'_> {
         let unwritable = |error| Error::io("write to the model cache", blob, &error);
         // What an earlier pull left may be the damaged part, so that earns a second try from the start.
         for _ in 0..if size_of(&part) > 0 { 2 } else { 1 } {
-            persist(|| size_of(&part), || self.extend(&part))?;
+            persist(|| size_of(&part), self.progress, || self.extend(&part))?;
             if self.is_at(&part)? {
                 return fs::rename(&part, blob).map_err(unwritable);
             }

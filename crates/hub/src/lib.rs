@@ -16,7 +16,7 @@ use std::path::PathBuf;
 
 pub use catalogue::{RELEASES, Release};
 pub use pull::pull;
-pub use verify::{Checked, verify};
+pub use verify::{Checked, Pins, verify};
 
 use rigline_base::error::{Error, Result};
 
@@ -38,6 +38,10 @@ pub enum Progress<'a> {
     /// Another process is downloading the same file.
     Waiting {
         file: &'a str,
+    },
+    /// The hub has asked for a pause.
+    Limited {
+        seconds: u64,
     },
     Downloading {
         file: &'a str,

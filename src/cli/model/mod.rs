@@ -7,6 +7,7 @@ mod pull;
 mod verify;
 
 use rigline_base::error::Result;
+use rigline_hub::Pins;
 
 use super::Outcome;
 
@@ -31,5 +32,18 @@ pub fn run(args: Args) -> Result<Outcome> {
         Command::Pull(args) => pull::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Bench(args) => bench::run(args),
+    }
+}
+
+#[derive(clap::Args)]
+struct PinArgs {
+    /// Accept files of another revision, whose checksums are not those that rigline knows
+    #[arg(long)]
+    unpinned: bool,
+}
+
+impl PinArgs {
+    fn pins(&self) -> Pins {
+        if self.unpinned { Pins::Warn } else { Pins::Enforce }
     }
 }

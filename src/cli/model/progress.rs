@@ -13,6 +13,9 @@ pub fn show(model: &str) -> impl Fn(Progress) {
     move |progress| {
         let (task, file, done, bytes) = match progress {
             Progress::Waiting { file } => return print::message(format!("waiting for another pull of {file}")),
+            Progress::Limited { seconds } => {
+                return print::message(format!("the hub limits requests; waiting {seconds} s"));
+            }
             Progress::Downloading { file, done, bytes } => ("downloading", file, done, bytes),
             Progress::Checking { file, done, bytes } => ("checking", file, done, bytes),
         };

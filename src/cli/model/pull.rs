@@ -6,7 +6,7 @@ use rigline_base::error::{Error, Result};
 use rigline_hub::{self as hub, Release};
 use rigline_models::source as models;
 
-use super::progress;
+use super::{PinArgs, progress};
 use crate::cli::{Outcome, print};
 
 /// Download a released model, with its text encoder, into the Hugging Face cache
@@ -17,6 +17,8 @@ pub struct Args {
     /// Accept a non-commercial licence without being asked
     #[arg(long, alias = "accept-license")]
     accept_licence: bool,
+    #[command(flatten)]
+    pins: PinArgs,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -33,7 +35,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     let mut pulled = Vec::new();
     for release in releases {
-        let checked = hub::pull(release, &progress::show(release.name))?;
+        let checked = hub::pull(release, args.pins.pins(), &progress::show(release.name))?;
         checked.warnings.iter().for_each(|warning| print::warning(format_args!("{}: {warning}", release.name)));
         let folder = checked.folder.display().to_string();
         if !args.json {

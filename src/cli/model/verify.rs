@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use rigline_base::error::Result;
-use rigline_hub::{self as hub, Release};
+use rigline_hub::{self as hub, Pins, Release};
 use rigline_models::source as models;
 use rigline_nn::device::DeviceChoice;
 use serde::Serialize;
 
-use super::progress;
+use super::{PinArgs, progress};
 use crate::cli::{Outcome, device::DeviceArgs, print};
 
 /// Check a model's files against their checksums, that it loads, and that a GPU agrees with the CPU. Nothing is downloaded
@@ -18,6 +18,8 @@ pub struct Args {
     model: Option<String>,
     #[command(flatten)]
     device: DeviceArgs,
+    #[command(flatten)]
+    pins: PinArgs,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -40,7 +42,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let (device, mut verdicts) = (args.device.choice()?, Vec::new());
     for name in names {
         let mut verdict = Verdict { name, ..Verdict::default() };
-        let outcome = verify(&mut verdict, device);
+        let outcome = verify(&mut verdict, args.pins.pins(), device);
         verdict.device.iter().for_each(|device| args.device.say(device));
         verdict.warnings.iter().for_each(|warning| print::warning(format_args!("{name}: {warning}")));
         match (&outcome, verdict.difference) {
@@ -60,12 +62,12 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 /// Fills in what it finds on the way.
-fn verify(verdict: &mut Verdict, device: DeviceChoice) -> Result<()> {
+fn verify(verdict: &mut Verdict, pins: Pins, device: DeviceChoice) -> Result<()> {
     let name = verdict.name;
     let mut folder = models::folder(Path::new(name)).map(Path::to_owned);
     if let Ok(release) = Release::named(name) {
         for part in release.with_needs() {
-            verdict.warnings.extend(hub::verify(part, &progress::show(part.name))?.warnings);
+            verdict.warnings.extend(hub::verify(part, pins, &progress::show(part.name))?.warnings);
         }
         if !release.makes_motion() {
             return Ok(());

@@ -12,6 +12,43 @@ fn a_refusal_is_named() {
 }
 
 #[test]
+fn a_gated_model_is_told_from_a_removed_one() {
+    for (header, cause) in [("x-error-code: GatedRepo", "ask for access"), ("x-error-code: RepoNotFound", "removed")] {
+        User::new(Faults { status: Some(401), header: Some(header), ..Faults::default() })
+            .run(PULL)
+            .exits(1)
+            .says(&[cause]);
+    }
+}
+
+#[test]
+fn a_rate_limit_is_waited_out_unless_it_lasts_too_long() {
+    let limited =
+        |header, refusals| User::new(Faults { status: Some(429), header: Some(header), refusals, ..Faults::default() });
+    for header in ["retry-after: 1", r#"ratelimit: "api";r=7;t=200, "resolvers";r=0;t=1"#] {
+        let user = limited(header, Some(1));
+        user.run(PULL).exits(0).says(&["waiting 1 s"]);
+        user.assert_whole();
+    }
+    for (header, requests) in [("retry-after: 86400", 1), ("retry-after: 0", 6)] {
+        let user = limited(header, None);
+        user.run(PULL).exits(1).says(&["429", "asks for a pause", "HF_TOKEN"]);
+        assert_eq!(user.hub.requests("").len(), requests);
+    }
+}
+
+#[test]
+fn a_mirror_with_other_files_is_refused() {
+    let user = User::new(Faults::default());
+    user.run("model pull flan-t5-base").exits(1).says(&["checksum", "--unpinned"]);
+    assert!(user.hub.requests("get ").is_empty());
+    user.run(PULL).exits(0);
+    for command in ["pull", "verify"] {
+        user.run(&format!("model {command} flan-t5-base")).exits(1).says(&["checksum", "--unpinned"]);
+    }
+}
+
+#[test]
 fn a_connection_that_keeps_dropping_is_resumed() {
     let user = User::new(Faults { most_bytes: Some(15_000), ..Faults::default() });
     user.run(PULL).exits(0);

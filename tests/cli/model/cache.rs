@@ -12,7 +12,7 @@ use super::{COMMIT, Faults, PULL, T5, User, hub};
 #[cfg(unix)]
 fn a_pull_leaves_the_python_clients_layout() {
     let user = User::new(Faults::default());
-    user.run("model pull unimate --accept-licence").exits(0);
+    user.run("model pull unimate --accept-licence --unpinned").exits(0);
     assert_eq!(user.scratch.read(format!("{T5}/refs/main")), COMMIT.as_bytes());
     let folder = user.scratch.path(format!("hf/hub/models--Linzhan--UniMate/snapshots/{COMMIT}"));
     let link = fs::read_link(folder.join("unimate_uniml3d_f60_v2/checkpoints/checkpoint_step_100000.pt")).unwrap();
@@ -56,7 +56,11 @@ fn verify_finds_damage_and_a_pull_mends_it() {
     let user = User::new(Faults::default());
     user.run(PULL).exits(0);
     fs::write(user.weights(), &hub::weights()[..9000]).unwrap();
-    user.run("model verify").exits(1).says(&["model.safetensors", "damaged", "rigline model pull flan-t5-base"]);
+    user.run("model verify --unpinned").exits(1).says(&[
+        "model.safetensors",
+        "damaged",
+        "rigline model pull flan-t5-base",
+    ]);
     user.run(PULL).exits(0);
     user.assert_whole();
 }

@@ -27,6 +27,10 @@ pub fn weights_checksum() -> String {
 pub struct Faults {
     /// The answer to everything.
     pub status: Option<u16>,
+    /// A line in the head of that answer.
+    pub header: Option<&'static str>,
+    /// That answer is given only so often.
+    pub refusals: Option<usize>,
     /// The connection drops when this many bytes of the weights have been sent.
     pub most_bytes: Option<usize>,
     /// Nothing past this offset of the weights is ever sent.
@@ -78,7 +82,8 @@ fn serve(mut stream: &TcpStream, state: &Mutex<State>, store: &str) {
     let faults = {
         let mut state = state.lock().unwrap();
         state.requests.push(request.clone());
-        state.faults.clone()
+        let refuses = state.faults.refusals.is_none_or(|most| state.requests.len() <= most);
+        Faults { status: state.faults.status.filter(|_| refuses), ..state.faults.clone() }
     };
     let (status, headers, body) = answer(&request, &faults, store);
     let head = format!("HTTP/1.1 {status} Mock\r\nconnection: close\r\n{}\r\n\r\n", headers.join("\r\n"));
@@ -91,7 +96,7 @@ fn answer(request: &str, faults: &Faults, store: &str) -> (u16, Vec<String>, Vec
     let path = request.split(' ').nth(1).unwrap_or_default();
     let empty = || "content-length: 0".to_owned();
     if let Some(status) = faults.status {
-        return (status, vec![empty()], Vec::new());
+        return (status, [empty()].into_iter().chain(faults.header.map(String::from)).collect(), Vec::new());
     }
     match path {
         "/store" => return send_weights(request, faults),

@@ -7,7 +7,7 @@ fn without_a_terminal_the_licence_needs_a_flag() {
     let user = User::new(Faults::default());
     user.run("model pull unimate").exits(2).says(&["CC-BY-NC-4.0", "commercial", "--accept-licence"]);
     assert!(user.hub.requests("").is_empty());
-    user.run("model pull unimate --accept-licence").exits(0).says(&["CC-BY-NC-4.0"]);
+    user.run("model pull unimate --accept-licence --unpinned").exits(0).says(&["CC-BY-NC-4.0"]);
     assert!(user.has("unimate") && user.has("flan-t5-base"));
 }
 
@@ -21,7 +21,7 @@ fn a_terminal_is_asked_and_the_default_is_no() {
     for (answer, is_accepted) in [("\n", false), ("Y\n", true)] {
         let user = User::new(Faults::default());
         let mut command = CommandBuilder::new(crate::scratch::RIGLINE);
-        command.args(["model", "pull", "unimate"]);
+        command.args(["model", "pull", "unimate", "--unpinned"]);
         command.env_clear();
         command.env("HF_HOME", user.scratch.path("hf"));
         command.env("HF_ENDPOINT", &user.hub.url);

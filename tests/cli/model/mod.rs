@@ -10,7 +10,8 @@ use std::{fs, path::PathBuf, process::Command};
 use self::hub::{COMMIT, Faults, Hub};
 use crate::scratch::{Run, Scratch};
 
-const PULL: &str = "model pull flan-t5-base";
+/// The mock has no real model, so its files never have the pinned checksums.
+const PULL: &str = "model pull flan-t5-base --unpinned";
 const T5: &str = "hf/hub/models--google--flan-t5-base";
 
 /// A user with an empty cache in `hf`.
@@ -71,7 +72,7 @@ fn only_a_pull_asks_the_hub() {
     user.assert_whole();
     assert!(!user.has("unimate"));
     user.hub.mend();
-    user.run("model verify").exits(0).prints(&["flan-t5-base is sound"]);
+    user.run("model verify --unpinned").exits(0).prints(&["flan-t5-base is sound"]);
     assert_eq!(user.run(&format!("{PULL} --json")).exits(0).json()["models"][0]["revision"], COMMIT);
     assert!(user.hub.requests("").is_empty());
 }
@@ -108,9 +109,9 @@ fn requests_go_through_the_proxy() {
 #[test]
 fn verify_opens_the_model_too() {
     let user = User::new(Faults::default());
-    user.run("model pull unimate --accept-licence").exits(0);
+    user.run("model pull unimate --accept-licence --unpinned").exits(0);
     // The mock's files have the right checksums, but are no model.
-    let report = user.run("model verify unimate --json").exits(1).says(&["config.json"]).json();
+    let report = user.run("model verify unimate --unpinned --json").exits(1).says(&["config.json"]).json();
     assert!(report["models"][0]["error"]["cause"].is_string());
     user.run("model verify no/such/folder").exits(1).says(&["no/such/folder"]);
 }

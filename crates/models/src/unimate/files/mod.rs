@@ -96,10 +96,12 @@ impl Folder {
             return Err(damaged("its statistics are missing, not finite or of no spread").in_file(&source));
         }
         let text = |value: &Value| value.as_str().filter(|text| !text.trim().is_empty()).map(String::from);
+        let release = rigline_hub::Release::in_folder(path).filter(|_| json.get("rigline").is_none());
+        let stated_by_authors = release.map_or(UNSTATED_LICENCE, |release| release.licence);
         let card = Card {
             config,
             name: text(&json["experiment"]["name"]).unwrap_or("unimate".into()),
-            licence: text(&json["licence"]).or(text(&json["license"])).unwrap_or(UNSTATED_LICENCE.into()),
+            licence: text(&json["licence"]).or(text(&json["license"])).unwrap_or(stated_by_authors.into()),
             guidance: json["sampling"]["cfg_scale"].as_f64().unwrap_or(3.0),
             most_joints: most_joints.max(2),
             statistics,
