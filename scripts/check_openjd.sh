@@ -13,9 +13,9 @@ farm="the farm's copy"
 "$rigline" init --demo "$farm"
 "$rigline" run --project local | tail -1
 
-"$rigline" farm openjd --shards 4 --project "$farm" >"$farm/job.json"
-openjd check "$farm/job.json"
-openjd run "$farm/job.json" -p Rigline="$rigline" >log || { cat log; exit 1; }
+"$rigline" farm openjd --shards 4 --project "$farm" >"$farm/template.json"
+openjd check "$farm/template.json"
+openjd run "$farm/template.json" -p Rigline="$rigline" >log || { cat log; exit 1; }
 
 grep 'made [0-9]* take' log
 grep 'made [0-9]* take' log | tail -1 | grep -q 'made 0 takes, wrote 0 files'

@@ -30,11 +30,14 @@ enum Farm {
         /// The program on the nodes [default: this one]
         #[arg(long, value_name = "FILE")]
         rigline: Option<PathBuf>,
-        /// Options for sbatch, such as --partition=render
+        /// An option for the gather step's sbatch alone, as in --gather=--partition=cpu; may be repeated
+        #[arg(long, value_name = "SBATCH_OPTION", allow_hyphen_values = true)]
+        gather: Vec<OsString>,
+        /// Options for sbatch, such as --partition=render. Those for an array or GPUs go to the shards alone
         #[arg(last = true, value_name = "SBATCH_OPTION")]
         options: Vec<OsString>,
     },
-    /// Print an Open Job Description template, as for AWS Deadline Cloud. Save it in the project's folder
+    /// Print an Open Job Description template, as for AWS Deadline Cloud. Save it in the project's folder as template.json
     Openjd,
 }
 
@@ -42,11 +45,12 @@ pub fn run(args: Args) -> Result<Outcome> {
     // A fault in the configuration should not wait its turn on the farm.
     let project = args.project.open()?;
     project.check_prompts()?.iter().for_each(print::warning);
-    let Farm::Slurm { dry_run, rigline, options } = args.farm else {
+    let Farm::Slurm { dry_run, rigline, gather, options } = args.farm else {
         return print::json(&farm::openjd(args.shards)).map(|()| Outcome::AllWell);
     };
     let rigline = rigline.or_else(|| env::current_exe().ok()).unwrap_or_else(|| "rigline".into());
-    let slurm = Slurm { project: &project, rigline: &rigline, shards: args.shards, options: &options };
+    let slurm =
+        Slurm { project: &project, rigline: &rigline, shards: args.shards, options: &options, gather_options: &gather };
     let [array, gather] = if dry_run { slurm.scripts() } else { slurm.submit() }?;
     if args.project.json {
         print::json(&json!({ "array": array, "gather": gather }))?;

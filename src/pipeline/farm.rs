@@ -24,11 +24,33 @@ pub struct Slurm<'a> {
     pub shards: NonZeroUsize,
     /// For `sbatch`, such as the partition.
     pub options: &'a [OsString],
+    /// For the gather step's `sbatch` alone.
+    pub gather_options: &'a [OsString],
 }
+
+/// The options of `sbatch` that make an array or ask for GPUs, with their short forms and their variables. The gather step
+/// is one task that needs no GPU, so it gets none of them.
+const FOR_SHARDS: [(&str, Option<&str>, Option<&str>); 14] = [
+    ("--array", Some("-a"), Some("SBATCH_ARRAY_INX")),
+    ("--cpus-per-gpu", None, Some("SBATCH_CPUS_PER_GPU")),
+    ("--gpu-bind", None, Some("SBATCH_GPU_BIND")),
+    ("--gpu-freq", None, Some("SBATCH_GPU_FREQ")),
+    ("--gpus", Some("-G"), Some("SBATCH_GPUS")),
+    ("--gpus-per-node", None, Some("SBATCH_GPUS_PER_NODE")),
+    ("--gpus-per-socket", None, Some("SBATCH_GPUS_PER_SOCKET")),
+    ("--gpus-per-task", None, Some("SBATCH_GPUS_PER_TASK")),
+    ("--gres", None, Some("SBATCH_GRES")),
+    ("--gres-flags", None, Some("SBATCH_GRES_FLAGS")),
+    ("--mem-per-gpu", None, Some("SBATCH_MEM_PER_GPU")),
+    ("--ntasks-per-gpu", None, None),
+    ("--tres-bind", None, Some("SBATCH_TRES_BIND")),
+    ("--tres-per-task", None, Some("SBATCH_TRES_PER_TASK")),
+];
 
 impl Slurm<'_> {
     /// The job array's script, and the gather step's.
     pub fn scripts(&self) -> Result<[String; 2]> {
+        self.check_array()?;
         let (folder, rigline, shards) = (quote(&self.project.real_folder()?)?, quote(self.rigline)?, self.shards);
         let script = |name: &str, directives: String, arguments: String| {
             format!(
@@ -48,17 +70,52 @@ impl Slurm<'_> {
         let ([array, gather], logs) = (self.scripts()?, self.project.path(LOGS));
         self.project.store.prepare()?;
         fs::create_dir_all(&logs).map_err(|error| Error::io("make it", &logs, &error))?;
-        let array = self.sbatch(&array, None)?;
-        let gather = self.sbatch(&gather, Some(format!("--dependency=afterany:{array}"))).map_err(|error| Error {
+        let array = self.sbatch(&array, Command::new("sbatch").args(self.options))?;
+        let mut command = Command::new("sbatch");
+        command.args(self.split_options().0).args(self.gather_options).arg(format!("--dependency=afterany:{array}"));
+        FOR_SHARDS.iter().filter_map(|option| option.2).for_each(|variable| _ = command.env_remove(variable));
+        let gather = self.sbatch(&gather, &mut command).map_err(|error| Error {
             remedy: format!("the shards are job {array}; when they have ended, gather them with `rigline run`"),
             ..error
         })?;
         Ok([array, gather])
     }
 
-    fn sbatch(&self, script: &str, dependency: Option<String>) -> Result<String> {
-        let mut command = Command::new("sbatch");
-        command.arg("--parsable").args(self.options).args(dependency).current_dir(self.project.real_folder()?);
+    /// The words for both jobs, and each option for the shards alone with its value.
+    fn split_options(&self) -> (Vec<&OsString>, Vec<(&'static str, String)>) {
+        let (mut shared, mut own, mut words) = (Vec::new(), Vec::new(), self.options.iter());
+        while let Some(word) = words.next() {
+            let text = word.to_string_lossy();
+            let value_of = |&(long, short, _): &(&'static str, Option<&str>, _)| {
+                let after_long = text.strip_prefix(long).filter(|rest| rest.is_empty() || rest.starts_with('='));
+                Some((long, after_long.or_else(|| text.strip_prefix(short?))?))
+            };
+            match FOR_SHARDS.iter().find_map(value_of) {
+                Some((long, "")) => {
+                    own.push((long, words.next().map(|word| word.to_string_lossy()).unwrap_or_default().into()))
+                }
+                Some((long, value)) => own.push((long, value.trim_start_matches('=').to_owned())),
+                None => shared.push(word),
+            }
+        }
+        (shared, own)
+    }
+
+    /// A task's number is its shard's, so an array of the user's own must stay within them.
+    fn check_array(&self) -> Result<()> {
+        for (_, array) in self.split_options().1.iter().filter(|(option, _)| *option == "--array") {
+            let ranges = array.split('%').take(1).flat_map(|ranges| ranges.split(','));
+            let mut tasks = ranges.flat_map(|range| range.split(':').take(1)).flat_map(|range| range.split('-'));
+            if tasks.any(|task| task.parse().is_ok_and(|task| !(1..=self.shards.get()).contains(&task))) {
+                let cause = format!("--array={array} has tasks outside the shards 1 to {}", self.shards);
+                return Err(Error::usage(cause, "count the tasks from 1, and give their number to --shards"));
+            }
+        }
+        Ok(())
+    }
+
+    fn sbatch(&self, script: &str, command: &mut Command) -> Result<String> {
+        command.arg("--parsable").current_dir(self.project.real_folder()?);
         let run = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let output = run.and_then(|mut child| {
             // If it does not read the script, what it says is the better message.

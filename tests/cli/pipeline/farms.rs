@@ -37,6 +37,24 @@ fn the_slurm_scripts_run_in_a_folder_of_any_name() {
 }
 
 #[test]
+#[cfg(unix)]
+fn the_gather_step_is_no_array_and_waits_for_no_gpu() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let scratch = with_clips(&[]);
+    scratch.write("bin/sbatch", "#!/bin/sh\necho \"$SBATCH_GRES $*\" >> calls\necho 7\n");
+    std::fs::set_permissions(scratch.path("bin/sbatch"), PermissionsExt::from_mode(0o755)).unwrap();
+    let submit = |line: &str| {
+        scratch.run_command(scratch.command(line).env("PATH", scratch.path("bin")).env("SBATCH_GRES", "gpu:2"))
+    };
+    let options = "-p render --array=1-16%4 --gres gpu:1 -G1 --mem=8G";
+    submit(&format!("farm slurm --shards 16 --gather=--partition=cpu -- {options}")).exits(0);
+    submit("farm slurm --shards 4 -- -a 1-16%4").exits(2).says(&["shards 1 to 4", "--shards"]);
+    let gather = " -p render --mem=8G --partition=cpu --dependency=afterany:7 --parsable";
+    assert_eq!(String::from_utf8(scratch.read("calls")).unwrap(), format!("gpu:2 {options} --parsable\n{gather}\n"));
+}
+
+#[test]
 fn the_openjd_steps_do_a_run() {
     let scratch = with_clips(&[AUTOMATIC, CONVERT, LENIENT, TO_GLB]);
     let template = scratch.run("farm openjd --shards 2").exits(0).json();
