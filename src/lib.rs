@@ -3,8 +3,11 @@
 mod asset;
 mod check;
 mod cli;
+mod digest;
 mod export;
 mod generate;
+mod globs;
+mod guard;
 mod pipeline;
 mod render;
 mod retarget;

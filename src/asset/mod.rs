@@ -4,7 +4,7 @@
 //! |---|---|
 //! | list the assets of a tree | [`walk()`] |
 //! | read one, with its side files | [`load()`] |
-//! | prove one and write it, whole or not at all | [`save()`] |
+//! | verify one and write it, whole or not at all | [`save()`] |
 //! | compare two, or describe one | the job [`Diff`], and [`Summary`] |
 //!
 //! A parser can take its process down, so `load` and `save` belong inside a [`Job`](crate::worker::Job).
@@ -15,14 +15,15 @@ mod diff;
 mod file_type;
 mod inspect;
 mod load;
+mod maker;
 mod ownership;
-mod proof;
 mod save;
 mod side_files;
 mod sniff;
 mod summary;
 mod textures;
 mod units;
+mod verify;
 mod vrm;
 mod walk;
 mod warning;
@@ -33,8 +34,8 @@ pub use diff::Diff;
 pub use file_type::FileType;
 pub use inspect::{Inspected, Inspection};
 pub use load::{BVH_SPACE, LoadOptions, find_side_files, load, load_with_references, load_with_sources};
-pub use ownership::stays_inside;
-pub use save::{SaveOptions, save};
+pub use ownership::{CONFIG_FILE, Claim, is_from_before_manifests, owns, stays_inside};
+pub use save::{SaveOptions, Saved, save};
 pub use summary::Summary;
 pub use units::{SpaceChoice, Unit, Up};
 pub use vrm::with_expressions;

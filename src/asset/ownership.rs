@@ -2,32 +2,133 @@
 
 use std::{
     cell::OnceCell,
-    collections::BTreeSet,
+    collections::{BTreeSet, HashSet},
     fs,
     path::{Component, Path, PathBuf},
 };
 
-use rigline_base::output::folder_of;
-use rigline_scene::{Format, SideFile};
+use rigline_base::{
+    error::{Error, Result},
+    output::folder_of,
+};
+use rigline_scene::{Clip, Exported, Format, Resolver, SideFile};
+use serde::{Deserialize, Serialize};
 
-use super::{BVH_SPACE, load::decode, side_files::SideFiles, sniff::sniff};
-use crate::worker;
+use super::{BVH_SPACE, load::decode, maker::Maker, side_files::SideFiles};
+use crate::{
+    digest::Digest,
+    guard::{Manifest, Objection, holds},
+    worker::any_path,
+};
 
-/// The maker's name lies within these.
-const FBX_HEADER_BYTES: usize = 1024;
+/// The file that makes a folder a project.
+pub const CONFIG_FILE: &str = "pipeline.yaml";
+
+/// Who writes an export, and by what right.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Claim {
+    /// The user named this very file, so it is replaced whatever it holds, and gets no manifest.
+    pub is_named: bool,
+    /// Replace it even if it is someone else's, or was edited.
+    pub overwrite: bool,
+    /// The folder of the project that exports it.
+    #[serde(with = "any_path::optional")]
+    pub project: Option<PathBuf>,
+    /// The asset that it is made from, by its path in its tree.
+    pub source: String,
+    /// What the project's store says of the file that is there, which counts if that has no manifest.
+    pub recorded: Option<Manifest>,
+}
+
+impl Claim {
+    /// Fails if the file that is there must stay.
+    pub fn check(&self, export: &Path) -> Result<()> {
+        if self.takes_any(export) {
+            return Ok(());
+        }
+        match self.earlier(export) {
+            Some(manifest) if owns(self.project.as_deref(), export, &manifest) => {
+                manifest.edited_file(export).map_or(Ok(()), |file| Err(Objection::Edited.to(&file)))
+            }
+            None if is_from_before_manifests(export) => Ok(()),
+            _ => Err(Objection::Foreign.to(export)),
+        }
+    }
+
+    /// As [`Self::check`], once it is known what would replace the file. Nothing records what rigline 0.1.0 wrote, but a
+    /// file with a node that the new export lacks is another asset's, or was added to.
+    pub(super) fn check_against(&self, export: &Path, exported: &Exported, format: Format) -> Result<()> {
+        self.check(export)?;
+        if self.takes_any(export) || self.earlier(export).is_some() {
+            return Ok(());
+        }
+        let nodes = |bytes: &[u8], side_files: &dyn Resolver| {
+            let scene = decode(bytes, format, export, side_files, BVH_SPACE).ok()?.scene;
+            Some(scene.nodes.iter().map(|node| node.name.clone()).collect::<HashSet<_>>())
+        };
+        let old = nodes(&fs::read(export).unwrap_or_default(), &SideFiles::new(export, None));
+        let is_covered = old.zip(nodes(&exported.bytes, exported)).is_some_and(|(old, new)| old.is_subset(&new));
+        if is_covered { Ok(()) } else { Err(Objection::IsThere.to(export)) }
+    }
+
+    pub(super) fn manifest(&self, export: &Path, exported: &Exported, clips: &[Clip]) -> Option<Manifest> {
+        (!self.is_named).then(|| {
+            let digest = Digest::of_bytes(&exported.bytes);
+            let mut manifest = Manifest::new(export, self.project.as_deref(), &self.source, digest);
+            manifest.clips = clips.iter().map(|clip| clip.name.clone()).collect();
+            manifest.side_files =
+                exported.side_files.iter().map(|file| (file.path.clone(), Digest::of_bytes(&file.bytes))).collect();
+            manifest
+        })
+    }
+
+    /// Whether it does not matter what is there.
+    fn takes_any(&self, export: &Path) -> bool {
+        self.is_named || self.overwrite || !export.is_file()
+    }
+
+    fn earlier(&self, export: &Path) -> Option<Manifest> {
+        Manifest::read(export).or_else(|| self.recorded.clone())
+    }
+}
+
+/// Whether a manifest is this project's, or with no project, a single command's. Folders move and clones differ in
+/// name, so an export is another project's only while that project is there.
+pub fn owns(project: Option<&Path>, export: &Path, manifest: &Manifest) -> bool {
+    match (project, manifest.project(export)) {
+        (Some(ours), Some(theirs)) => {
+            !theirs.join(CONFIG_FILE).exists() || is_same_file(&Path::new(".").join(ours), &theirs)
+        }
+        (ours, theirs) => ours.is_none() && theirs.is_none(),
+    }
+}
+
+/// Whether rigline 0.1.0 wrote it. That release kept no manifests.
+pub fn is_from_before_manifests(export: &Path) -> bool {
+    !Manifest::path(export).exists() && Maker::of(export) == Maker::FirstRelease
+}
+
+pub(super) fn refuse_source(path: &Path, sources: &[PathBuf]) -> Result<()> {
+    if path.exists() && sources.iter().any(|source| is_same_file(source, path)) {
+        let error = Error::usage("this is a source asset, which is never written over", "name another output");
+        return Err(error.in_file(path));
+    }
+    Ok(())
+}
 
 /// What lies beside an output.
 pub struct Neighbours<'a> {
     output: &'a Path,
     format: Format,
     sources: &'a [PathBuf],
-    /// The side files of the export that is there now, but for those that the source uses too.
+    claim: &'a Claim,
+    /// The side files of the export that is there now, but for those that were edited or that the source uses too.
     earlier: OnceCell<BTreeSet<PathBuf>>,
 }
 
 impl<'a> Neighbours<'a> {
-    pub fn of(output: &'a Path, format: Format, sources: &'a [PathBuf]) -> Self {
-        Self { output, format, sources, earlier: OnceCell::new() }
+    pub fn of(output: &'a Path, format: Format, sources: &'a [PathBuf], claim: &'a Claim) -> Self {
+        Self { output, format, sources, claim, earlier: OnceCell::new() }
     }
 
     /// Whether the file's place is inside the output's folder, and is free, or right already, or an earlier export's.
@@ -39,46 +140,26 @@ impl<'a> Neighbours<'a> {
     }
 
     fn list_earlier(&self) -> BTreeSet<PathBuf> {
+        let earlier = match self.claim.earlier(self.output).filter(|_| !self.claim.is_named) {
+            Some(manifest) => {
+                let files = manifest.files(self.output);
+                let free = files.filter(|(file, digest)| self.claim.overwrite || !Manifest::is_edited(file, *digest));
+                free.filter_map(|(file, _)| fs::canonicalize(file).ok()).collect()
+            }
+            None => self.list_referenced(),
+        };
+        &earlier - &self.sources.iter().filter_map(|source| fs::canonicalize(source).ok()).collect()
+    }
+
+    fn list_referenced(&self) -> BTreeSet<PathBuf> {
         let side_files = SideFiles::new(self.output, None);
-        if is_written_by_rigline(self.output) {
+        if Maker::of(self.output) != Maker::Other {
             // Even a damaged file tells which side files it has.
             let bytes = fs::read(self.output).unwrap_or_default();
             drop(decode(&bytes, self.format, self.output, &side_files, BVH_SPACE));
         }
-        let sources = self.sources.iter().filter_map(|source| fs::canonicalize(source).ok()).collect();
-        &side_files.finish().0 - &sources
+        side_files.finish().0
     }
-}
-
-/// The writers name rigline as the file's maker. BVH has no place for that, but its layout gives it away.
-pub fn is_written_by_rigline(path: &Path) -> bool {
-    let bytes = if path.is_file() { fs::read(path).unwrap_or_default() } else { Vec::new() };
-    // Another tool may carry rigline's name over in a property, so it counts only where the maker's belongs.
-    match sniff(&bytes, None) {
-        Ok(Format::Gltf) => [r#""generator":"rigline""#, r#""generator": "rigline""#]
-            .iter()
-            .any(|mark| find(&bytes, mark.as_bytes()).is_some()),
-        Ok(Format::Fbx) => find(&bytes[..bytes.len().min(FBX_HEADER_BYTES)], b"\0rigline").is_some(),
-        Ok(Format::Usd) => find(&bytes, b"Written by rigline").is_some(),
-        Ok(Format::Bvh) => worker::limited(bytes.len(), || has_our_bvh_header(&bytes)),
-        Err(_) => false,
-    }
-}
-
-/// Whether writing the file again would give the same text up to its first frame.
-fn has_our_bvh_header(bytes: &[u8]) -> bool {
-    let header = |bytes: &[u8]| {
-        let last_line = find(bytes, b"Frame Time")?;
-        Some(bytes[..last_line + find(&bytes[last_line..], b"\n")?].to_vec())
-    };
-    let again = rigline_bvh::read(bytes, BVH_SPACE)
-        .and_then(|read| rigline_bvh::holdable(&read.scene))
-        .and_then(|held| rigline_bvh::write(&held.scene, BVH_SPACE));
-    again.is_ok_and(|again| header(&again.bytes) == header(bytes))
-}
-
-fn find(bytes: &[u8], part: &[u8]) -> Option<usize> {
-    bytes.windows(part.len()).position(|window| window == part)
 }
 
 /// Whether `relative` stays under `folder`, with no link on the way.
@@ -87,11 +168,6 @@ pub fn stays_inside(folder: &Path, relative: &Path) -> bool {
     relative.components().all(|part| matches!(part, Component::Normal(_))) && !relative.ancestors().any(is_link)
 }
 
-pub fn holds(path: &Path, bytes: &[u8]) -> bool {
-    let is_as_long = fs::metadata(path).is_ok_and(|there| there.is_file() && there.len() == bytes.len() as u64);
-    is_as_long && fs::read(path).is_ok_and(|there| there == bytes)
-}
-
-pub fn is_same_file(a: &Path, b: &Path) -> bool {
+fn is_same_file(a: &Path, b: &Path) -> bool {
     fs::canonicalize(b).is_ok_and(|b| fs::canonicalize(a).is_ok_and(|a| a == b))
 }

@@ -1,4 +1,4 @@
-//! Writes a scene and its side files, once it has proved them.
+//! Writes a scene and its side files, once it has verified them.
 
 use std::path::{Path, PathBuf};
 
@@ -11,35 +11,30 @@ use rigline_scene::{Exported, Format, Imported, Notes, Scene, SideFile, Space};
 use rigline_usd::Encoding;
 
 use super::{
-    BVH_SPACE, Comparison, DEFAULT_TOLERANCE, FileType, SpaceChoice,
-    ownership::{Neighbours, holds, is_same_file, is_written_by_rigline},
-    proof::prove,
+    BVH_SPACE, Claim, Comparison, FileType, SpaceChoice,
+    ownership::{Neighbours, refuse_source},
     textures,
+    verify::verify,
 };
+use crate::guard::{Manifest, holds};
 
 #[derive(Debug, Clone)]
-pub struct SaveOptions {
+pub struct SaveOptions<'a> {
     /// The unit and axes of the file. By default they are the source's if the format is, or else the format's custom.
     pub space: SpaceChoice,
-    /// The share of the scene's size by which the export may be off. `None` skips the proof.
+    /// The share of the scene's size by which the export may be off. `None` skips the verification.
     pub tolerance: Option<f64>,
     /// The files that the scene came from. None of them is written over, and errors name the first.
-    pub sources: Vec<PathBuf>,
-    /// Whether to replace a file that rigline did not write. That is right for a path that the user named.
-    pub overwrite: bool,
+    pub sources: &'a [PathBuf],
     /// The clip to keep in a format that holds only one, if not the first.
     pub main_clip: Option<String>,
+    pub claim: &'a Claim,
 }
 
-impl Default for SaveOptions {
-    fn default() -> Self {
-        Self {
-            space: SpaceChoice::default(),
-            tolerance: Some(DEFAULT_TOLERANCE),
-            sources: Vec::new(),
-            overwrite: true,
-            main_clip: None,
-        }
+impl SaveOptions<'_> {
+    /// Whether whatever is at `path` may be replaced.
+    pub fn has_room_at(&self, path: &Path) -> bool {
+        refuse_source(path, self.sources).and_then(|()| self.claim.check(path)).is_ok()
     }
 }
 
@@ -48,21 +43,19 @@ pub struct Saved {
     pub side_files: Vec<PathBuf>,
     /// What the file could not hold.
     pub notes: Notes,
-    pub proof: Option<Comparison>,
+    pub verification: Option<Comparison>,
 }
 
 /// The format is the one that the extension of `path` names.
 pub fn save(scene: &Scene, path: &Path, options: &SaveOptions) -> Result<Saved> {
-    export(scene, path, options).map_err(|error| error.in_file(options.sources.first().map_or(path, PathBuf::as_path)))
+    encode_and_write(scene, path, options)
+        .map_err(|error| error.in_file(options.sources.first().map_or(path, PathBuf::as_path)))
 }
 
-fn export(scene: &Scene, path: &Path, options: &SaveOptions) -> Result<Saved> {
+fn encode_and_write(scene: &Scene, path: &Path, options: &SaveOptions) -> Result<Saved> {
     let file_type = FileType::of_output(path)?;
     let format = file_type.format();
-    if options.sources.iter().any(|source| is_same_file(source, path)) {
-        let error = Error::usage("this is a source asset, which is never written over", "name another output");
-        return Err(error.in_file(path));
-    }
+    refuse_source(path, options.sources)?;
     let space = options.space.over(default_space(scene, format));
     let mut notes =
         if scene.source.format == Some(format) { Notes::default() } else { scene.source.remainder_losses.clone() };
@@ -75,20 +68,22 @@ fn export(scene: &Scene, path: &Path, options: &SaveOptions) -> Result<Saved> {
     let fitted = textures::fit(scene, file_type, &mut notes)?;
     let scene = fitted.as_ref().unwrap_or(scene);
 
-    let exported = encode_beside_others(scene, file_type, space, path, &options.sources)?;
-    if !options.overwrite && path.exists() && !holds(path, &exported.bytes) && !is_written_by_rigline(path) {
-        let error = Error::new("rigline did not write this file, so it stays", "move it, or pass --overwrite");
-        return Err(error.in_file(path));
+    let exported = encode_beside_others(scene, file_type, space, path, options)?;
+    if !holds(path, &exported.bytes) {
+        options.claim.check_against(path, &exported, format)?;
     }
-    let proof =
-        options.tolerance.map(|tolerance| prove(scene, &exported, format, space, path, tolerance)).transpose()?;
+    let verification =
+        options.tolerance.map(|tolerance| verify(scene, &exported, format, space, path, tolerance)).transpose()?;
 
     let beside = |file: &SideFile| path.with_file_name(&file.path);
     let side_files = exported.side_files.iter().map(|file| (beside(file), &*file.bytes));
     let changed = side_files.filter(|(path, bytes)| !holds(path, bytes));
-    write_together(&changed.chain([(path.to_owned(), exported.bytes.as_slice())]).collect::<Vec<_>>())?;
+    let mut files: Vec<_> = changed.chain([(path.to_owned(), exported.bytes.as_slice())]).collect();
+    let manifest = options.claim.manifest(path, &exported, &scene.clips).map(|manifest| manifest.to_json());
+    files.extend(manifest.as_ref().map(|manifest| (Manifest::path(path), manifest.as_bytes())));
+    write_together(&files)?;
     notes.append(exported.notes);
-    Ok(Saved { side_files: exported.side_files.iter().map(beside).collect(), notes, proof })
+    Ok(Saved { side_files: exported.side_files.iter().map(beside).collect(), notes, verification })
 }
 
 fn held_by_bvh(scene: &Scene, main_clip: Option<&str>) -> rigline_scene::Result<Imported> {
@@ -115,10 +110,10 @@ fn encode_beside_others(
     file_type: FileType,
     space: Space,
     path: &Path,
-    sources: &[PathBuf],
+    options: &SaveOptions,
 ) -> Result<Exported> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let neighbours = Neighbours::of(path, file_type.format(), sources);
+    let neighbours = Neighbours::of(path, file_type.format(), options.sources, options.claim);
     let mut in_the_way = PathBuf::new();
     for stem in [stem.to_string()].into_iter().chain((2..10).map(|number| format!("{stem}_{number}"))) {
         let exported = encode(scene, file_type, space, &stem)?;

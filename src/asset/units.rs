@@ -1,8 +1,9 @@
 //! Units and up axes as users name them.
 
-use std::{fmt, str::FromStr};
+use std::{borrow::Cow, fmt, str::FromStr};
 
 use rigline_scene::Space;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A length in metres.
@@ -21,6 +22,16 @@ impl FromStr for Unit {
     }
 }
 
+impl JsonSchema for Unit {
+    fn schema_name() -> Cow<'static, str> {
+        "Unit".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "type": ["string", "number"] })
+    }
+}
+
 impl fmt::Display for Unit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match UNITS.iter().find(|(_, metres)| (self.0 / metres - 1.0).abs() < 1e-6) {
@@ -30,9 +41,12 @@ impl fmt::Display for Unit {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[schemars(rename = "Axis", rename_all = "lowercase")]
 pub enum Up {
+    #[serde(alias = "y")]
     Y,
+    #[serde(alias = "z")]
     Z,
 }
 

@@ -5,12 +5,12 @@ use std::{collections::HashMap, path::Path};
 use rigline_anim::check::{Finding, Rule, Severity};
 use rigline_base::{
     error::{Error, Kind, Result},
-    output::write_atomic,
     yaml,
 };
 use serde::{Deserialize, Serialize};
 
 use super::Report;
+use crate::guard::Document;
 
 const VERSION: u32 = 1;
 /// A known fault that grows to this many times its size is a new one.
@@ -63,7 +63,7 @@ impl Baseline {
     }
 
     /// JSON with one entry a line, which keeps diffs and merges small.
-    pub fn write(&self, path: &Path) -> Result<()> {
+    pub fn write(&self, path: &Path, overwrite: bool) -> Result<()> {
         fn list(entries: &[impl Serialize]) -> String {
             let lines =
                 entries.iter().filter_map(|entry| Some(format!("\n    {}", serde_json::to_string(entry).ok()?)));
@@ -72,7 +72,7 @@ impl Baseline {
         let (findings, failed) = (list(&self.findings), list(&self.failed));
         let text =
             format!("{{\n  \"version\": {},\n  \"findings\": {findings},\n  \"failed\": {failed}\n}}\n", self.version);
-        write_atomic(path, text.as_bytes())
+        Document::Baseline.write(path, text.as_bytes(), overwrite)
     }
 
     /// Its findings, as a small baseline for each file.
@@ -131,7 +131,7 @@ mod tests {
         };
         report.add("hero.glb", [pop]);
         report.fail("junk.glb", Error::new("it is empty", "export it again"));
-        Baseline::of(&report).write(&path).unwrap();
+        Baseline::of(&report).write(&path, false).unwrap();
         assert_survives(&std::fs::read(&path).unwrap(), |bytes| {
             std::fs::write(&path, bytes).unwrap();
             Baseline::read(&path).map(|baseline| baseline.excuse(&mut report.clone()))

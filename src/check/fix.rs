@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use globset::Glob;
 use rigline_anim::{
     check::{Finding, REMEDIES, Settings, check_clip},
     motion::{Repair, Repaired, repair},
@@ -12,7 +11,9 @@ use rigline_scene::{Clip, Imported, Scene};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    asset::{self, LoadOptions, SaveOptions, Warning},
+    asset::{self, LoadOptions},
+    export::{ExportReport, Output, export},
+    globs::Globs,
     worker::{Job, any_path},
 };
 
@@ -20,8 +21,7 @@ use crate::{
 pub struct Fix {
     #[serde(with = "any_path")]
     pub input: PathBuf,
-    #[serde(with = "any_path")]
-    pub output: PathBuf,
+    pub output: Output,
     pub load: LoadOptions,
     /// With none, each clip gets those that its findings call for.
     pub repairs: Vec<Repair>,
@@ -34,7 +34,8 @@ pub struct FixReport {
     pub clips: Vec<FixedClip>,
     /// What is still wrong with those clips.
     pub findings: Vec<Finding>,
-    pub warnings: Vec<Warning>,
+    #[serde(flatten)]
+    pub export: ExportReport,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -74,9 +75,8 @@ impl Fix {
             findings.extend(check(clip));
         }
         let scene = Scene::new(rigline_scene::RawScene { clips, ..scene.into_raw() }, &mut notes)?;
-        let options = SaveOptions { sources, ..SaveOptions::default() };
-        notes.append(asset::save(&scene, &self.output, &options)?.notes);
-        Ok(FixReport { clips: fixed, findings, warnings: Warning::list(&notes) })
+        let export = export(Imported { scene, notes }, &sources, None, &self.output)?;
+        Ok(FixReport { clips: fixed, findings, export })
     }
 
     /// For each clip, whether it is to be repaired.
@@ -84,16 +84,11 @@ impl Fix {
         if clips.is_empty() {
             return Err(Error::new("it has no clip to repair", "name a file with animation"));
         }
-        let mut chosen = vec![self.clips.is_empty(); clips.len()];
-        for pattern in &self.clips {
-            let is_name = clips.iter().any(|clip| clip.name == *pattern);
-            let glob = Glob::new(pattern).ok().filter(|_| !is_name).map(|glob| glob.compile_matcher());
-            let matches = |clip: &Clip| glob.as_ref().map_or(clip.name == *pattern, |glob| glob.is_match(&clip.name));
-            if !clips.iter().any(matches) {
-                return Err(Error::usage(format!("no clip matches `{pattern}`"), "`rigline inspect` lists the clips"));
-            }
-            chosen.iter_mut().zip(clips).for_each(|(is_chosen, clip)| *is_chosen |= matches(clip));
+        let (patterns, names) =
+            (Globs::of_clips(&self.clips), Vec::from_iter(clips.iter().map(|clip| clip.name.as_str())));
+        if let Some(pattern) = patterns.unmatched(names.iter().copied()).first() {
+            return Err(Error::usage(format!("no clip matches `{pattern}`"), "`rigline inspect` lists the clips"));
         }
-        Ok(chosen)
+        Ok(patterns.choose_clips(&names))
     }
 }

@@ -1,10 +1,16 @@
 //! The findings of many files, in the forms that people and CI services read.
 
-use std::{collections::BTreeMap, fmt::Write};
+use std::{collections::BTreeMap, path::Path};
 
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use rigline_anim::check::{Finding, Severity};
-use rigline_base::error::Error;
+use rigline_base::{
+    error::{Error, Result},
+    text::clean,
+};
 use serde::Serialize;
+
+use crate::guard::Document;
 
 /// Files are named as the reader should see them, with `/` between folders.
 #[derive(Debug, Clone, Default)]
@@ -39,6 +45,10 @@ impl Report {
         self.files.entry(file.to_owned()).or_default().failures.push(Error { file: Some(file.into()), ..error });
     }
 
+    pub fn has_failure_in(&self, file: &str) -> bool {
+        self.files.get(file).is_some_and(|report| !report.failures.is_empty())
+    }
+
     pub fn file_count(&self) -> usize {
         self.files.len()
     }
@@ -62,32 +72,15 @@ impl Report {
         self.count(Severity::Error) > 0 || self.failures().next().is_some()
     }
 
-    /// JUnit XML with one test for each file. Errors fail it, and lesser findings are its output.
-    pub fn junit(&self, suite: &str) -> String {
-        let (suite, mut cases, mut failed, mut broken) = (xml(suite), String::new(), 0, 0);
-        for (file, FileReport { findings, failures }) in &self.files {
-            let file = xml(file);
-            let _ = writeln!(cases, r#"    <testcase classname="{suite}" name="{file}" file="{file}">"#);
-            let lines = |is_error: bool| {
-                let chosen = findings.iter().filter(move |finding| finding.is_error() == is_error);
-                chosen.map(|finding| xml(&format!("{}: {finding}", finding.severity)))
-            };
-            // Readers show one verdict for a test, so a failure takes the errors in with it.
-            let faults: Vec<String> = failures.iter().map(|error| xml(&error.to_string())).chain(lines(true)).collect();
-            if let Some(first) = faults.first() {
-                let (tag, count) = if failures.is_empty() { ("failure", &mut failed) } else { ("error", &mut broken) };
-                *count += 1;
-                let _ = writeln!(cases, r#"      <{tag} message="{first}">{}</{tag}>"#, faults.join("\n"));
-            }
-            let remarks: Vec<String> = lines(false).collect();
-            if !remarks.is_empty() {
-                let _ = writeln!(cases, "      <system-out>{}</system-out>", remarks.join("\n"));
-            }
-            cases += "    </testcase>\n";
-        }
-        let counts = format!(r#"name="{suite}" tests="{}" failures="{failed}" errors="{broken}""#, self.files.len());
-        let head = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
-        format!("{head}\n<testsuites {counts}>\n  <testsuite {counts}>\n{cases}  </testsuite>\n</testsuites>\n")
+    /// Writes JUnit XML with one test for each file. `command` is the one that ran, such as `check`.
+    pub fn write_junit(&self, command: &str, path: &Path, overwrite: bool) -> Result<()> {
+        let name = format!("rigline {command}");
+        let (mut report, mut suite) = (quick_junit::Report::new(&name), TestSuite::new(&name));
+        suite.add_test_cases(self.files.iter().map(|(file, found)| found.test_case(file, &name)));
+        let xml = report.add_test_suite(suite).to_string().map_err(|error| {
+            Error::new(format!("cannot make the report: {error}"), "report this as a bug in rigline").in_file(path)
+        })?;
+        Document::JunitReport.write(path, xml.as_bytes(), overwrite)
     }
 
     /// Workflow commands, one a line, that GitHub Actions shows on the files. It shows few, so the worst come first.
@@ -111,22 +104,35 @@ impl Report {
     }
 }
 
+impl FileReport {
+    /// Errors fail it, and lesser findings are its output.
+    fn test_case(&self, file: &str, suite: &str) -> TestCase {
+        let lines = |is_error: bool| {
+            let chosen = self.findings.iter().filter(move |finding| finding.is_error() == is_error);
+            chosen.map(|finding| xml_text(&format!("{}: {finding}", finding.severity)))
+        };
+        // Readers show one verdict for a test, so a failure takes the errors in with it.
+        let failures = self.failures.iter().map(|error| xml_text(&error.to_string()));
+        let (faults, remarks) = (Vec::from_iter(failures.chain(lines(true))), Vec::from_iter(lines(false)));
+        let mut case = TestCase::new(xml_text(file), TestCaseStatus::success());
+        case.set_classname(suite).extra.insert("file".into(), xml_text(file).into());
+        if let Some(first) = faults.first() {
+            let kind = if self.failures.is_empty() { NonSuccessKind::Failure } else { NonSuccessKind::Error };
+            case.status = TestCaseStatus::non_success(kind);
+            case.status.set_message(first).set_description(faults.join("\n"));
+        }
+        if !remarks.is_empty() {
+            case.set_system_out(remarks.join("\n"));
+        }
+        case
+    }
+}
+
 fn workflow_text(text: &str) -> String {
     text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
 }
 
-fn xml(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for c in text.chars() {
-        match c {
-            '&' => escaped += "&amp;",
-            '<' => escaped += "&lt;",
-            '>' => escaped += "&gt;",
-            '"' => escaped += "&quot;",
-            // XML has no way to write most of these.
-            c if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => escaped.extend(c.escape_default()),
-            c => escaped.push(c),
-        }
-    }
-    escaped
+/// A user's text on one line, with escapes for the characters that XML cannot hold.
+fn xml_text(text: &str) -> String {
+    clean(text).replace('\u{fffe}', r"\u{fffe}").replace('\u{ffff}', r"\u{ffff}")
 }

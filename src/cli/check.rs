@@ -3,7 +3,7 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, HashSet},
-    env,
+    env, fs,
     num::NonZeroUsize,
     path::{Path, PathBuf},
 };
@@ -16,7 +16,8 @@ use super::{Outcome, print, reading::Reading};
 use crate::{
     asset::{self, LoadOptions, SpaceChoice},
     check::{Baseline, Check, Checked, Located, Report},
-    pipeline::Project,
+    guard::Document,
+    pipeline::{self, Project},
     worker,
 };
 
@@ -41,6 +42,9 @@ pub struct Args {
     /// Write a JUnit report too
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Let --write-baseline and --junit replace a file that rigline did not write as one
+    #[arg(long)]
+    overwrite: bool,
     /// Print findings as GitHub Actions annotations
     #[arg(long, conflicts_with = "json")]
     github: bool,
@@ -65,6 +69,8 @@ struct Json<'a> {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
+    args.write_baseline.iter().try_for_each(|path| Document::Baseline.check(path, args.overwrite))?;
+    args.junit.iter().try_for_each(|path| Document::JunitReport.check(path, args.overwrite))?;
     let mut baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     let (mut report, mut clips, here) = (Report::default(), 0, env::current_dir().unwrap_or_default());
     let jobs = jobs(&args, &here, &mut report)?;
@@ -84,7 +90,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     drop(bar);
 
     if let Some(path) = &args.write_baseline {
-        baseline.insert(Baseline::of(&report)).write(path)?;
+        baseline.insert(Baseline::of(&report)).write(path, args.overwrite)?;
     }
     baseline.inspect(|baseline| baseline.excuse(&mut report));
     report.failures().for_each(print::error);
@@ -100,7 +106,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         print_totals(&report, clips);
     }
     if let Some(path) = &args.junit {
-        rigline_base::output::write_atomic(path, report.junit("rigline check").as_bytes())?;
+        report.write_junit("check", path, args.overwrite)?;
     }
     Ok(Outcome::failed_if(report.has_failed()))
 }
@@ -111,7 +117,8 @@ fn jobs(args: &Args, here: &Path, report: &mut Report) -> Result<Vec<Check>> {
     for path in &args.paths {
         let mut files = vec![path.clone()];
         if path.is_dir() {
-            let tree = asset::walk(path);
+            let mut tree = asset::walk(path);
+            leave_out_exports(path, &mut tree.assets, project.as_ref());
             // A gate that looks at nothing must not pass for one that found nothing.
             if tree.assets.is_empty() && tree.errors.is_empty() {
                 return Err(Error::usage("this folder holds no asset", "check the path").in_file(path));
@@ -131,6 +138,26 @@ fn jobs(args: &Args, here: &Path, report: &mut Report) -> Result<Vec<Check>> {
         }
     }
     Ok(jobs)
+}
+
+/// A project's exports repeat its assets, so they are checked only when their own folder is named. The project is the
+/// one given, or any that lies in or above `folder`.
+fn leave_out_exports(folder: &Path, assets: &mut Vec<PathBuf>, project: Option<&Project>) {
+    let Ok(folder) = fs::canonicalize(folder) else { return };
+    let files: Vec<PathBuf> = assets.iter().map(|asset| folder.join(asset)).collect();
+    let mut projects: HashSet<PathBuf> = HashSet::from_iter(project.and_then(|project| project.real_folder().ok()));
+    projects.extend(
+        HashSet::<&Path>::from_iter(files.iter().flat_map(|file| file.ancestors().skip(1)))
+            .into_iter()
+            .map(Path::to_owned),
+    );
+    let exports = projects.iter().flat_map(|project| pipeline::export_folders(project));
+    let exports: Vec<PathBuf> = exports.filter(|exports| !folder.starts_with(exports)).collect();
+    assets.retain(|asset| !exports.iter().any(|exports| folder.join(asset).starts_with(exports)));
+    if assets.len() < files.len() {
+        let left_out = print::count(files.len() - assets.len(), "file");
+        print::message(format_args!("left out {left_out} in export folders; name such a folder to check it"));
+    }
 }
 
 /// A flag wins over the configuration.

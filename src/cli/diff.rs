@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use rigline_base::error::Result;
 use serde::Serialize;
 
-use super::{Outcome, numbers, print, reading::Reading};
+use super::{Outcome, print, reading::Reading};
 use crate::{
     asset::{Comparison, DEFAULT_TOLERANCE, Diff},
+    export::not_negative,
     worker::Worker,
 };
 
@@ -20,7 +21,7 @@ pub struct Args {
     /// The file that should preserve it, in any format
     b: PathBuf,
     /// How far they may differ, as a share of the original's size
-    #[arg(long, value_name = "SHARE", default_value_t = DEFAULT_TOLERANCE, value_parser = numbers::not_negative)]
+    #[arg(long, value_name = "SHARE", default_value_t = DEFAULT_TOLERANCE, value_parser = not_negative)]
     tolerance: f64,
     /// Print the report as JSON
     #[arg(long)]

@@ -17,12 +17,15 @@ pub struct Args {
     /// How many assets to work on at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// Also replace files that were edited since rigline wrote them, or that it did not write
+    #[arg(long)]
+    overwrite: bool,
     #[command(flatten)]
     project: ProjectArgs,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let (project, mut summary) = (args.project.open_reviewed()?, Summary::default());
+    let (project, mut summary) = (args.project.open_reviewed()?.overwriting(args.overwrite), Summary::default());
     let plan = project::work(&project, &project::options(Goal::Export, args.jobs), |due| summary.count(due))?;
     let report = plan.report(&project, false);
     summary.print(&project, &plan, &report, args.project.json)?;

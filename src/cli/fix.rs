@@ -6,15 +6,20 @@ use rigline_anim::motion::Repair;
 use rigline_base::error::Result;
 use serde::Serialize;
 
-use super::{Outcome, print, reading::Reading};
+use super::{
+    Outcome, print,
+    reading::Reading,
+    writing::{self, Writing},
+};
 use crate::{
-    asset::FileType,
     check::{Fix, FixReport},
+    export::ExportOptions,
     worker::Worker,
 };
 
 /// Repair clips. With no repair named, each clip gets those that its findings call for
 #[derive(clap::Args)]
+#[command(mut_arg(ExportOptions::CLIPS_FLAG, |flag| flag.long("write-clip")))]
 pub struct Args {
     /// An FBX, glTF, USD or BVH file with clips
     input: PathBuf,
@@ -31,6 +36,8 @@ pub struct Args {
     repairs: Repairs,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    writing: Writing,
 }
 
 #[derive(clap::Args)]
@@ -79,20 +86,21 @@ impl Repairs {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    FileType::of_output(&args.output)?;
+    let output = args.writing.to_file(&args.input, &args.output)?;
     let (load, repairs) = (args.reading.options(&args.input), args.repairs.list());
-    let job = Fix { input: args.input, output: args.output, load, repairs, clips: args.clips };
+    let job = Fix { input: args.input, output, load, repairs, clips: args.clips };
     let fix = Worker::default().run(&job)?;
-    print::warnings(&job.input, &fix.warnings);
-    print::findings(&job.output, &fix.findings);
+    print::warnings(&job.input, &fix.export.warnings);
+    print::findings(&args.output, &fix.findings);
     if args.json {
-        print::json(&Report { input: &job.input.to_string_lossy(), output: &job.output.to_string_lossy(), fix })?;
+        print::json(&Report { input: &job.input.to_string_lossy(), output: &args.output.to_string_lossy(), fix })?;
         return Ok(Outcome::AllWell);
     }
     for fixed in &fix.clips {
         let figures: Vec<String> = fixed.repairs.iter().map(ToString::to_string).collect();
         let figures = if figures.is_empty() { "no repair is called for".into() } else { figures.join(", ") };
-        print::line(format_args!("{}: clip `{}`: {figures}", job.output.display(), fixed.clip));
+        print::line(format_args!("{}: clip `{}`: {figures}", args.output.display(), fixed.clip));
     }
+    writing::print_rest(&fix.export, &job.output);
     Ok(Outcome::AllWell)
 }

@@ -4,11 +4,14 @@ use indicatif::DecimalBytes;
 use rigline_base::error::Result;
 
 use super::{Outcome, print, project::ProjectArgs};
-use crate::pipeline;
+use crate::pipeline::{self, GcOptions};
 
-/// Remove the takes that nothing needs. Decisions and exports stay
+/// Remove the takes that nothing needs. Decisions stay, and so do exports unless you ask
 #[derive(clap::Args)]
 pub struct Args {
+    /// Also remove the exports that nothing approved stands for, such as those of deleted and renamed assets
+    #[arg(long)]
+    exports: bool,
     /// Count them, and remove nothing
     #[arg(long)]
     dry_run: bool,
@@ -17,12 +20,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let (project, _) = args.project.survey()?;
-    let collected = pipeline::gc(&project, args.dry_run)?;
+    let project = if args.exports { args.project.survey_quietly()? } else { args.project.survey()?.0 };
+    let collected = pipeline::gc(&project, GcOptions { is_dry_run: args.dry_run, exports: args.exports })?;
+    collected.kept.iter().for_each(print::warning);
     if args.project.json {
         print::json(&collected)?;
     } else {
         let verb = if args.dry_run { "would remove" } else { "removed" };
+        collected.exports.iter().for_each(|file| print::line(format_args!("{verb} {}", project.path(file).display())));
         let (takes, files) = (print::count(collected.takes, "take"), print::count(collected.files, "file"));
         print::line(format_args!("{verb} {takes}: {files}, {}", DecimalBytes(collected.bytes)));
     }

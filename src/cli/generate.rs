@@ -8,9 +8,14 @@ use rigline_models::{Constraints, GenerateOptions, Keep, source as models};
 use rigline_nn::flow::Sampler;
 use serde::Serialize;
 
-use super::{Outcome, device::DeviceArgs, print, reading::Reading};
+use super::{
+    Outcome,
+    device::DeviceArgs,
+    print,
+    reading::Reading,
+    writing::{self, Writing},
+};
 use crate::{
-    asset::FileType,
     generate::{Generation, GenerationReport},
     worker::Worker,
 };
@@ -70,6 +75,8 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    writing: Writing,
 }
 
 #[derive(clap::Args)]
@@ -102,7 +109,7 @@ struct Report<'a> {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    FileType::of_output(&args.output)?;
+    let output = args.writing.to_file(&args.rig, &args.output)?;
     let options = GenerateOptions {
         prompt: args.prompt,
         seed: args.seed,
@@ -121,7 +128,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         model: models::folder(&args.model).map(PathBuf::from),
         device: args.device.choice()?,
         input: args.rig,
-        output: args.output,
+        output,
         takes: args.takes.into(),
         name: args.name,
         forward: args.forward,
@@ -133,22 +140,23 @@ pub fn run(args: Args) -> Result<Outcome> {
     drop(bar);
     let generation = generation?;
     args.device.say(&generation.device);
-    print::warnings(&job.input, &generation.warnings);
-    generation.takes.iter().for_each(|take| print::findings(&job.output, &take.findings));
+    print::warnings(&job.input, &generation.export.warnings);
+    generation.takes.iter().for_each(|take| print::findings(&args.output, &take.findings));
     if !generation.ignored_words.is_empty() {
         print::warning(format!("the model ignores: {}", generation.ignored_words.join(", ")));
     }
     if args.json {
         print::json(&Report {
             input: &job.input.to_string_lossy(),
-            output: &job.output.to_string_lossy(),
+            output: &args.output.to_string_lossy(),
             generation,
         })?;
     } else {
         for take in &generation.takes {
             let action = take.provenance.action.as_ref().map(|action| format!("{action}, ")).unwrap_or_default();
-            print::line(format!("{}: {action}{:.2} s, as clip `{}`", job.output.display(), take.seconds, take.clip));
+            print::line(format!("{}: {action}{:.2} s, as clip `{}`", args.output.display(), take.seconds, take.clip));
         }
+        writing::print_rest(&generation.export, &job.output);
     }
     Ok(Outcome::AllWell)
 }

@@ -19,13 +19,17 @@ pub struct Args {
     /// Print the JSON Schema of pipeline.yaml, and write nothing
     #[arg(long, conflicts_with = "demo")]
     schema: bool,
+    /// Replace a pipeline.yaml or a sample rig that is there already
+    #[arg(long, conflicts_with = "schema")]
+    overwrite: bool,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
     if args.schema {
         print::json(&pipeline::schema())?;
     } else {
-        let assets = print::count(if args.demo { init::demo(&args.dir) } else { init::fitted(&args.dir) }?, "asset");
+        let write = if args.demo { init::demo } else { init::fitted };
+        let assets = print::count(write(&args.dir, args.overwrite)?, "asset");
         let (folder, place) =
             if args.dir == Path::new(".") { (Path::new(""), "") } else { (&*args.dir, " in that folder") };
         let file = folder.join("pipeline.yaml");

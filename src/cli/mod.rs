@@ -16,7 +16,6 @@ mod init;
 mod inspect;
 mod man;
 mod model;
-mod numbers;
 mod preview;
 mod print;
 mod project;
@@ -33,11 +32,12 @@ mod summary;
 mod train;
 mod warnings;
 mod worker;
+mod writing;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use rigline_base::error::{Error, Result};
+use rigline_base::error::{Error, Kind, Result};
 use rigline_scene::Limit;
 
 const EPILOGUE: &str = "\
@@ -145,8 +145,9 @@ pub fn main() -> ExitCode {
         Ok(Outcome::AllWell) => ExitCode::SUCCESS,
         Ok(Outcome::Failed) => ExitCode::from(1),
         Err(error) => {
+            let error = writing::with_flags(error);
             print::error(&error);
-            ExitCode::from(if error.is_usage() { 2 } else { 1 })
+            ExitCode::from(if matches!(error.kind, Kind::Usage | Kind::Protected) { 2 } else { 1 })
         }
     }
 }

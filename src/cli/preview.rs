@@ -3,13 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use glam::UVec2;
-use rigline_base::{
-    error::{Error, Result},
-    output::write_atomic,
-};
+use rigline_base::error::{Error, Result};
 
 use super::{Outcome, print, reading::Reading};
 use crate::{
+    guard::Document,
     pipeline::{LoadReel, Motion},
     render::{Camera, Colours, Detail, Gallery, Palette, Player, Plot, Reel, Screen, View},
     worker,
@@ -25,6 +23,9 @@ pub struct Args {
     /// Write a strip of frames (.png) or a loop (.gif)
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Replace that file even if it is not a preview
+    #[arg(long, requires = "output")]
+    overwrite: bool,
     /// The clip to show [default: `generated`, or else the first]
     #[arg(long, value_name = "NAME")]
     clip: Option<String>,
@@ -56,6 +57,7 @@ enum Target<'a> {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let target = args.target()?;
+    args.output.iter().try_for_each(|file| Document::Preview.check(file, args.overwrite))?;
     let detail = match target {
         Target::Terminal => Detail::Silhouette,
         Target::Png(_) | Target::Gif(_) if !args.skeleton => Detail::Full,
@@ -79,7 +81,7 @@ pub fn run(args: Args) -> Result<Outcome> {
                 plot.strip(args.frames.into()).iter().for_each(print::line);
             }
         }
-        Target::Png(file) => save(file, &gallery(UVec2::new(240, 280)).png(args.frames.into())?)?,
+        Target::Png(file) => save(file, &gallery(UVec2::new(240, 280)).png(args.frames.into())?, args.overwrite)?,
         Target::Gif(file) => {
             for (caption, _) in reels.iter().filter(|(_, reel)| reel.duration > Gallery::MOST_SECONDS) {
                 print::warning(format_args!("{caption}: only the first {} s are shown", Gallery::MOST_SECONDS));
@@ -89,7 +91,7 @@ pub fn run(args: Args) -> Result<Outcome> {
                 bar.set_length(all as u64);
                 bar.set_position(done as u64);
             })?;
-            save(file, &bytes)?;
+            save(file, &bytes, args.overwrite)?;
         }
     }
     Ok(Outcome::failed_if(reels.len() < args.files.len()))
@@ -144,8 +146,8 @@ fn caption(file: &Path, reel: &Reel, is_brief: bool) -> String {
     }
 }
 
-fn save(file: &Path, bytes: &[u8]) -> Result<()> {
-    write_atomic(file, bytes).map(|()| print::line(format_args!("wrote {}", file.display())))
+fn save(file: &Path, bytes: &[u8], overwrite: bool) -> Result<()> {
+    Document::Preview.write(file, bytes, overwrite).map(|()| print::line(format_args!("wrote {}", file.display())))
 }
 
 fn size(text: &str) -> Result<UVec2, &'static str> {

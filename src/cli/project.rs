@@ -44,6 +44,13 @@ impl ProjectArgs {
         let plan = work(&project, &Options { retries: false, ..options(Goal::Read, None) }, |_| {})?;
         Ok((project, plan))
     }
+
+    /// As [`Self::survey`], for a command that is about to mend what the warnings would say.
+    pub fn survey_quietly(&self) -> Result<Project> {
+        let project = self.open_reviewed()?;
+        pipeline::work(&project, &Options { retries: false, ..options(Goal::Read, None) }, |_| {})?;
+        Ok(project)
+    }
 }
 
 impl Slots {

@@ -7,9 +7,12 @@ use rigline_anim::anatomy::Convention;
 use rigline_base::error::Result;
 use serde::Serialize;
 
-use super::{Outcome, print, reading::Reading};
+use super::{
+    Outcome, print,
+    reading::Reading,
+    writing::{self, Writing},
+};
 use crate::{
-    asset::FileType,
     retarget::{Renaming, RenamingReport},
     worker::Worker,
 };
@@ -31,6 +34,8 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    writing: Writing,
 }
 
 #[derive(Serialize)]
@@ -42,21 +47,18 @@ struct Report<'a> {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    FileType::of_output(&args.output)?;
+    let output = args.writing.to_file(&args.rig, &args.output)?;
     let (load, convention) = (args.reading.options(&args.rig), args.convention.to_lowercase());
-    let job = Renaming { input: args.rig, output: args.output, load, convention };
+    let job = Renaming { input: args.rig, output, load, convention };
     let report = Worker::default().run(&job)?;
-    print::warnings(&job.input, &report.warnings);
+    print::warnings(&job.input, &report.export.warnings);
     if args.json {
-        let (input, output) = (&job.input.to_string_lossy(), &job.output.to_string_lossy());
+        let (input, output) = (&job.input.to_string_lossy(), &args.output.to_string_lossy());
         print::json(&Report { input, output, renaming: report })?;
     } else {
         print::table(["old", "new"], report.renamed.iter().map(|joint| [joint.old.clone(), joint.new.clone()]));
-        print::line(format_args!(
-            "wrote {}, with {} renamed",
-            job.output.display(),
-            print::count(report.renamed.len(), "joint")
-        ));
+        print::line(format_args!("{} renamed", print::count(report.renamed.len(), "joint")));
+        writing::print_files(&report.export);
     }
     Ok(Outcome::AllWell)
 }

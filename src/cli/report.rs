@@ -2,14 +2,11 @@
 
 use std::path::PathBuf;
 
-use rigline_base::{
-    error::{Error, Result},
-    output::write_atomic,
-};
+use rigline_base::error::{Error, Result};
 use serde::Serialize;
 
 use super::{Outcome, print, project::ProjectArgs};
-use crate::pipeline::Page;
+use crate::{guard::Document, pipeline::Page};
 
 /// Write one HTML page that plays every take, with its findings and its decision
 #[derive(clap::Args)]
@@ -19,6 +16,9 @@ pub struct Args {
     /// The page [default: report.html in the project's folder]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Replace the page even if rigline did not write it
+    #[arg(long)]
+    overwrite: bool,
     #[command(flatten)]
     project: ProjectArgs,
 }
@@ -36,9 +36,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     if !file.extension().is_some_and(|end| end.eq_ignore_ascii_case("html") || end.eq_ignore_ascii_case("htm")) {
         return Err(Error::usage("the report is a web page", "end its name with .html").in_file(&file));
     }
-    if args.output.is_none() && file.exists() && !Page::is_at(&file) {
-        return Err(Error::usage("rigline did not write this file", "name the page with --output").in_file(&file));
-    }
+    Document::WebReport.check(&file, args.overwrite)?;
     let assets = plan.select_assets_or_all(args.asset.as_deref())?;
     let mut errors: Vec<_> = plan.errors.iter().chain(assets.iter().flat_map(|asset| asset.errors())).collect();
     let bar = print::progress("drawing", 0);
@@ -49,7 +47,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     drop(bar);
     errors.extend(&page.errors);
     errors.iter().for_each(|error| print::error(error));
-    write_atomic(&file, page.html()?.as_bytes())?;
+    Document::WebReport.write(&file, page.html()?.as_bytes(), args.overwrite)?;
     let (file, takes) = (file.display().to_string(), page.takes());
     if args.project.json {
         print::json(&Json { file, takes, errors: errors.iter().map(|error| (*error).into()).collect() })?;

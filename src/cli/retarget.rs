@@ -10,10 +10,14 @@ use rigline_anim::retarget::Method;
 use rigline_base::error::{Error, Result};
 use serde::Serialize;
 
-use super::{Outcome, print, reading::Reading};
+use super::{
+    Outcome, print,
+    reading::Reading,
+    writing::{self, Writing},
+};
 use crate::{
-    asset::{self, FileType, Warning},
-    export::plan_tree,
+    asset::{self, FileType},
+    export::{ExportReport, Output, TreeEntry, plan_tree},
     retarget::{Moved, Retargeting, RetargetingReport, Source},
     worker::{self, Worker},
 };
@@ -41,9 +45,6 @@ pub struct Args {
     /// Save the guessed pairs to this file, to be edited
     #[arg(long, value_name = "FILE", conflicts_with = "map")]
     write_map: Option<PathBuf>,
-    /// In a folder, also replace files that rigline did not write
-    #[arg(long)]
-    overwrite: bool,
     /// How many targets to work on at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -52,6 +53,8 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    writing: Writing,
 }
 
 #[derive(Default, Serialize)]
@@ -65,7 +68,8 @@ struct Target {
     target: String,
     output: Option<String>,
     sources: Vec<SourceEntry>,
-    warnings: Vec<Warning>,
+    #[serde(flatten)]
+    export: ExportReport,
 }
 
 #[derive(Serialize)]
@@ -84,11 +88,11 @@ pub fn run(args: Args) -> Result<Outcome> {
         sources: sources.clone(),
         target,
         output,
-        overwrite: args.overwrite || !args.target.is_dir(),
         load_sources: args.reading.options(&args.source),
         load_target: args.reading.options(&args.target),
         map: args.map.clone(),
         write_map: args.write_map.clone(),
+        overwrite_map: args.writing.overwrite,
     };
     let jobs: Vec<Retargeting> = targets.into_iter().map(job).collect();
     if let [job] = &jobs[..]
@@ -124,29 +128,34 @@ impl Args {
     }
 
     /// Each target with its output.
-    fn targets(&self, report: &mut Report) -> Result<Vec<(PathBuf, Option<PathBuf>)>> {
+    fn targets(&self, report: &mut Report) -> Result<Vec<(PathBuf, Option<Output>)>> {
         let Some(output) = self.output.as_ref().filter(|_| self.target.is_dir()) else {
             let named = self.output.as_deref().map(FileType::of_output).transpose()?;
             if self.to.is_some_and(|to| Some(to) != named) {
                 return Err(Error::usage("--to is for a folder of targets", "drop it"));
             }
-            return Ok(vec![(self.target.clone(), self.output.clone())]);
+            let output = self.output.as_ref().map(|path| self.writing.to_file(&self.target, path)).transpose()?;
+            return Ok(vec![(self.target.clone(), output)]);
         };
         let no_format = || Error::usage("this is a folder", "name the format to write, as in --to glb");
-        let plan = plan_tree(&self.target, output, self.to.ok_or_else(|| no_format().in_file(&self.target))?)?;
+        let to = self.to.ok_or_else(|| no_format().in_file(&self.target))?;
+        self.writing.options.check(to)?;
+        let plan = plan_tree(&self.target, output, to)?;
         plan.errors.iter().for_each(|error| report.fail(error));
-        let targets: Vec<_> = plan.moves.into_iter().map(|(target, output)| (target, Some(output))).collect();
+        let target = |TreeEntry { name, input, output }| (input, Some(self.writing.in_folder(&name, &output)));
+        let targets: Vec<_> = plan.entries.into_iter().map(target).collect();
         if targets.is_empty() { Err(no_assets(&self.target)) } else { Ok(targets) }
     }
 
     /// A folder of sources may also hold the target, and the output of an earlier run.
-    fn sources(&self, targets: &[(PathBuf, Option<PathBuf>)], report: &mut Report) -> Result<Vec<Source>> {
+    fn sources(&self, targets: &[(PathBuf, Option<Output>)], report: &mut Report) -> Result<Vec<Source>> {
         if !self.source.is_dir() {
             return Ok(vec![Source { file: self.source.clone(), title: None }]);
         }
         let tree = asset::walk(&self.source);
         tree.errors.iter().for_each(|error| report.fail(error));
-        let others = targets.iter().flat_map(|(target, output)| output.iter().chain([target]));
+        let others =
+            targets.iter().flat_map(|(target, output)| output.iter().map(|output| &output.path).chain([target]));
         let others: HashSet<PathBuf> = others.filter_map(|path| path.canonicalize().ok()).collect();
         let source = |asset: &PathBuf| {
             let file = self.source.join(asset);
@@ -183,45 +192,42 @@ impl Report {
             Ok(done) => done,
             Err(error) => return self.fail(&error),
         };
-        let mut sources = Vec::new();
+        let (mut sources, is_written) = (Vec::new(), !done.export.outputs.is_empty());
+        let is_one_target = job.output.as_ref().is_none_or(|output| output.claim.is_named);
         for (source, moved) in job.sources.iter().zip(done.sources) {
             match moved {
                 Ok(moved) => {
                     print::warnings(&source.file, &moved.warnings);
                     sources.push(SourceEntry { source: source.file.display().to_string(), moved });
                 }
-                Err(error) if job.overwrite && job.sources.len() == 1 => self.fail(&error),
+                Err(error) if is_one_target && job.sources.len() == 1 => self.fail(&error),
                 Err(error) => {
                     self.fail(&Error { cause: format!("for {}: {}", job.target.display(), error.cause), ..error })
                 }
             }
         }
-        if job.output.is_some() && !done.is_written && sources.len() == job.sources.len() {
+        if job.output.is_some() && !is_written && sources.len() == job.sources.len() {
             self.fail(
                 &Error::new("no source has a clip for it", "name a folder of animated files").in_file(&job.target),
             );
         }
-        print::warnings(&job.target, &done.warnings);
-        let output = job.output.as_ref().filter(|_| done.is_written).map(|output| output.display().to_string());
+        print::warnings(&job.target, &done.export.warnings);
+        let output = job.output.as_ref().filter(|_| is_written).map(|output| output.path.display().to_string());
         if !is_json {
             sources.iter().for_each(print_source);
             job.write_map
                 .iter()
                 .filter(|_| !sources.is_empty())
                 .for_each(|map| print::line(format_args!("wrote {}", map.display())));
-            output.iter().for_each(|output| print::line(format_args!("wrote {output}")));
+            writing::print_files(&done.export);
         }
-        self.targets.push(Target {
-            target: job.target.display().to_string(),
-            output,
-            sources,
-            warnings: done.warnings,
-        });
+        self.targets.push(Target { target: job.target.display().to_string(), output, sources, export: done.export });
     }
 
     fn fail(&mut self, error: &Error) {
-        print::error(error);
-        self.errors.push(error.into());
+        let error = writing::with_flags(error.clone());
+        print::error(&error);
+        self.errors.push((&error).into());
     }
 }
 

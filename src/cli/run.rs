@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rigline_base::{error::Result, output::write_atomic};
+use rigline_base::error::Result;
 
 use super::{
     Outcome,
@@ -17,7 +17,10 @@ use super::{
     queue::print_steps,
     summary::Summary,
 };
-use crate::pipeline::{Digest, Goal, Options, Plan, Project, Shard};
+use crate::{
+    guard::Document,
+    pipeline::{Digest, Goal, Options, Plan, Project, Shard},
+};
 
 /// Between looks at the tree. A large one is looked at less often, so that watching costs a tenth of a core at most.
 const WATCH_PAUSE: Duration = Duration::from_millis(500);
@@ -31,7 +34,7 @@ pub struct Args {
     /// Keep running, and follow changes to the tree, the configuration, the decisions and the queue
     #[arg(long, conflicts_with_all = ["shard", "write_baseline"])]
     watch: bool,
-    /// Fail unless every clip has an approved take, and make no take that a person would have to approve
+    /// Fail unless every clip has an approved take and the exports are just those. Make no take that a person would have to approve
     #[arg(long)]
     require_approved: bool,
     /// Do only share I of N of the assets, counted from 1
@@ -49,6 +52,9 @@ pub struct Args {
     /// Print faults as GitHub Actions annotations
     #[arg(long, conflicts_with = "json")]
     github: bool,
+    /// Also replace files that were edited since rigline wrote them, or that it did not write
+    #[arg(long, conflicts_with = "watch")]
+    overwrite: bool,
     /// How many assets to work on at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -76,7 +82,7 @@ impl Args {
     }
 
     fn open(&self) -> Result<Project> {
-        Ok(self.project.open()?.on_device(self.device.device))
+        Ok(self.project.open()?.on_device(self.device.device).overwriting(self.overwrite))
     }
 
     fn dry_run(&self) -> Result<Outcome> {
@@ -89,6 +95,7 @@ impl Args {
 
     fn run_once(&self) -> Result<(Outcome, Digest)> {
         let (mut project, options, mut summary) = (self.open()?, self.options(), Summary::default());
+        self.junit.iter().try_for_each(|file| Document::JunitReport.check(file, self.overwrite))?;
         project.device_names().inspect(|names| self.device.say(names));
         project.check_prompts()?.iter().for_each(print::warning);
         if self.write_baseline {
@@ -105,7 +112,7 @@ impl Args {
         }
         summary.print(&project, &plan, &report, self.project.json)?;
         if let Some(file) = &self.junit {
-            write_atomic(file, report.junit("rigline run").as_bytes())?;
+            report.write_junit("run", file, self.overwrite)?;
         }
         Ok((Outcome::failed_if(report.has_failed()), if self.watch { plan.fingerprint() } else { Digest::default() }))
     }

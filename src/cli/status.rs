@@ -27,6 +27,8 @@ pub struct Args {
 struct Json<'a> {
     slots: Vec<SlotJson<'a>>,
     strays: Vec<Stray<'a>>,
+    /// Files in the export folders that nothing approved stands for.
+    orphans: Vec<print::Failure>,
     errors: Vec<print::Failure>,
 }
 
@@ -72,9 +74,11 @@ pub fn run(args: Args) -> Result<Outcome> {
     let errors: Vec<_> = plan.errors.iter().chain(assets.iter().flat_map(|asset| asset.errors())).collect();
     errors.iter().for_each(|error| print::error(error));
     let strays = strays(&project, &plan);
+    let orphans: Vec<_> = plan.exports.orphans.iter().map(|orphan| orphan.error(&project)).collect();
     if args.project.json {
         let slots = slots.iter().map(|(asset, slot)| slot_json(asset, slot)).collect();
-        print::json(&Json { slots, strays, errors: errors.iter().map(|error| (*error).into()).collect() })?;
+        let orphans = orphans.iter().map(Into::into).collect();
+        print::json(&Json { slots, strays, orphans, errors: errors.iter().map(|error| (*error).into()).collect() })?;
     } else {
         if args.asset.is_some() {
             slots.iter().for_each(|(asset, slot)| print_takes(asset, slot));
@@ -85,6 +89,7 @@ pub fn run(args: Args) -> Result<Outcome> {
             );
         }
         strays.iter().for_each(print_stray);
+        orphans.iter().for_each(print::line);
         print::line(totals(&assets));
     }
     Ok(Outcome::failed_if(!errors.is_empty()))

@@ -1,7 +1,7 @@
 //! What `run` and `export` print when they end.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
     fmt::Display,
 };
 
@@ -23,6 +23,10 @@ const MOST_LINES: usize = 20;
 pub struct Summary {
     /// Those that this run did.
     steps: HashSet<Digest>,
+    /// The files that it removed from the export folders.
+    removed: BTreeSet<String>,
+    /// For each asset, the clips that it took out of an export.
+    lost_clips: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Default, Serialize)]
@@ -30,7 +34,17 @@ struct Done<'a> {
     assets_read: usize,
     takes_made: usize,
     exported: Vec<&'a String>,
+    removed: Vec<&'a String>,
+    left_out: Vec<LeftOut<'a>>,
     warnings: Vec<Noted<'a>>,
+}
+
+/// A clip that an asset was exported without.
+#[derive(Serialize)]
+struct LeftOut<'a> {
+    file: String,
+    clip: &'a str,
+    reason: String,
 }
 
 #[derive(Serialize)]
@@ -55,6 +69,10 @@ struct Json<'a> {
 impl Summary {
     pub fn count(&mut self, due: Due) {
         self.steps.insert(due.step().id);
+        if let Action::Export(export, _) = due.action {
+            self.removed.extend(export.removed().cloned());
+            self.lost_clips.entry(export.asset.clone()).or_default().extend(export.lost_clips().into_iter().cloned());
+        }
     }
 
     pub fn print(&self, project: &Project, plan: &Plan, report: &Report, is_json: bool) -> Result<()> {
@@ -75,10 +93,17 @@ impl Summary {
         }
         print_findings(report);
         some_of(&done.exported, |file| print::line(format_args!("wrote {}", project.path(file).display())), "files");
+        done.removed.iter().for_each(|file| print::line(format_args!("removed {}", project.path(file).display())));
+        for of_asset in done.left_out.chunk_by(|a, b| a.file == b.file) {
+            let clips =
+                Vec::from_iter(of_asset.iter().map(|LeftOut { clip, reason, .. }| format!("`{clip}` ({reason})")));
+            print::line(format_args!("{} is exported without {}", of_asset[0].file, clips.join(", ")));
+        }
         let [read, made, written] =
             [(done.assets_read, "asset"), (done.takes_made, "take"), (done.exported.len(), "file")]
                 .map(|(number, noun)| print::count(number, noun));
-        print::line(format_args!("read {read}, made {made}, wrote {written}"));
+        let removed = if done.removed.is_empty() { String::new() } else { format!(", removed {}", done.removed.len()) };
+        print::line(format_args!("read {read}, made {made}, wrote {written}{removed}"));
         let faults = [
             (report.failures().count(), "failure"),
             (report.count(Severity::Error), "check error"),
@@ -90,8 +115,10 @@ impl Summary {
         Ok(())
     }
 
-    fn done<'a>(&self, project: &Project, plan: &'a Plan) -> Done<'a> {
-        let mut done = Done::default();
+    fn done<'a>(&'a self, project: &Project, plan: &'a Plan) -> Done<'a> {
+        // A later step of the same run may have written one again.
+        let removed = self.removed.iter().filter(|file| !project.path(file).exists()).collect();
+        let mut done = Done { removed, ..Done::default() };
         for asset in &plan.assets {
             let mut warnings: Vec<&Warning> = Vec::new();
             for action in asset.actions().filter(|action| self.steps.contains(&asset.step(*action).id)) {
@@ -106,6 +133,14 @@ impl Summary {
                     }),
                     Action::Export(_, exported) => exported.done().into_iter().for_each(|exported| {
                         done.exported.extend(exported.files.keys());
+                        let lost = self.lost_clips.get(&asset.path).into_iter().flatten();
+                        let left_out = asset.left_out(lost).into_iter().filter(|_| !exported.files.is_empty());
+                        let file = project.shown_asset(&asset.path);
+                        done.left_out.extend(left_out.map(|(clip, reason)| LeftOut {
+                            file: file.clone(),
+                            clip,
+                            reason,
+                        }));
                         warnings.extend(&exported.warnings);
                     }),
                 }

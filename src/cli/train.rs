@@ -19,7 +19,7 @@ use rigline_models::{
 use serde::Serialize;
 
 use super::{Outcome, device::DeviceArgs, print, reading::Reading};
-use crate::asset::Warning;
+use crate::{asset::Warning, guard::Document};
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(60);
 
@@ -29,6 +29,9 @@ pub struct Args {
     /// The model folder to write, for --model; a checkpoint in it is resumed
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
+    /// Replace a model in that folder that has no checkpoint to resume
+    #[arg(long)]
+    overwrite: bool,
     /// The architecture, sizes and rates [default: the embedded model's; with --from, gentle rates]
     #[arg(long, value_name = "FILE")]
     recipe: Option<PathBuf>,
@@ -111,6 +114,13 @@ pub fn run(args: Args) -> Result<Outcome> {
     Ok(Outcome::failed_if(!report.errors.is_empty()))
 }
 
+/// The files in a folder with no checkpoint are not those of this run.
+fn guard_output(args: &Args) -> Result<()> {
+    let names = ["config.json", "motion.safetensors", "text.safetensors", "weights.safetensors"];
+    let check = |name: &str| Document::HandedOver.check(&args.output.join(name), args.overwrite);
+    if rigline_nn::checkpoint::is_in(&args.output) { Ok(()) } else { names.into_iter().try_for_each(check) }
+}
+
 fn in_recipe(args: &Args, error: Error) -> Error {
     args.recipe.iter().fold(error, |error, path| error.in_file(path))
 }
@@ -122,6 +132,7 @@ fn train_starter(args: &Args, text: Option<&str>, folder: Option<&Path>) -> Resu
     if folder.is_some_and(|folder| folder.canonicalize().ok() == args.output.canonicalize().ok() && folder.exists()) {
         return Err(Error::usage("it is the model to start from", "name another output folder").in_file(&args.output));
     }
+    guard_output(args)?;
     let base = args.from.as_ref().map(|_| starter::Starter::open(folder, choice)).transpose()?;
     let mut recipe = match (text, &base) {
         (None, Some(base)) => Recipe::to_tune(&base.config),
@@ -158,6 +169,7 @@ fn train_released(args: &Args, text: Option<&str>, base: Option<&Path>) -> Resul
     let listed = args.data.list()?;
     let mut errors = tell(&listed.errors);
     let mut trainer = unimate::train::Trainer::open(recipe, &listed, base, &args.output, &compute)?;
+    guard_output(args)?;
     let corpus = &trainer.corpus;
     errors.extend(tell(&corpus.errors));
     let clips = print::count(corpus.rigs.iter().map(|rig| rig.clips.len()).sum(), "clip");

@@ -6,7 +6,7 @@ use super::Outcome;
 use crate::{
     asset::{Diff, Inspection},
     check::{Check, Fix},
-    export::Conversion,
+    export::{Conversion, OutputPaths},
     generate::Generation,
     pipeline::{LoadReel, Sketching, Task},
     retarget::{Renaming, Retargeting},
@@ -16,6 +16,7 @@ use crate::{
 const HANDLERS: &[Handler] = &[
     // Each type that implements `Job`.
     Handler::of::<Conversion>(),
+    Handler::of::<OutputPaths>(),
     Handler::of::<Diff>(),
     Handler::of::<Inspection>(),
     Handler::of::<Generation>(),

@@ -1,28 +1,14 @@
 //! The changes to a scene on its way out, and what each costs.
 
-use std::num::NonZeroUsize;
-
 use rigline_anim::motion::{drift, reduce_keys, resample};
-use rigline_base::error::{Error, Result};
+use rigline_base::error::Result;
 use rigline_scene::{Clip, Notes, Scene};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    clips::{Rename, choose_and_rename},
+    ExportOptions,
     meshes::{limit_influences, remove_meshes},
 };
-
-/// They apply in the order of the fields, so that costs are measured on the meshes even when those are then removed.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Edits {
-    /// Patterns of the clips to keep. None keeps all.
-    pub clips: Vec<String>,
-    pub renames: Vec<Rename>,
-    pub max_influences: Option<NonZeroUsize>,
-    pub fps: Option<f64>,
-    pub reduce_keys_mm: Option<f64>,
-    pub animation_only: bool,
-}
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Cost {
@@ -35,10 +21,9 @@ pub struct Cost {
     pub after: usize,
 }
 
-impl Edits {
-    /// In a tree, a pattern that matches no clip is only noted, as it may be meant for other assets.
-    pub fn apply(&self, scene: Scene, is_in_tree: bool, notes: &mut Notes) -> Result<(Scene, Vec<Cost>)> {
-        let mut scene = self.choose_clips(scene, is_in_tree, notes)?;
+impl ExportOptions {
+    /// The meshes are removed last, so that the costs are measured on them too.
+    pub(super) fn edit(&self, mut scene: Scene, notes: &mut Notes) -> Result<(Scene, Vec<Cost>)> {
         let mut costs = Vec::new();
         let mut record = |option: &str, count: fn(&Scene) -> usize, scene: &mut Scene, edited: Scene, metres: f64| {
             let mm = (metres * 1e3).min(f64::MAX);
@@ -60,7 +45,7 @@ impl Edits {
             let metres = worst_drift(&scene, &edited);
             record("fps", count_keys, &mut scene, edited, metres);
         }
-        if let Some(mm) = self.reduce_keys_mm {
+        if let Some(mm) = self.reduce_keys {
             let mut metres = 0.0;
             let edited = with_clips(scene.clone(), notes, |clip| {
                 let (reduced, drift) = reduce_keys(&scene, clip, mm / 1e3);
@@ -75,32 +60,6 @@ impl Edits {
         }
         Ok((scene, costs))
     }
-
-    fn choose_clips(&self, scene: Scene, is_in_tree: bool, notes: &mut Notes) -> Result<Scene> {
-        if self.clips.is_empty() && self.renames.is_empty() {
-            return Ok(scene);
-        }
-        let names: Vec<String> = scene.clips.iter().map(|clip| format!("`{}`", clip.name)).collect();
-        let mut raw = scene.into_raw();
-        for pattern in choose_and_rename(&mut raw.clips, &self.clips, &self.renames)? {
-            let cause = format!("no clip matches `{pattern}`");
-            match names.is_empty() {
-                _ if is_in_tree => notes.add(cause, ""),
-                true => return Err(Error::new(cause, "name a file that has clips")),
-                false => return Err(Error::new(cause, format!("choose from {}", names.join(", ")))),
-            }
-        }
-        Ok(Scene::new(raw, notes)?)
-    }
-}
-
-/// A rate as a user writes it.
-pub fn frame_rate(text: &str) -> Result<f64, &'static str> {
-    let rate: f64 =
-        text.parse().ok().filter(|rate| (1.0..=1000.0).contains(rate)).ok_or("use a rate from 1 to 1000")?;
-    // 23.976, 29.97 and 59.94 are how people write the television rates.
-    let mut television = [24.0, 30.0, 60.0].into_iter().map(|whole| whole / 1.001);
-    Ok(television.find(|exact| (rate - exact).abs() < 1e-3).unwrap_or(rate))
 }
 
 fn with_clips(scene: Scene, notes: &mut Notes, edit: impl FnMut(&mut Clip)) -> Result<Scene> {

@@ -9,10 +9,12 @@ use rigline_anim::{
 use rigline_base::error::Result;
 use rigline_models::{Actor, GenerateOptions, GeneratedTake, Provenance, make_takes, source as models};
 use rigline_nn::device::DeviceChoice;
+use rigline_scene::Imported;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    asset::{self, LoadOptions, SaveOptions, Warning},
+    asset::{self, LoadOptions},
+    export::{ExportReport, Output, export},
     worker::{Job, any_path},
 };
 
@@ -20,8 +22,7 @@ use crate::{
 pub struct Generation {
     #[serde(with = "any_path")]
     pub input: PathBuf,
-    #[serde(with = "any_path")]
-    pub output: PathBuf,
+    pub output: Output,
     pub load: LoadOptions,
     /// A model's folder, if not the embedded one.
     #[serde(with = "any_path::optional")]
@@ -41,7 +42,8 @@ pub struct GenerationReport {
     /// What the network ran on, in words.
     pub device: String,
     pub ignored_words: Vec<String>,
-    pub warnings: Vec<Warning>,
+    #[serde(flatten)]
+    pub export: ExportReport,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -71,8 +73,7 @@ impl Generation {
         let model = models::open(self.model.as_deref(), self.device)?;
         // A bad prompt is refused before a large rig is read.
         let ignored_words = model.understand(&self.options.prompt)?;
-        let (rigline_scene::Imported { mut scene, mut notes }, sources) =
-            asset::load_with_sources(&self.input, &self.load)?;
+        let (Imported { mut scene, mut notes }, sources) = asset::load_with_sources(&self.input, &self.load)?;
         let anatomy = asset::anatomy(&scene, &self.input, self.forward)?;
 
         let actor = Actor { scene: &scene, anatomy: &anatomy, checks: &Settings::default() };
@@ -92,8 +93,7 @@ impl Generation {
             }
             takes.push(TakeReport { clip: name, seconds, provenance, findings });
         }
-        let saving = SaveOptions { sources, main_clip: Some(self.name.clone()), ..SaveOptions::default() };
-        notes.append(asset::save(&scene, &self.output, &saving)?.notes);
-        Ok(GenerationReport { takes, device: model.device_name(), ignored_words, warnings: Warning::list(&notes) })
+        let export = export(Imported { scene, notes }, &sources, Some(&self.name), &self.output)?;
+        Ok(GenerationReport { takes, device: model.device_name(), ignored_words, export })
     }
 }

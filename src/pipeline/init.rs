@@ -2,13 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use rigline_base::{
-    error::{Error, Result},
-    output::write_atomic,
-};
+use rigline_base::error::{Error, Result};
 
-use super::project::{BARE_EXPORTS, CONFIG_FILE, Project};
-use crate::asset::{self, FileType};
+use super::{
+    export_folders,
+    project::{BARE_EXPORTS, CONFIG_FILE, Project},
+};
+use crate::{
+    asset::{self, FileType},
+    guard::{Document, holds},
+};
 
 macro_rules! embed {
     ($($file:literal),*) => { [$(($file, include_bytes!(concat!("../../", $file)))),*] };
@@ -27,33 +30,27 @@ const DEMO: [(&str, &[u8]); 8] = embed![
 ];
 
 /// The sample rigs, and a pipeline that animates them. Returns the number of assets.
-pub fn demo(folder: &Path) -> Result<usize> {
-    refuse_to_replace(&folder.join(CONFIG_FILE))?;
-    let differs = |(name, bytes): &&(&str, &[u8])| std::fs::read(folder.join(name)).ok().as_deref() != Some(*bytes);
-    DEMO.iter().filter(differs).try_for_each(|(name, _)| refuse_to_replace(&folder.join(name)))?;
-    DEMO.iter().try_for_each(|(name, bytes)| write_atomic(&folder.join(name), bytes))?;
+pub fn demo(folder: &Path, overwrite: bool) -> Result<usize> {
+    Document::HandedOver.check(&folder.join(CONFIG_FILE), overwrite)?;
+    let mut changed = DEMO.iter().filter(|(name, bytes)| !holds(&folder.join(name), bytes));
+    changed.try_for_each(|(name, _)| Document::HandedOver.check(&folder.join(name), overwrite))?;
+    DEMO.iter().try_for_each(|(name, bytes)| Document::HandedOver.write(&folder.join(name), bytes, overwrite))?;
     Ok(DEMO.len() - 1)
 }
 
 /// A pipeline that checks and converts the assets in `folder`. Returns their number.
-pub fn fitted(folder: &Path) -> Result<usize> {
+pub fn fitted(folder: &Path, overwrite: bool) -> Result<usize> {
     let file = folder.join(CONFIG_FILE);
-    refuse_to_replace(&file)?;
+    Document::HandedOver.check(&file, overwrite)?;
     let mut assets = asset::walk(folder).assets;
-    assets.retain(|asset| !asset.starts_with(BARE_EXPORTS));
+    let (real, exports) = (folder.canonicalize().unwrap_or_default(), export_folders(folder));
+    let is_export = |asset: &Path| exports.iter().any(|exports| real.join(asset).starts_with(exports));
+    assets.retain(|asset| !asset.starts_with(BARE_EXPORTS) && !is_export(asset));
     if assets.is_empty() {
         let remedy = "name a folder that does, or pass --demo for the sample rigs";
         return Err(Error::usage("it holds no FBX, glTF, USD or BVH file", remedy).in_file(folder));
     }
-    write_atomic(&file, text(folder, &assets).as_bytes()).map(|()| assets.len())
-}
-
-fn refuse_to_replace(file: &Path) -> Result<()> {
-    if file.exists() {
-        Err(Error::usage("it is there already", "keep it, or move it first").in_file(file))
-    } else {
-        Ok(())
-    }
+    Document::HandedOver.write(&file, text(folder, &assets).as_bytes(), overwrite).map(|()| assets.len())
 }
 
 fn text(folder: &Path, assets: &[PathBuf]) -> String {

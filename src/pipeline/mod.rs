@@ -17,7 +17,6 @@
 mod clip_file;
 mod config;
 mod decision;
-mod digest;
 pub mod farm;
 mod gc;
 mod index;
@@ -26,6 +25,7 @@ mod local;
 mod page;
 mod plan;
 mod project;
+mod prune;
 pub mod queue;
 mod reels;
 pub mod review;
@@ -41,14 +41,15 @@ mod work;
 
 pub use config::{Approval, MOST_TAKES, name_for, schema};
 pub use decision::{Decision, Verdict};
-pub use digest::Digest;
-pub use gc::gc;
+pub use gc::{GcOptions, gc};
 pub use page::{Page, Sketching};
-pub use plan::{Action, Asset, Due, Plan, Shard, Slot, State};
+pub use plan::{Action, Asset, Due, Orphan, Plan, Shard, Slot, State};
 pub use project::Project;
 pub use reels::{LoadReel, Motion};
-pub use scan::scan;
+pub use scan::{export_folders, scan};
 pub use source::Source;
 pub use task::{Export, Making, Order, Take, Task};
 pub use undo::Undo;
 pub use work::{Event, Goal, Options, work, work_with};
+
+pub use crate::digest::Digest;

@@ -14,7 +14,6 @@ use rigline_base::{
 };
 use rigline_models::{MotionModel, source as models};
 use rigline_nn::device::DeviceChoice;
-use rigline_scene::Format;
 
 use super::{
     Source,
@@ -24,11 +23,12 @@ use super::{
     store::{Shelf, Store},
 };
 use crate::{
-    asset::{LoadOptions, Up, slashed},
+    asset::{LoadOptions, slashed},
     check::{Baseline, Check, Report},
 };
 
-pub const CONFIG_FILE: &str = "pipeline.yaml";
+pub(super) use crate::asset::CONFIG_FILE;
+
 const BARE_CONFIG: &str = include_str!("bare.yaml");
 /// The folder that [`BARE_CONFIG`] exports to.
 pub const BARE_EXPORTS: &str = "rigline-out";
@@ -43,6 +43,8 @@ pub struct Project {
     baseline: Option<Baseline>,
     /// The baseline's part for each file.
     known: HashMap<String, Baseline>,
+    /// Whether exports and the baseline may replace files that were edited, or that the project did not write.
+    overwrite: bool,
     model: OnceLock<Result<Box<dyn MotionModel>>>,
 }
 
@@ -122,8 +124,16 @@ impl Project {
         let baseline = config.baseline.as_ref().map(|name| folder.join(name)).filter(|file| file.exists());
         let baseline = baseline.as_deref().map(Baseline::read).transpose()?;
         let known = baseline.as_ref().map(Baseline::by_file).unwrap_or_default();
-        let project =
-            Self { store: Store::of(&folder), folder, config, prompts, baseline, known, model: OnceLock::new() };
+        let project = Self {
+            store: Store::of(&folder),
+            folder,
+            config,
+            prompts,
+            baseline,
+            known,
+            overwrite: false,
+            model: OnceLock::new(),
+        };
         project.check().map_err(|error| error.in_file(&file))?;
         Ok(project)
     }
@@ -184,7 +194,7 @@ impl Project {
 
     /// It counts from when the project is next opened.
     pub fn write_baseline(&self, faults: &Report) -> Result<()> {
-        Baseline::of(faults).write(&self.baseline_file()?)
+        Baseline::of(faults).write(&self.baseline_file()?, self.overwrite)
     }
 
     /// Whether a take has no error but those that the baseline knows.
@@ -218,6 +228,14 @@ impl Project {
             models::open(self.model_folder().as_deref(), DeviceChoice::CPU).map_err(|error| error.of_kind(Kind::Usage))
         };
         self.model.get_or_init(open).as_deref().map_err(Error::clone)
+    }
+
+    pub fn overwriting(self, overwrite: bool) -> Self {
+        Self { overwrite, ..self }
+    }
+
+    pub(super) fn overwrites(&self) -> bool {
+        self.overwrite
     }
 
     /// With another device than the configuration's, if one is given.
@@ -276,16 +294,12 @@ impl Project {
     }
 
     fn check_target(&self, target: &Target, asset_root: &Path) -> Result<()> {
-        let (folder, space) = (target.path.folder(), target.space());
+        let folder = target.path.folder();
         if fs::canonicalize(self.path(folder)).is_ok_and(|folder| asset_root.starts_with(folder)) {
             let cause = format!("the export folder `{folder}` holds the source assets, which are never written over");
             return Err(Error::usage(cause, "export to a folder of its own"));
         }
-        let is_gltf = target.path.file_type().is_some_and(|file_type| file_type.format() == Format::Gltf);
-        if is_gltf && (space.unit.is_some_and(|unit| unit.0 != 1.0) || space.up == Some(Up::Z)) {
-            let cause = format!("the export to `{folder}` is glTF, which is always in metres with Y up");
-            return Err(Error::usage(cause, "drop its `unit` and `up`"));
-        }
-        Ok(())
+        let in_target = |error: Error| Error { cause: format!("the export to `{folder}`: {}", error.cause), ..error };
+        target.path.file_type().map_or(Ok(()), |to| target.options.check(to)).map_err(in_target)
     }
 }

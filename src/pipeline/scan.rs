@@ -12,8 +12,12 @@ use rigline_base::{
     yaml,
 };
 
-use super::{Project, project::CONFIG_FILE};
-use crate::asset;
+use super::{
+    Project,
+    config::{self, Config},
+    project::{BARE_EXPORTS, CONFIG_FILE},
+};
+use crate::{asset, globs::with_brackets_as_text};
 
 const IGNORE_FILE: &str = ".riglineignore";
 
@@ -62,8 +66,44 @@ pub fn scan(project: &Project, mut found: impl FnMut(&str)) -> Result<Scan> {
     Ok(scan)
 }
 
-struct Filter<'a> {
-    root: &'a Path,
+/// Where the project in `folder` exports to, with no links in the paths. There is nowhere if it is no project, or if its
+/// configuration cannot be read.
+pub fn export_folders(folder: &Path) -> Vec<PathBuf> {
+    let config = yaml::read(&folder.join(CONFIG_FILE)).and_then(|text| yaml::parse::<Config>(&text, config::VERSION));
+    let names = match &config {
+        Ok(config) => Vec::from_iter(config.export_folders()),
+        Err(_) => Vec::from_iter(Project::is_reviewed(folder).then_some(BARE_EXPORTS)),
+    };
+    names.into_iter().filter_map(|name| fs::canonicalize(folder.join(name)).ok()).collect()
+}
+
+/// The ignore files in the export folders, which list what lies there on purpose.
+pub struct ExportIgnores(Vec<(String, Filter)>);
+
+impl ExportIgnores {
+    pub fn of(project: &Project) -> Self {
+        let filter = |folder: &str| Filter {
+            root: project.path(folder),
+            outputs: Vec::new(),
+            configured: Gitignore::empty(),
+            files: HashMap::new(),
+        };
+        Self(project.config.export_folders().into_iter().map(|f| (asset::slashed(f.as_ref()), filter(f))).collect())
+    }
+
+    /// `file` is named from the project's folder.
+    pub fn has(&mut self, file: &str) -> Result<bool> {
+        for (folder, filter) in &mut self.0 {
+            if Path::new(file).strip_prefix(folder).map_or(Ok(false), |below| filter.ignores(below, false))? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+struct Filter {
+    root: PathBuf,
     /// Export folders inside the tree.
     outputs: Vec<PathBuf>,
     configured: Gitignore,
@@ -71,14 +111,14 @@ struct Filter<'a> {
     files: HashMap<PathBuf, Gitignore>,
 }
 
-impl<'a> Filter<'a> {
-    fn new(project: &Project, root: &'a Path) -> Result<Self> {
+impl Filter {
+    fn new(project: &Project, root: &Path) -> Result<Self> {
         let real_root = fs::canonicalize(root).map_err(|error| Error::io("read it", root, &error))?;
         let inside = |folder| Some(fs::canonicalize(folder).ok()?.strip_prefix(&real_root).ok()?.to_owned());
         let outputs = project.config.exports.iter().filter_map(|target| inside(project.path(target.path.folder())));
         let lines = project.config.assets.ignore.iter().map(String::as_str);
         let configured = rules(lines, &project.path(CONFIG_FILE))?;
-        Ok(Self { root, outputs: outputs.collect(), configured, files: HashMap::new() })
+        Ok(Self { root: root.to_owned(), outputs: outputs.collect(), configured, files: HashMap::new() })
     }
 
     /// The nearest file that has a rule for `path` decides, and the configuration comes last.
@@ -107,7 +147,7 @@ fn rules<'a>(lines: impl Iterator<Item = &'a str>, file: &Path) -> Result<Gitign
     let mut rules = GitignoreBuilder::new(".");
     rules.case_insensitive(true).map_err(fault)?;
     for line in lines {
-        rules.add_line(None, line).map_err(fault)?;
+        rules.add_line(None, &with_brackets_as_text(line)).map_err(fault)?;
     }
     rules.build().map_err(fault)
 }

@@ -24,7 +24,7 @@ use super::{
     store::{Progress, Step},
     task::{Task, Work},
 };
-use crate::worker::Worker;
+use crate::{guard::Manifest, worker::Worker};
 
 /// Takes of one asset in one task. More would make a cancelled slot wait, and leave cores idle.
 const BATCH: usize = 8;
@@ -189,7 +189,7 @@ fn export_folders(project: &Project, plan: &Plan) -> BTreeSet<PathBuf> {
     let exports = plan.assets.iter().filter_map(|asset| asset.export.as_ref());
     let files = exports.filter_map(|(_, progress)| Progress::done(progress)).flat_map(|done| done.files.keys());
     let folders: BTreeSet<&Path> = files.filter_map(|file| Path::new(file).parent()).collect();
-    folders.into_iter().map(|folder| project.path(folder)).collect()
+    folders.into_iter().flat_map(|folder| [project.path(folder), project.path(folder).join(Manifest::FOLDER)]).collect()
 }
 
 fn sweep(folder: &Path) {

@@ -12,7 +12,9 @@ use rigline_scene::{Clip, Imported, Notes, UniqueNames};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    asset::{self, LoadOptions, SaveOptions, Warning},
+    asset::{self, LoadOptions, Warning},
+    export::{ExportReport, Output, export},
+    guard::Document,
     worker::{Job, any_path},
 };
 
@@ -21,10 +23,7 @@ pub struct Retargeting {
     pub sources: Vec<Source>,
     #[serde(with = "any_path")]
     pub target: PathBuf,
-    #[serde(with = "any_path::optional")]
-    pub output: Option<PathBuf>,
-    /// Whether a file that rigline did not write may be replaced.
-    pub overwrite: bool,
+    pub output: Option<Output>,
     pub load_sources: LoadOptions,
     pub load_target: LoadOptions,
     #[serde(with = "any_path::optional")]
@@ -32,6 +31,8 @@ pub struct Retargeting {
     /// Where to save the guess for the first source.
     #[serde(with = "any_path::optional")]
     pub write_map: Option<PathBuf>,
+    /// Whether that may replace a map that was edited, or another file.
+    pub overwrite_map: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -46,9 +47,8 @@ pub struct Source {
 pub struct RetargetingReport {
     /// One for each source. A source that fails does not stop the others.
     pub sources: Vec<Result<Moved>>,
-    pub is_written: bool,
-    /// About the target and the output.
-    pub warnings: Vec<Warning>,
+    /// It has no outputs if no clip was moved. Its warnings are about the target and the output.
+    pub export: ExportReport,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -77,22 +77,20 @@ impl Job for Retargeting {
             let moved = self.take(source, &target, &mut names, &mut clips, &mut inputs);
             sources.push(moved.map_err(|error| error.in_file(&source.file)));
         }
-        let output = self.output.as_ref().filter(|_| !clips.is_empty());
-        if let Some(output) = output {
-            check::note_errors(&scene, asset::anatomy(&scene, &self.target, None).ok().as_ref(), &clips, &mut notes);
-            let main_clip = clips.first().map(|clip| clip.name.clone());
-            for clip in clips {
-                let name = clip.name.clone();
-                if scene.set_clip(clip).map_err(|error| Error::from(error).in_file(&self.target))? {
-                    notes.add("a clip of the target is replaced by the source's of the same name", &name);
-                }
+        let Some(output) = self.output.as_ref().filter(|_| !clips.is_empty()) else {
+            let export = ExportReport { warnings: Warning::list(&notes), ..ExportReport::default() };
+            return Ok(RetargetingReport { sources, export });
+        };
+        check::note_errors(&scene, asset::anatomy(&scene, &self.target, None).ok().as_ref(), &clips, &mut notes);
+        let main_clip = clips[0].name.clone();
+        for clip in clips {
+            let name = clip.name.clone();
+            if scene.set_clip(clip).map_err(|error| Error::from(error).in_file(&self.target))? {
+                notes.add("a clip of the target is replaced by the source's of the same name", &name);
             }
-            inputs.extend(self.sources.iter().map(|source| source.file.clone()));
-            let options =
-                SaveOptions { sources: inputs, overwrite: self.overwrite, main_clip, ..SaveOptions::default() };
-            notes.append(asset::save(&scene, output, &options)?.notes);
         }
-        Ok(RetargetingReport { sources, is_written: output.is_some(), warnings: Warning::list(&notes) })
+        inputs.extend(self.sources.iter().map(|source| source.file.clone()));
+        Ok(RetargetingReport { sources, export: export(Imported { scene, notes }, &inputs, Some(&main_clip), output)? })
     }
 }
 
@@ -117,10 +115,8 @@ impl Retargeting {
         }
         let source = asset::character(&scene, &from.file)?;
         if let Some(path) = &self.write_map {
-            rigline_base::output::write_atomic(
-                path,
-                JointMap::guess(&source, target).to_yaml(&source, target).as_bytes(),
-            )?;
+            let map = JointMap::guess(&source, target).to_yaml(&source, target);
+            Document::JointMap.write(path, map.as_bytes(), self.overwrite_map)?;
         }
         if self.output.is_none() {
             return Ok(only_notes(&read));

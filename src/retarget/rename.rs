@@ -11,7 +11,8 @@ use rigline_scene::{Imported, Node, Notes, Scene, UniqueNames};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    asset::{self, LoadOptions, SaveOptions, Warning},
+    asset::{self, LoadOptions},
+    export::{ExportReport, Output, export},
     worker::{Job, any_path},
 };
 
@@ -19,8 +20,7 @@ use crate::{
 pub struct Renaming {
     #[serde(with = "any_path")]
     pub input: PathBuf,
-    #[serde(with = "any_path")]
-    pub output: PathBuf,
+    pub output: Output,
     pub load: LoadOptions,
     pub convention: String,
 }
@@ -28,7 +28,8 @@ pub struct Renaming {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct RenamingReport {
     pub renamed: Vec<Renamed>,
-    pub warnings: Vec<Warning>,
+    #[serde(flatten)]
+    pub export: ExportReport,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -57,10 +58,8 @@ impl Job for Renaming {
             let old = std::mem::replace(&mut raw.nodes[node].name, new.clone());
             renamed.extend((old != new).then_some(Renamed { old, new }));
         }
-        let options = SaveOptions { sources, ..SaveOptions::default() };
-        let saved = asset::save(&Scene::new(raw, &mut notes)?, &self.output, &options)?;
-        notes.append(saved.notes);
-        Ok(RenamingReport { renamed, warnings: Warning::list(&notes) })
+        let scene = Scene::new(raw, &mut notes)?;
+        Ok(RenamingReport { renamed, export: export(Imported { scene, notes }, &sources, None, &self.output)? })
     }
 }
 

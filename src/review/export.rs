@@ -13,9 +13,9 @@ use crate::pipeline::{Asset, Export, Plan, Project, State};
 pub enum Exporting {
     /// It waits for a plan that was begun after this.
     Planning(Instant),
-    /// With the assets that will be written.
-    Preview(Vec<Remark>, Vec<String>),
-    Writing(Vec<String>),
+    /// With the exports that will be written.
+    Preview(Vec<Remark>, Vec<Export>),
+    Writing(Vec<Export>),
     Done(Vec<Remark>),
 }
 
@@ -43,7 +43,7 @@ impl Exporting {
             match &asset.export {
                 Some((export, progress)) if progress.reason(true).is_some() => {
                     lines.extend(changes(project, asset, export));
-                    assets.push(asset.path.clone());
+                    assets.push(export.clone());
                 }
                 Some((export, progress)) if progress.done().is_some() => current += export.deliveries.len(),
                 _ => lines.extend(
@@ -64,12 +64,19 @@ impl Exporting {
     }
 
     /// Failures come first, and each loss follows its file.
-    fn report(plan: &Plan, assets: &[String]) -> Self {
-        let exports = || assets.iter().filter_map(|path| Some(&plan.asset(path)?.export.as_ref()?.1));
-        let mut lines: Vec<Remark> = exports().filter_map(|progress| progress.error()).map(Remark::from).collect();
-        for exported in exports().filter_map(|progress| progress.done()) {
-            lines.extend(exported.files.keys().map(|file| Tone::Good.says(format_args!("wrote    {file}"))));
-            lines.extend(exported.warnings.iter().map(|loss| Tone::Warning.says(format_args!("  warning: {loss}"))));
+    fn report(plan: &Plan, planned: &[Export]) -> Self {
+        let progress = |export: &Export| Some(&plan.asset(&export.asset)?.export.as_ref()?.1);
+        let mut lines: Vec<Remark> =
+            planned.iter().filter_map(|export| progress(export)?.error()).map(Remark::from).collect();
+        for export in planned {
+            if let Some(exported) = progress(export).and_then(|progress| progress.done()) {
+                lines.extend(exported.files.keys().map(|file| Tone::Good.says(format_args!("wrote    {file}"))));
+                let asset = plan.asset(&export.asset).filter(|_| !exported.files.is_empty());
+                lines.extend(asset.and_then(|asset| without(asset, export)));
+                lines
+                    .extend(exported.warnings.iter().map(|loss| Tone::Warning.says(format_args!("  warning: {loss}"))));
+            }
+            lines.extend(export.removed().map(|file| Tone::Warning.says(format_args!("removed  {file}"))));
         }
         lines.extend(lines.is_empty().then(|| Tone::Plain.says("Done, with no file to write.")));
         Self::Done(lines)
@@ -89,8 +96,16 @@ fn changes(project: &Project, asset: &Asset, export: &Export) -> Vec<Remark> {
         lines.push(Tone::Strong.says(format_args!("{verb:<8} {}", delivery.path)));
         lines.push(Tone::Plain.says(format_args!("         {}", if clips.is_empty() { "no clips" } else { &clips })));
     }
-    lines.extend(export.withdrawals(project).iter().map(|file| Tone::Warning.says(format_args!("remove   {file}"))));
+    lines.extend(export.withdrawals().iter().map(|file| Tone::Warning.says(format_args!("remove   {file}"))));
     lines
+}
+
+/// The clips that an asset's export lacks.
+fn without(asset: &Asset, export: &Export) -> Option<Remark> {
+    let clips = Vec::from_iter(
+        asset.left_out(export.lost_clips()).into_iter().map(|(clip, reason)| format!("{clip} ({reason})")),
+    );
+    (!clips.is_empty()).then(|| Tone::Warning.says(format_args!("  without {}", clips.join(", "))))
 }
 
 /// For an asset with an approved clip and no export.

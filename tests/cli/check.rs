@@ -85,7 +85,11 @@ fn names_stay_text_in_junit_and_github_reports() {
     run.prints(&["::error file=a%2Cb&c.glb,title=rigline pop::", "<a>%0A::error::100%25\\u{1b}"]);
 
     let xml = String::from_utf8(scratch.read("out/report.xml")).unwrap();
-    for part in [r#"tests="3" failures="1" errors="1""#, r#"name="a,b&amp;c.glb""#, r"&lt;a&gt;\n::error::100%\u{1b}"] {
+    for part in [
+        r#"tests="3" skipped="0" failures="1" errors="1""#,
+        r#"name="a,b&amp;c.glb""#,
+        r"&lt;a&gt;\n::error::100%\u{1b}",
+    ] {
         assert!(xml.contains(part), "{part} is not in {xml}");
     }
 }

@@ -16,7 +16,7 @@ fn every_format_is_proved_and_converts_back() {
         assert!(proof["joint"]["mm"].as_f64().unwrap() < 0.1, "{extension}: {proof}");
         assert_eq!(proof["vertex"].is_object(), extension != "bvh");
         scratch.run(&format!("diff lamp.glb out.{extension}")).exits(0);
-        scratch.run(&format!("convert out.{extension} back.glb")).exits(0).prints(&["wrote back.glb, proved to 0.0"]);
+        scratch.run(&format!("convert out.{extension} back.glb")).exits(0).prints(&["wrote back.glb, verified to 0.0"]);
     }
 }
 
@@ -33,12 +33,17 @@ fn an_ordinary_file_raises_no_warning_and_gives_the_same_bytes_each_time() {
 }
 
 #[test]
-fn a_failed_proof_leaves_no_file_and_can_be_skipped() {
+fn a_failed_verification_leaves_no_file_and_can_be_skipped() {
     let scratch = with_lamp();
     // No format holds every digit.
-    scratch.run("convert lamp.glb out/lamp.fbx --tolerance 0").exits(1).says(&["lamp.glb", "proof", "mm off"]);
+    scratch.run("convert lamp.glb out/lamp.fbx --tolerance 0").exits(1).says(&[
+        "lamp.glb",
+        "verification",
+        "mm off",
+        "--no-verify",
+    ]);
     assert_eq!(scratch.files(""), ["lamp.glb"]);
-    scratch.run("convert lamp.glb out/lamp.fbx --no-verify").exits(0).prints(&["not proved"]);
+    scratch.run("convert lamp.glb out/lamp.fbx --no-verify").exits(0).prints(&["not verified"]);
 }
 
 #[test]
@@ -78,7 +83,7 @@ fn losses_are_counted_on_stderr_and_in_json() {
 }
 
 #[test]
-fn a_stated_loss_does_not_fail_the_proof() {
+fn a_stated_loss_does_not_fail_the_verification() {
     let mut raw = animated("snake");
     raw.skins[0].skinning = Skinning::DualQuaternion;
     let curve = Curve::linear([0.0, 1.0].into(), vec![0.0, 1.0]);

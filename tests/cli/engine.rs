@@ -85,3 +85,25 @@ fn animation_only_keeps_the_joints_and_clips() {
         assert_eq!(scratch.run(&format!("inspect out.{extension} --json")).json()["assets"][0]["joints"], 5);
     }
 }
+
+#[test]
+fn every_command_that_writes_an_asset_takes_the_same_options() {
+    let scratch = with_lamp();
+    scratch.write("man.glb", glb(animated("humanoid"))).write("bare.glb", crate::scratch::fixture("lamp"));
+    for (command, choice) in [
+        ("generate lamp.glb walks --seconds 1 --raw", "--clip generated --rename-clip generated=go"),
+        ("retarget lamp.glb bare.glb", "--clip hop --rename-clip hop=go"),
+        ("fix lamp.glb --smooth --clip hop", "--write-clip hop --rename-clip hop=go"),
+        ("rename man.glb unreal", "--clip HOP --rename-clip hop=go"),
+    ] {
+        let name = command.split(' ').next().unwrap();
+        let options = format!("{choice} --split-clips --fps 12 --animation-only");
+        let file = format!("{name}/a@go.glb");
+        scratch.run(&format!("{command} -o {name}/a.glb {options}")).exits(0).prints(&["a@go.glb", "--fps costs"]);
+        let scene = read_glb(&scratch.read(&file));
+        assert_eq!(scratch.files(name), ["a@go.glb"]);
+        assert!(scene.meshes.is_empty() && scene.clips[0].name == "go", "{command}");
+        assert!(scene.clips[0].tracks.iter().any(|track| track.channel.times().len() == 13), "{command}");
+        scratch.run(&format!("{command} -o no.glb --to-up z")).exits(2).says(&["glTF is always"]);
+    }
+}

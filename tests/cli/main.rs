@@ -14,6 +14,7 @@ mod docs;
 mod engine;
 mod fix;
 mod generate;
+mod guard;
 mod help;
 mod inspect;
 mod install;

@@ -40,8 +40,12 @@ impl Scratch {
         fs::read(self.path(name)).unwrap()
     }
 
-    /// Every file under `folder`, hidden ones too, sorted and relative to it.
+    /// Every file under `folder`, sorted and relative to it. Hidden ones count too, but for manifests.
     pub fn files(&self, folder: &str) -> Vec<String> {
+        self.files_with_manifests(folder).into_iter().filter(|file| !file.contains(".rigline-manifests/")).collect()
+    }
+
+    pub fn files_with_manifests(&self, folder: &str) -> Vec<String> {
         let entries = WalkDir::new(self.path(folder)).sort_by_file_name().into_iter().flatten();
         let name = |path: &Path| path.strip_prefix(self.path(folder)).unwrap().to_string_lossy().replace('\\', "/");
         entries.filter(|entry| entry.file_type().is_file()).map(|entry| name(entry.path())).collect()

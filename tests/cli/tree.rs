@@ -67,7 +67,7 @@ fn earlier_exports_are_replaced_but_other_files_only_on_request() {
             .write(format!("out/a.{extension}"), theirs)
             .run(&convert)
             .exits(1)
-            .says(&["did not write", "--overwrite"]);
+            .says(&["edited since", "--overwrite"]);
         assert_eq!(scratch.read(format!("out/a.{extension}")), theirs.as_bytes());
         scratch.run(&format!("{convert} --overwrite")).exits(0);
     }

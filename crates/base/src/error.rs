@@ -26,6 +26,10 @@ pub enum Kind {
     Failure,
     /// The command line or the configuration is at fault, not an asset.
     Usage,
+    /// A file is in the way that may hold someone's work.
+    Protected,
+    /// An export, read back, is further from its scene than the tolerance allows.
+    Unverified,
 }
 
 impl Error {

@@ -10,7 +10,7 @@ use crate::{bake, hierarchy::end_site_name};
 /// Where a leaf has no end of its own, its bone goes on for this share of its length.
 const END_SHARE: f64 = 0.5;
 
-/// The part of a scene that BVH can hold, and what is lost. An export is proved against this.
+/// The part of a scene that BVH can hold, and what is lost. An export is verified against this.
 pub fn holdable(scene: &Scene) -> Result<Imported> {
     let mut notes = Notes::default();
     let frames = bake::Frames::new(scene.clips.first(), &mut notes);

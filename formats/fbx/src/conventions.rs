@@ -3,7 +3,7 @@
 use glam::DVec2;
 use rigline_scene::{Image, Texture, TextureSlot, UvTransform};
 
-/// The `Creator` of our files.
+/// How the `Creator` of our files starts. The version follows.
 pub const CREATOR: &str = "rigline";
 
 /// A property that lists, as a JSON array, the user properties of its element whose text is JSON.

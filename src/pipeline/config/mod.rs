@@ -1,27 +1,28 @@
 //! `pipeline.yaml`. The comments on these types are the descriptions in its JSON Schema.
 
-mod globs;
 mod prompts;
+mod target;
 mod template;
 
-use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
-pub use globs::Globs;
 pub use prompts::{Prompt, name_for};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_saphyr::Spanned;
-pub use template::Template;
+pub use target::Target;
+pub use template::{Places, Template};
 
 use rigline_anim::{check::Settings, motion::Repair};
 use rigline_base::error::{Error, Result};
 use rigline_models::{Constraints, GenerateOptions, Keep};
 use rigline_nn::{device::DeviceChoice, flow::Sampler};
 
-use crate::{
-    asset::{SpaceChoice, Unit, Up},
-    export::Edits,
-};
+use crate::asset::{SpaceChoice, Unit, Up};
+pub use crate::globs::Globs;
 
 pub const VERSION: u32 = 1;
 /// For one slot. More is a slip of the finger, which would keep a farm busy for days.
@@ -71,10 +72,9 @@ pub struct Assets {
     pub ignore: Vec<String>,
     /// The unit of BVH files, which state none: mm, cm, dm, m, in, ft or a length in metres. The default is cm.
     #[serde(deserialize_with = "unit")]
-    #[schemars(with = "Option<UnitSchema>")]
     pub bvh_unit: Option<Unit>,
     /// The up axis of BVH files. The default is y.
-    pub bvh_up: Option<Axis>,
+    pub bvh_up: Option<Up>,
 }
 
 /// Who approves a take.
@@ -177,58 +177,16 @@ pub struct Retarget {
     pub map: Option<PathBuf>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Target {
-    /// Such as out/{folder}/{asset}.glb. The extension names the format. With {clip}, each clip gets its own file.
-    #[serde(deserialize_with = "template::of_export")]
-    pub path: Template,
-    /// The assets to write. Without it, all that have a job.
-    #[serde(default)]
-    pub assets: Globs,
-    /// The unit to write: mm, cm, dm, m, in, ft or a length in metres.
-    #[serde(default, deserialize_with = "unit")]
-    #[schemars(with = "Option<UnitSchema>")]
-    unit: Option<Unit>,
-    /// The up axis to write.
-    up: Option<Axis>,
-    /// Keys every clip again at this frame rate.
-    #[serde(default, deserialize_with = "fps")]
-    #[schemars(range(min = 1, max = 1000))]
-    fps: Option<f64>,
-    /// Drops keys while no joint or vertex moves by more than this many millimetres.
-    #[serde(default, deserialize_with = "millimetres")]
-    #[schemars(range(min = 0, max = 1000))]
-    reduce_keys: Option<f64>,
-    /// Keeps only so many joints for each vertex.
-    max_influences: Option<NonZeroUsize>,
-    /// Leaves out meshes, materials and textures.
-    #[serde(default)]
-    animation_only: bool,
-}
-
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Axis {
-    #[serde(alias = "Y")]
-    Y,
-    #[serde(alias = "Z")]
-    Z,
-}
-
-#[derive(JsonSchema)]
-#[schemars(untagged, inline)]
-#[allow(dead_code, reason = "it only describes what `unit` reads")]
-enum UnitSchema {
-    Name(String),
-    Metres(f64),
-}
-
 pub fn schema() -> schemars::Schema {
     schemars::schema_for!(Config)
 }
 
 impl Config {
+    /// From the project's folder.
+    pub fn export_folders(&self) -> BTreeSet<&str> {
+        self.exports.iter().map(|target| target.path.folder()).collect()
+    }
+
     pub fn checks_of(&self, asset: &str) -> Settings {
         let mut settings = Settings::default();
         self.checks.iter().filter(|entry| entry.assets.matches(asset)).for_each(|entry| settings.overlay(&entry.rules));
@@ -266,23 +224,8 @@ impl Generate {
 
 impl Assets {
     pub fn bvh_space(&self) -> SpaceChoice {
-        space(self.bvh_unit, self.bvh_up)
+        SpaceChoice { unit: self.bvh_unit, up: self.bvh_up }
     }
-}
-
-impl Target {
-    pub fn space(&self) -> SpaceChoice {
-        space(self.unit, self.up)
-    }
-
-    pub fn edits(&self) -> Edits {
-        let Self { fps, reduce_keys, max_influences, animation_only, .. } = *self;
-        Edits { fps, reduce_keys_mm: reduce_keys, max_influences, animation_only, ..Edits::default() }
-    }
-}
-
-fn space(unit: Option<Unit>, up: Option<Axis>) -> SpaceChoice {
-    SpaceChoice { unit, up: up.map(|axis| [Up::Y, Up::Z][axis as usize]) }
 }
 
 // Values are checked as they are read, so that a fault gets its line and column.
@@ -297,15 +240,6 @@ fn takes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D:
 
 fn seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
     within(f64::deserialize(deserializer)?, 0.1, 600.0)
-}
-
-fn fps<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
-    let text = String::deserialize(deserializer)?;
-    crate::export::frame_rate(&text).map(Some).map_err(de::Error::custom)
-}
-
-fn millimetres<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
-    within(f64::deserialize(deserializer)?, 0.0, 1000.0)
 }
 
 fn within<T: PartialOrd + std::fmt::Display, E: de::Error>(value: T, least: T, most: T) -> Result<Option<T>, E> {

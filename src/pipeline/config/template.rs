@@ -1,11 +1,12 @@
 //! Names with places for an asset's folder, its name and a clip's.
 
-use std::path::Path;
+use std::{fmt, path::Path};
 
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
 
-use crate::asset::FileType;
+use crate::asset::{FileType, slashed};
 
 const FIELDS: [&str; 3] = ["folder", "asset", "clip"];
 
@@ -42,6 +43,27 @@ impl Template {
         text
     }
 
+    /// The paths that an asset's exports can have, whatever its clips.
+    pub fn places(&self, folder: &str, asset: &str) -> Places {
+        Places(slashed(Path::new(&self.fill(folder, asset, "\0"))).split('\0').map(String::from).collect())
+    }
+
+    /// Whether some asset and clip would get this path.
+    pub fn fits(&self, path: &str) -> bool {
+        let pattern = regex::escape(&slashed(Path::new(&self.0))).replace(r"\{folder\}/", "(.*/)?");
+        let fields = [(r"\{folder\}", ".*"), (r"\{asset\}", "[^/]+"), (r"\{clip\}", "[^/]+")];
+        let pattern = fields.iter().fold(pattern, |pattern, (field, any)| pattern.replace(field, any));
+        Regex::new(&format!("^{pattern}$")).is_ok_and(|pattern| pattern.is_match(path))
+    }
+
+    /// With a file for each clip, named as `--split-clips` names them.
+    pub fn split_by_clip(self) -> Self {
+        match self.0.rsplit_once('.') {
+            Some((stem, extension)) if !self.has_clip() => Self(format!("{stem}@{{clip}}.{extension}")),
+            _ => self,
+        }
+    }
+
     pub fn has_clip(&self) -> bool {
         self.0.contains("{clip}")
     }
@@ -54,6 +76,29 @@ impl Template {
 
     pub fn file_type(&self) -> Option<FileType> {
         FileType::of_path(Path::new(&self.0))
+    }
+}
+
+impl fmt::Display for Template {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// A path in parts, with a clip's name between each two.
+pub struct Places(Vec<String>);
+
+impl Places {
+    /// How every such path starts.
+    pub fn start(&self) -> &str {
+        self.0.first().map_or("", String::as_str)
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        match &self.0[..] {
+            [first, .., last] => path.strip_prefix(first).is_some_and(|rest| rest.ends_with(last)),
+            _ => path == self.start(),
+        }
     }
 }
 

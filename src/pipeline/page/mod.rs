@@ -2,8 +2,6 @@
 
 mod sketching;
 
-use std::{fs::File, io::Read, path::Path};
-
 use serde::Serialize;
 pub use sketching::Sketching;
 
@@ -17,8 +15,6 @@ use crate::{
 };
 
 const TEMPLATE: &str = include_str!("page.html");
-/// In the template's head.
-const SIGNATURE: &str = r#"<meta name="generator" content="rigline">"#;
 
 #[derive(Serialize)]
 pub struct Page<'a> {
@@ -121,13 +117,6 @@ impl<'a> Page<'a> {
         let page = page.replace("/*script*/", concat!(include_str!("stage.js"), include_str!("page.js")));
         // With no `<` in it, nothing can end the element that holds the data.
         Ok(page.replace("/*data*/", &data.replace('<', "\\u003c")))
-    }
-
-    /// Whether rigline wrote this file.
-    pub fn is_at(file: &Path) -> bool {
-        let mut head = Vec::new();
-        let read = File::open(file).and_then(|file| file.take(512).read_to_end(&mut head));
-        read.is_ok() && String::from_utf8_lossy(&head).contains(SIGNATURE)
     }
 }
 

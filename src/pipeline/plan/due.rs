@@ -63,7 +63,7 @@ impl Asset {
 
     /// Of the steps whose records it needs. That of its last export counts even while the next one waits.
     pub(in crate::pipeline) fn step_ids(&self) -> impl Iterator<Item = Digest> {
-        self.actions().map(|action| self.step(action).id).chain([exports::step_id(self)])
+        self.actions().map(|action| self.step(action).id).chain([exports::step_id(&self.path)])
     }
 
     pub(super) fn failure<'a>(&'a self, action: Action<'a>) -> Option<&'a Error> {

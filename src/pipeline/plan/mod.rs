@@ -15,6 +15,7 @@ use std::collections::{BTreeMap, HashSet};
 
 pub use asset::Asset;
 pub use due::{Action, Due};
+pub use exports::Orphan;
 use rayon::prelude::*;
 pub use shard::Shard;
 pub use slot::{Slot, State};
@@ -36,6 +37,8 @@ pub struct Plan {
     pub assets: Vec<Asset>,
     /// Decisions on assets that are not in the tree, by the path that they had.
     pub strays: BTreeMap<String, Vec<Decision>>,
+    /// How the export folders differ from what is approved. A shard cannot tell.
+    pub exports: exports::Differences,
     /// What could not be listed or read, of no one asset.
     pub errors: Vec<Error>,
     pub warnings: Vec<String>,
@@ -60,13 +63,13 @@ impl Plan {
         let mut plan = Self { errors: scan.errors, warnings: scan.warnings, ..Self::default() };
         let mut reviews = decision::read_all(project)?;
         let requests = queue::read_all(project, &mut plan.errors);
-        let labels = exports::labels(&scan.assets);
 
         let is_mine = |number: usize| shard.is_none_or(|shard| shard.has(number));
         let asked = requests.values().flat_map(BTreeMap::values).filter_map(|r| r.ask.as_ref()?.source.other_asset());
         let asked: HashSet<&str> = asked.collect();
         let is_source = |path: &str| asked.contains(path) || wants::is_source(project, path);
-        let needed = scan.assets.into_iter().enumerate().filter(|(number, path)| is_mine(*number) || is_source(path));
+        let needed =
+            scan.assets.iter().cloned().enumerate().filter(|(number, path)| is_mine(*number) || is_source(path));
         let (numbers, paths): (Vec<usize>, Vec<String>) = needed.unzip();
         let files = index.files();
         plan.assets = paths.into_par_iter().map(|path| Asset::of(project, files, path)).collect();
@@ -75,15 +78,17 @@ impl Plan {
             (asset.decisions, asset.faults) = (reviews.decisions, reviews.errors);
         }
 
-        let planner = wants::Planner::new(project, &plan.assets, &requests, &mut plan.warnings)?;
+        let planner = wants::Planner::new(project, &plan.assets, &requests)?;
         let slots = |(asset, number): (&Asset, &usize)| is_mine(*number).then(|| planner.slots_of(asset));
         let planned: Vec<_> = plan.assets.par_iter().zip(&numbers).map(slots).collect();
         for (asset, wanted) in plan.assets.iter_mut().zip(planned) {
             wanted.into_iter().for_each(|wanted| asset.fill(wanted));
         }
-        exports::plan(project, files, &mut plan.assets, numbers.iter().map(|number| &labels[*number]));
+        let mut differences = exports::plan(project, files, &scan.assets, &mut plan.assets);
 
         if shard.is_none() {
+            plan.warnings.append(&mut differences.warnings);
+            plan.exports = differences;
             plan.list_loose_ends(project, reviews);
         } else {
             plan.warnings.clear();
@@ -137,6 +142,6 @@ impl Plan {
             Digest::of(&(steps, states, asset.errors(), folder.as_ref().map(index::stamp)))
         };
         let assets: Vec<Digest> = self.assets.iter().map(of_asset).collect();
-        Digest::of(&(assets, self.due(Goal::All, false).len(), &self.errors))
+        Digest::of(&(assets, self.due(Goal::All, false).len(), &self.errors, self.exports.orphans.len()))
     }
 }

@@ -44,7 +44,7 @@ impl Plan {
             (asset.decisions, asset.faults, asset.export) = (reviews.decisions, reviews.errors, None);
         }
         let requests = queue::read_all(project, &mut Vec::new());
-        let planner = Planner::new(project, &self.assets, &requests, &mut Vec::new())?;
+        let planner = Planner::new(project, &self.assets, &requests)?;
         let planned: Vec<_> = places.iter().map(|&place| planner.slots_of(&self.assets[place])).collect();
         places.into_iter().zip(planned).for_each(|(place, wanted)| self.assets[place].fill(wanted));
         Ok(())

@@ -4,6 +4,7 @@ use rigline_base::error::Error;
 
 use super::{Asset, Plan, Slot, State};
 use crate::{
+    asset::CONFIG_FILE,
     check::Report,
     pipeline::{Project, config::Approval},
 };
@@ -30,7 +31,8 @@ impl Plan {
         report
     }
 
-    /// The faults that the baseline does not know, and the approvals that are missing. At the gate each slot needs one.
+    /// The faults that the baseline does not know, and the approvals that are missing. At the gate each slot needs one,
+    /// and the export folders must hold just what is approved.
     pub fn report(&self, project: &Project, is_gate: bool) -> Report {
         let mut report = self.faults(project);
         project.baseline().inspect(|baseline| baseline.excuse(&mut report));
@@ -41,7 +43,28 @@ impl Plan {
                 report.fail(&project.shown_asset(&asset.path), missing_approval(asset, slot));
             }
         }
+        if is_gate {
+            self.add_export_differences(project, &mut report);
+        }
         report
+    }
+
+    /// No baseline excuses these, as they are files that would ship.
+    fn add_export_differences(&self, project: &Project, report: &mut Report) {
+        for unmatched in &self.exports.unmatched {
+            report.fail(CONFIG_FILE, Error::new(unmatched, "correct the pattern, or take it out"));
+        }
+        for (asset, file) in &self.exports.outdated {
+            let name = project.shown_asset(asset);
+            if !report.has_failure_in(&name) {
+                let cause = format!("its export `{file}` is not known to be what is approved");
+                report.fail(&name, Error::new(cause, "mend what `rigline status` reports, or remove the file"));
+            }
+        }
+        let orphans = self.exports.orphans.iter().map(|orphan| orphan.error(project));
+        for error in orphans.chain(self.exports.errors.iter().cloned()) {
+            report.fail(&project.shown_file(error.file.as_deref().unwrap_or(CONFIG_FILE.as_ref())), error.clone());
+        }
     }
 }
 

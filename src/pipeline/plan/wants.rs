@@ -65,15 +65,9 @@ impl<'a> Planner<'a> {
         project: &'a Project,
         assets: &'a [Asset],
         requests: &'a BTreeMap<String, BTreeMap<String, Request>>,
-        warnings: &mut Vec<String>,
     ) -> Result<Self> {
         let mut planner = Self { project, assets, requests, sources: HashMap::new(), maps: HashMap::new() };
         for (name, job) in &project.config.jobs {
-            let sheet = project.prompts.get(name).into_iter().flatten().map(|prompt| &prompt.assets);
-            let patterns = [&job.assets].into_iter().chain(job.retarget.iter().map(|job| &job.from)).chain(sheet);
-            if let Some(idle) = patterns.into_iter().find(|globs| !assets.iter().any(|a| globs.matches(&a.path))) {
-                warnings.push(format!("job `{name}`: no asset matches {idle}"));
-            }
             if let Some(retarget) = &job.retarget {
                 planner.sources.insert(name, assets.iter().filter(|a| retarget.from.matches(&a.path)).collect());
                 if let Some(map) = &retarget.map {
@@ -183,6 +177,8 @@ fn wants_by_hand<'a>(asset: &Asset, requests: Option<&'a BTreeMap<String, Reques
     wants
 }
 
-fn own_clips<'a>(asset: &'a Asset, chosen: &Globs) -> impl Iterator<Item = &'a OwnClip> {
-    asset.survey.done().into_iter().flat_map(|survey| &survey.clips).filter(|clip| chosen.matches(&clip.name))
+fn own_clips<'a>(asset: &'a Asset, chosen: &Globs) -> impl Iterator<Item = &'a OwnClip> + use<'a> {
+    let clips = asset.survey.done().map_or(&[][..], |survey| &survey.clips);
+    let chosen = chosen.choose_clips(&Vec::from_iter(clips.iter().map(|clip| clip.name.as_str())));
+    clips.iter().zip(chosen).filter_map(|(clip, is_chosen)| is_chosen.then_some(clip))
 }

@@ -1,21 +1,22 @@
 //! The last step: writes an asset with its approved clips to every target.
 
 use std::{
-    collections::{BTreeMap, HashMap},
-    fs, mem,
+    collections::{BTreeMap, HashMap, HashSet},
+    mem,
     path::PathBuf,
 };
 
-use rigline_base::error::{Error, Result};
-use rigline_scene::{Channel, Clip, Notes, RawScene, Scene};
+use rigline_base::error::{Error, Kind, Result};
+use rigline_scene::{Channel, Clip, Imported, Notes, RawScene, Scene};
 use serde::{Deserialize, Serialize};
 
-use super::{Input, Loaded};
+use super::{EarlierExport, Input, Loaded};
 use crate::{
-    asset::{self, FileType, SaveOptions, SpaceChoice, Warning, slashed},
-    export::Edits,
+    asset::{Claim, Warning},
+    export::{ExportOptions, Output, export},
+    guard::Manifest,
     pipeline::{
-        Digest, Project,
+        Digest,
         clip_file::ClipFile,
         store::{Shelf, Step, Store},
     },
@@ -27,10 +28,17 @@ pub struct Export {
     pub step: Step,
     #[serde(with = "any_path")]
     pub project: PathBuf,
+    /// From the asset root.
+    pub asset: String,
     pub picks: Vec<Pick>,
     /// The asset's own clips that pass through with no approval.
     pub own_clips: Vec<usize>,
     pub deliveries: Vec<Delivery>,
+    /// What it replaces or removes.
+    pub earlier: Vec<EarlierExport>,
+    /// The files of those that were there when it was planned.
+    pub on_disk: Vec<String>,
+    pub overwrite: bool,
 }
 
 /// An approved take.
@@ -51,8 +59,9 @@ pub struct Delivery {
     pub path: String,
     /// The only pick that it holds, if it is a clip's own file.
     pub pick: Option<usize>,
-    pub space: SpaceChoice,
-    pub edits: Edits,
+    /// That clip's name in the file, if it has another there.
+    pub renamed: Option<String>,
+    pub options: ExportOptions,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -64,37 +73,52 @@ pub struct Exported {
 
 impl Export {
     pub fn run(&self, store: &Store, input: &Input) -> Result<()> {
-        let mut exported = Exported::default();
-        if !self.deliveries.is_empty() {
-            let Loaded { scene, sources, .. } = input.load()?;
-            let mut notes = Notes::default();
-            let clips = self.picks.iter().map(|pick| pick.clip(store, &scene)).collect::<Result<Vec<_>>>()?;
-            let mut bare = scene.into_raw();
-            let own = mem::take(&mut bare.clips);
-            for delivery in &self.deliveries {
-                let chosen = match delivery.pick {
-                    Some(pick) => vec![clips[pick].clone()],
-                    None => self.merge(&own, &clips, &mut notes),
-                };
-                let scene = Scene::new(RawScene { clips: chosen, ..bare.clone() }, &mut notes)?;
-                exported.files.extend(self.deliver(scene, delivery, &sources, &mut notes)?);
-            }
-            exported.warnings = Warning::list(&notes);
-        }
-        self.withdraw_earlier_files(store, &exported)?;
+        let exported = if self.deliveries.is_empty() { Exported::default() } else { self.write(store, input)? };
+        self.withdraw_earlier(&exported)?;
         store.finish(&self.step, &exported)
     }
 
-    /// The files of its last export that it will remove, if they are as they were written.
-    pub fn withdrawals(&self, project: &Project) -> Vec<String> {
-        let earlier = self.earlier_files(&project.store);
-        // Which side files it will have is not known until it is written.
-        let is_main = |name: &String| self.deliveries.is_empty() || FileType::of_path(name.as_ref()).is_some();
-        earlier.into_keys().filter(|name| is_main(name) && self.deliveries.iter().all(|to| to.path != *name)).collect()
+    fn write(&self, store: &Store, input: &Input) -> Result<Exported> {
+        let Loaded { scene, sources, .. } = input.load()?;
+        let clips = self.picks.iter().map(|pick| pick.clip(store, &scene)).collect::<Result<Vec<_>>>()?;
+        let mut bare = scene.into_raw();
+        let own = mem::take(&mut bare.clips);
+        let (mut exported, mut said) = (Exported::default(), HashSet::new());
+        for (delivery, output) in self.outputs() {
+            let mut notes = Notes::default();
+            let mut chosen = match delivery.pick {
+                Some(pick) => vec![clips[pick].clone()],
+                None => self.merge(&own, &clips, &mut notes),
+            };
+            chosen.iter_mut().zip(&delivery.renamed).for_each(|(clip, name)| clip.name.clone_from(name));
+            let scene = Scene::new(RawScene { clips: chosen, ..bare.clone() }, &mut notes)?;
+            let main_clip = self.picks.first().map(|pick| pick.clip.as_str());
+            let report = export(Imported { scene, notes }, &sources, main_clip, &output).map_err(in_project)?;
+            exported.warnings.extend(report.warnings.into_iter().filter(|warning| said.insert(warning.to_string())));
+            let lost = || Error::new("its manifest went as soon as it was written", "run again").in_file(&output.path);
+            let manifest = Manifest::read(&output.path).ok_or_else(lost)?;
+            exported.files.extend(manifest.files(&output.path).map(|(file, digest)| (self.shown(&file), digest)));
+        }
+        Ok(exported)
     }
 
-    fn earlier_files(&self, store: &Store) -> BTreeMap<String, Digest> {
-        store.last::<Exported>(self.step.id).ok().flatten().map(|last| last.result.files).unwrap_or_default()
+    /// A file that may be refused comes first, so that nothing has changed if it is.
+    fn outputs(&self) -> Vec<(&Delivery, Output)> {
+        let earlier: HashMap<_, _> = self.earlier.iter().map(|earlier| (&earlier.path, &earlier.manifest)).collect();
+        let output = |delivery: &Delivery| Output {
+            path: self.project.join(&delivery.path),
+            options: delivery.options.clone(),
+            claim: Claim {
+                is_named: false,
+                overwrite: self.overwrite,
+                project: Some(self.project.clone()),
+                source: self.asset.clone(),
+                recorded: earlier.get(&delivery.path).copied().cloned(),
+            },
+        };
+        let mut outputs: Vec<_> = self.deliveries.iter().map(|delivery| (delivery, output(delivery))).collect();
+        outputs.sort_by_cached_key(|(_, output)| output.claim.check(&output.path).is_ok());
+        outputs
     }
 
     /// The asset's own clips keep their order, and the new ones follow.
@@ -113,50 +137,16 @@ impl Export {
         }
         clips.into_iter().flatten().cloned().collect()
     }
+}
 
-    fn deliver(
-        &self,
-        scene: Scene,
-        to: &Delivery,
-        sources: &[PathBuf],
-        notes: &mut Notes,
-    ) -> Result<Vec<(String, Digest)>> {
-        let path = self.project.join(&to.path);
-        let (scene, _) = to.edits.apply(scene, true, notes)?;
-        let main_clip = self.picks.first().map(|pick| pick.clip.clone());
-        let options = SaveOptions {
-            space: to.space,
-            sources: sources.into(),
-            overwrite: false,
-            main_clip,
-            ..SaveOptions::default()
-        };
-        // The remedies of `convert` name its flags.
-        let saved = asset::save(&scene, &path, &options).map_err(|error| match error.remedy.split_once(", or ") {
-            Some((remedy, other)) if other.contains("--") => Error { remedy: remedy.into(), ..error },
-            _ => error,
-        })?;
-        notes.append(saved.notes);
-        let entry = |file: PathBuf| {
-            let digest = Digest::of_file(&file).map_err(|error| Error::io("read it back", &file, &error))?;
-            Ok((slashed(file.strip_prefix(&self.project).unwrap_or(&file)), digest))
-        };
-        saved.side_files.into_iter().chain([path]).map(entry).collect()
-    }
-
-    /// A clip that is no longer approved must not ship in a file that was left behind.
-    fn withdraw_earlier_files(&self, store: &Store, now: &Exported) -> Result<()> {
-        let earlier = self.earlier_files(store);
-        let real = |name: &String| fs::canonicalize(self.project.join(name)).ok();
-        for (name, digest) in earlier.iter().filter(|(name, _)| !now.files.contains_key(*name)) {
-            let file = self.project.join(name);
-            let is_respelt = now.files.iter().any(|(new, same)| same == digest && real(new) == real(name));
-            if !is_respelt && Digest::of_file(&file).ok() == Some(*digest) {
-                fs::remove_file(&file).map_err(|error| Error::io("remove this earlier export", &file, &error))?;
-            }
-        }
-        Ok(())
-    }
+/// The error, with a remedy in a project's terms.
+fn in_project(error: Error) -> Error {
+    let remedy = match error.kind {
+        Kind::Protected => "move it away, or replace it with `rigline export --overwrite`",
+        Kind::Unverified => "export to another format, or give the export a larger `tolerance` in pipeline.yaml",
+        _ => return error,
+    };
+    Error { remedy: remedy.into(), ..error }
 }
 
 impl Pick {

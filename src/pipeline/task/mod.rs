@@ -3,6 +3,7 @@
 mod export;
 mod make;
 mod survey;
+mod withdraw;
 
 use std::path::{Path, PathBuf};
 
@@ -11,6 +12,7 @@ pub use make::{Making, Order, Take};
 use rigline_scene::{Imported, Notes, Scene};
 use serde::{Deserialize, Serialize};
 pub use survey::{OwnClip, Survey};
+pub use withdraw::EarlierExport;
 
 use rigline_anim::check::Settings;
 use rigline_base::error::{Error, Result};

@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use gif::{DisposalMethod, Encoder, Frame, Repeat};
+use gif::{DisposalMethod, Encoder, Extension, Frame, Repeat};
 use image::RgbImage;
 use rayon::prelude::*;
 use rigline_base::error::Result;
 
 use super::{Gallery, cannot_encode, caption, shot::Shot};
-use crate::render::grid_for;
+use crate::{guard::Document, render::grid_for};
 
 /// In the hundredths of a second that a GIF counts in.
 const DELAY: u16 = 4;
@@ -55,6 +55,8 @@ impl Gallery<'_> {
         let mut encoder =
             Encoder::new(Vec::new(), width, height, colours.palette.as_flattened()).map_err(cannot_encode)?;
         encoder.set_repeat(Repeat::Infinite).map_err(cannot_encode)?;
+        let (comment, mark) = (Extension::Comment.into(), Document::PREVIEW_MARK.as_bytes());
+        encoder.write_raw_extension(comment, &[mark]).map_err(cannot_encode)?;
         let mut shown = vec![UNCHANGED; usize::from(width) * usize::from(height)];
         let batch = rayon::current_num_threads();
         for first in (0..count).step_by(batch) {

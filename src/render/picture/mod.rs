@@ -6,15 +6,14 @@ mod film;
 mod floor;
 mod shot;
 
-use std::io::Cursor;
-
 use glam::UVec2;
-use image::{ImageFormat, RgbImage, imageops};
+use image::{RgbImage, imageops};
 use rayon::prelude::*;
 use rigline_base::error::{Error, Result};
 
 use self::shot::Shot;
 use super::{Camera, Reel};
+use crate::guard::Document;
 
 /// A GIF can be no larger, and few viewers open a PNG that is.
 const LONGEST_SIDE: u64 = u16::MAX as u64;
@@ -47,9 +46,7 @@ impl Gallery<'_> {
             }
             caption::at(&mut sheet, UVec2::new(0, self.size.y * row as u32), self.size.y, name);
         }
-        let mut bytes = Cursor::new(Vec::new());
-        sheet.write_to(&mut bytes, ImageFormat::Png).map_err(cannot_encode)?;
-        Ok(bytes.into_inner())
+        encode_png(&sheet).map_err(cannot_encode)
     }
 
     fn camera_for(&self, reel: &Reel) -> Camera {
@@ -68,6 +65,18 @@ impl Gallery<'_> {
     fn paste(&self, sheet: &mut RgbImage, picture: &RgbImage, column: usize, row: usize) {
         imageops::replace(sheet, picture, i64::from(self.size.x) * column as i64, i64::from(self.size.y) * row as i64);
     }
+}
+
+fn encode_png(picture: &RgbImage) -> Result<Vec<u8>, png::EncodingError> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, picture.width(), picture.height());
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.add_text_chunk("Software".into(), Document::PREVIEW_MARK.into())?;
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(picture)?;
+    writer.finish()?;
+    Ok(bytes)
 }
 
 fn cannot_encode(error: impl std::fmt::Display) -> Error {

@@ -114,7 +114,7 @@ fn no_export_replaces_another_or_a_stranger_s_file() {
     }
     scratch.write("out/mine.glb", "by hand");
     scratch.run("run").exits(1).says(&["`out/arm.glb` collides", "did not write this file"]);
-    assert_eq!(scratch.files("out"), ["lamp_bvh.glb", "lamp_glb.glb", "mine.glb"]);
+    assert_eq!(scratch.files("out"), ["lamp.glb", "lamp_bvh.glb", "mine.glb"]);
     assert_eq!(scratch.read("out/mine.glb"), b"by hand");
 }
 

@@ -5,6 +5,7 @@ mod approvals;
 mod checks;
 mod config;
 mod damage;
+mod exports;
 mod farms;
 mod incremental;
 mod queue;

@@ -42,10 +42,10 @@ fn every_take_is_there_with_its_decision_even_on_a_fresh_clone() {
 fn a_broken_asset_is_listed_and_no_file_of_the_users_is_replaced() {
     let scratch = with_clips(&[CONVERT]);
     scratch.write("art/broken.glb", "glTF").write("report.html", "mine").run("run").exits(1);
-    scratch.run("report").exits(2).says(&["did not write", "--output"]);
+    scratch.run("report").exits(2).says(&["did not write", "--overwrite"]);
     scratch.run("report -o art/lamp.glb").exits(2).says(&[".html"]);
     assert_eq!(scratch.read("report.html"), b"mine");
-    scratch.run("report -o report.html").exits(1).says(&["broken.glb"]).prints(&["2 takes"]);
+    scratch.run("report --overwrite").exits(1).says(&["broken.glb"]).prints(&["2 takes"]);
     assert!(data(&scratch)["problems"][0].as_str().unwrap().starts_with("art/broken.glb: "));
     scratch.run("report lamp.glb").exits(0);
 }

@@ -63,7 +63,7 @@ fn nothing_stored_names_the_folder_that_the_project_was_in() {
     let folder = scratch.path("").display().to_string();
     scratch.forget().run_args(["run", "--project", &folder]).exits(1);
     let random_part = scratch.path("").file_name().unwrap().to_str().unwrap().to_owned();
-    for file in scratch.files("").into_iter().filter(|file| !file.starts_with(".cache")) {
+    for file in scratch.files_with_manifests("").into_iter().filter(|file| !file.starts_with(".cache")) {
         assert!(!crate::rigs::contains(&scratch.read(&file), random_part.as_bytes()), "{file}");
         moved.write(&file, scratch.read(&file));
     }

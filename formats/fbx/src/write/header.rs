@@ -39,11 +39,15 @@ pub fn records(scene: &RawScene, space: Space, takes: &[Take], notes: &mut Notes
         about(scene, notes),
         Record::new("FileId").value(Arc::<[u8]>::from(FILE_ID)),
         Record::new("CreationTime").value(CREATION_TIME),
-        Record::new("Creator").value(CREATOR),
+        Record::new("Creator").value(creator()),
         settings(space, frame_rate(&scene.clips, notes), takes.first()),
         Record::new("Documents").field("Count", 1).child(document),
         Record::new("References"),
     ]
+}
+
+fn creator() -> String {
+    format!("{CREATOR} {}", env!("CARGO_PKG_VERSION"))
 }
 
 fn about(scene: &RawScene, notes: &mut Notes) -> Record {
@@ -57,7 +61,7 @@ fn about(scene: &RawScene, notes: &mut Notes) -> Record {
         .field("FBXVersion", 7400)
         .field("EncryptionType", 0)
         .child(stamp)
-        .field("Creator", CREATOR)
+        .field("Creator", creator())
         .child(info.child(Props::default().users(&scene.properties, notes)))
 }
 

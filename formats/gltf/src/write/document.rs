@@ -28,7 +28,7 @@ pub fn start(writer: &Writer) -> Object {
     root.retain(|key, _| !rewritten.contains(&key.as_str()));
     root.part("asset", |asset| {
         asset.put("version", "2.0");
-        asset.put("generator", "rigline");
+        asset.put("generator", concat!("rigline ", env!("CARGO_PKG_VERSION")));
     });
     root
 }

@@ -14,7 +14,7 @@ pub use value::{Data, Scalar, Type, Value};
 /// How a usdc file starts.
 pub const MAGIC: &[u8] = b"PXR-USDC";
 /// Every encoding has this in plain text.
-pub const MAKER: &str = "Written by rigline";
+pub const MAKER: &str = concat!("Written by rigline ", env!("CARGO_PKG_VERSION"));
 /// The only variant set that is written.
 pub const CLIP_SET: &str = "clip";
 

@@ -2,13 +2,13 @@
 
 use std::{borrow::Cow, path::Path};
 
-use rigline_base::error::{Error, Result};
+use rigline_base::error::{Error, Kind, Result};
 use rigline_scene::{Exported, Format, Limit, Notes, Scene, Skinning, Space};
 
 use super::{Comparison, compare::compare, load::decode};
 
 /// `tolerance` is a share of the scene's size.
-pub fn prove(
+pub fn verify(
     scene: &Scene,
     export: &Exported,
     format: Format,
@@ -28,10 +28,10 @@ pub fn prove(
     };
     match comparison.fault(tolerance) {
         None => Ok(comparison),
-        Some(fault) => Err(Error::new(
-            format!("the export failed its proof, so it was not written: {fault}"),
-            "write another format, or accept the difference with --tolerance or --no-verify",
-        )),
+        Some(fault) => {
+            let cause = format!("the export failed its verification, so it was not written: {fault}");
+            Err(Error::new(cause, "write another format").of_kind(Kind::Unverified))
+        }
     }
 }
 
