@@ -1,4 +1,4 @@
-//! The file beside an asset in which a user corrects its anatomy.
+//! The file beside an asset in which a user corrects its anatomy, or that of a whole folder.
 
 use std::path::{Path, PathBuf};
 
@@ -9,9 +9,14 @@ use rigline_base::{
 };
 use rigline_scene::Scene;
 
-/// `hero.fbx` has its overrides in `hero.fbx.anatomy.yaml`.
+/// Serves each asset of its folder that has no anatomy file of its own.
+const FOLDER_FILE: &str = "anatomy.yaml";
+
+/// The file that has an asset's overrides, if it exists: `hero.fbx.anatomy.yaml`, or else the folder's.
 pub fn anatomy_file(asset: &Path) -> PathBuf {
-    asset.with_added_extension("anatomy.yaml")
+    Some(asset.with_added_extension(FOLDER_FILE))
+        .filter(|own| own.exists())
+        .unwrap_or(asset.with_file_name(FOLDER_FILE))
 }
 
 /// Those of the asset that `scene` was read from. Its anatomy file beats what a VRM states of itself.
@@ -21,11 +26,12 @@ pub fn overrides(asset: &Path, scene: &Scene) -> Result<Overrides> {
 
 fn from_file(asset: &Path, scene: &Scene) -> Result<Overrides> {
     let path = anatomy_file(asset);
-    if !path.exists() {
-        return Ok(Overrides::default());
-    }
-    // It belongs to one asset, so a fault in it fails that asset and not the whole command.
-    let parsed = yaml::read(&path).and_then(|text| Overrides::parse(&text, scene));
+    let parse = |text: String| match path.ends_with(FOLDER_FILE) && Overrides::is_for_other_rigs(&text, scene)? {
+        true => Ok(Overrides::default()),
+        false => Overrides::parse(&text, scene),
+    };
+    let parsed = if path.exists() { yaml::read(&path).and_then(parse) } else { Ok(Overrides::default()) };
+    // A fault in it fails the asset, and not the whole command.
     parsed.map_err(|error| error.of_kind(Kind::Failure).in_file(&path))
 }
 

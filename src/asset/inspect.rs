@@ -34,7 +34,8 @@ impl Job for Inspection {
 
     fn run(self, _: &dyn Fn(usize, usize)) -> Result<Inspected> {
         let imported = load(&self.file, &self.options)?;
-        let character = Character::of(&imported.scene, &overrides(&self.file, &imported.scene)?);
+        let character =
+            Character::of(&imported.scene, &overrides(&self.file, &imported.scene)?).and_then(Character::unposed);
         let summary = Summary::new(&imported.scene, Warning::list(&imported.notes));
         Ok(Inspected { summary, anatomy: character.ok().as_ref().map(Findings::of) })
     }

@@ -6,8 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rigline_anim::retarget::Method;
-use rigline_base::error::{Error, Result};
+use rigline_anim::{check::Finding, retarget::Method};
+use rigline_base::error::{Error, Kind, Result};
 use serde::Serialize;
 
 use super::{
@@ -18,7 +18,7 @@ use super::{
 use crate::{
     asset::{self, FileType},
     export::{ExportReport, Output, TreeEntry, plan_tree},
-    retarget::{Moved, Retargeting, RetargetingReport, Source},
+    retarget::{Moved, RetargetOptions, Retargeting, RetargetingReport, Source},
     worker::{self, Worker},
 };
 
@@ -45,6 +45,12 @@ pub struct Args {
     /// Save the guessed pairs to this file, to be edited
     #[arg(long, value_name = "FILE", conflicts_with = "map")]
     write_map: Option<PathBuf>,
+    /// Take the source's rest pose from this asset of the same skeleton, such as the pack's character
+    #[arg(long, value_name = "FILE")]
+    source_rest: Option<PathBuf>,
+    /// Keep a calibration T-pose at the start of a clip
+    #[arg(long)]
+    keep_t_pose: bool,
     /// How many targets to work on at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -68,6 +74,7 @@ struct Target {
     target: String,
     output: Option<String>,
     sources: Vec<SourceEntry>,
+    findings: Vec<Finding>,
     #[serde(flatten)]
     export: ExportReport,
 }
@@ -90,7 +97,11 @@ pub fn run(args: Args) -> Result<Outcome> {
         output,
         load_sources: args.reading.options(&args.source),
         load_target: args.reading.options(&args.target),
-        map: args.map.clone(),
+        options: RetargetOptions {
+            map: args.map.clone(),
+            source_rest: args.source_rest.clone(),
+            keep_t_pose: args.keep_t_pose,
+        },
         write_map: args.write_map.clone(),
         overwrite_map: args.writing.overwrite,
     };
@@ -123,6 +134,9 @@ impl Args {
             if FileType::of_path(map).is_some() {
                 return Err(Error::usage("this is an asset's name, and a map is YAML", "end it in .yaml").in_file(map));
             }
+        }
+        if let Some(rest) = &self.source_rest {
+            std::fs::File::open(rest).map_err(|error| Error::io("read it", rest, &error).of_kind(Kind::Usage))?;
         }
         self.map.as_deref().map(rigline_base::yaml::read).transpose().map(drop)
     }
@@ -220,14 +234,27 @@ impl Report {
                 .filter(|_| !sources.is_empty())
                 .for_each(|map| print::line(format_args!("wrote {}", map.display())));
             writing::print_files(&done.export);
+            print_findings(output.as_ref().map_or(&*job.target, Path::new), &done.findings);
         }
-        self.targets.push(Target { target: job.target.display().to_string(), output, sources, export: done.export });
+        let (target, findings) = (job.target.display().to_string(), done.findings);
+        self.targets.push(Target { target, output, sources, findings, export: done.export });
     }
 
     fn fail(&mut self, error: &Error) {
         let error = writing::with_flags(error.clone());
         print::error(&error);
         self.errors.push((&error).into());
+    }
+}
+
+/// The worst first, and no more than fit on a screen.
+fn print_findings(output: &Path, findings: &[Finding]) {
+    const MOST_LINES: usize = 20;
+    let mut lines: Vec<&Finding> = findings.iter().collect();
+    lines.sort_by_key(|finding| !finding.is_error());
+    print::findings(output, lines.iter().take(MOST_LINES));
+    if let Some(more @ 1..) = lines.len().checked_sub(MOST_LINES) {
+        print::findings(output, [format!("and {more} more; `rigline check` or --json lists them all")]);
     }
 }
 

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use rigline_anim::{
     anatomy::Character,
-    check,
-    retarget::{JointMap, Report, retarget},
+    check::{Finding, Settings, Severity, check_clip},
+    retarget::{JointMap, Report},
 };
 use rigline_base::error::{Error, Result};
 use rigline_scene::{Clip, Imported, Notes, UniqueNames};
 use serde::{Deserialize, Serialize};
 
+use super::{RestFiles, RetargetOptions, SourceScene};
 use crate::{
     asset::{self, LoadOptions, Warning},
     export::{ExportReport, Output, export},
@@ -26,8 +27,7 @@ pub struct Retargeting {
     pub output: Option<Output>,
     pub load_sources: LoadOptions,
     pub load_target: LoadOptions,
-    #[serde(with = "any_path::optional")]
-    pub map: Option<PathBuf>,
+    pub options: RetargetOptions,
     /// Where to save the guess for the first source.
     #[serde(with = "any_path::optional")]
     pub write_map: Option<PathBuf>,
@@ -47,6 +47,8 @@ pub struct Source {
 pub struct RetargetingReport {
     /// One for each source. A source that fails does not stop the others.
     pub sources: Vec<Result<Moved>>,
+    /// The warnings and errors of the new clips' checks.
+    pub findings: Vec<Finding>,
     /// It has no outputs if no clip was moved. Its warnings are about the target and the output.
     pub export: ExportReport,
 }
@@ -70,18 +72,21 @@ impl Job for Retargeting {
     fn run(self, progress: &dyn Fn(usize, usize)) -> Result<RetargetingReport> {
         let (Imported { mut scene, mut notes }, mut inputs) =
             asset::load_with_sources(&self.target, &self.load_target)?;
-        let target = asset::character(&scene, &self.target)?;
+        let target = asset::character(&scene, &self.target)?.unposed()?;
+        let mut rests = RestFiles::default();
         let (mut sources, mut clips, mut names) = (Vec::new(), Vec::new(), UniqueNames::default());
         for (index, source) in self.sources.iter().enumerate() {
             progress(index, self.sources.len());
-            let moved = self.take(source, &target, &mut names, &mut clips, &mut inputs);
+            let moved = self.take(source, &target, &mut names, &mut clips, &mut inputs, &mut rests);
             sources.push(moved.map_err(|error| error.in_file(&source.file)));
         }
         let Some(output) = self.output.as_ref().filter(|_| !clips.is_empty()) else {
             let export = ExportReport { warnings: Warning::list(&notes), ..ExportReport::default() };
-            return Ok(RetargetingReport { sources, export });
+            return Ok(RetargetingReport { sources, findings: Vec::new(), export });
         };
-        check::note_errors(&scene, asset::anatomy(&scene, &self.target, None).ok().as_ref(), &clips, &mut notes);
+        let anatomy = asset::anatomy(&scene, &self.target, None).ok();
+        let findings = clips.iter().flat_map(|clip| check_clip(&scene, anatomy.as_ref(), clip, &Settings::default()));
+        let findings = findings.filter(|finding| finding.severity > Severity::Info).collect();
         let main_clip = clips[0].name.clone();
         for clip in clips {
             let name = clip.name.clone();
@@ -89,8 +94,9 @@ impl Job for Retargeting {
                 notes.add("a clip of the target is replaced by the source's of the same name", &name);
             }
         }
-        inputs.extend(self.sources.iter().map(|source| source.file.clone()));
-        Ok(RetargetingReport { sources, export: export(Imported { scene, notes }, &inputs, Some(&main_clip), output)? })
+        inputs.extend(self.sources.iter().map(|source| source.file.clone()).chain(self.options.source_rest.clone()));
+        let export = export(Imported { scene, notes }, &inputs, Some(&main_clip), output)?;
+        Ok(RetargetingReport { sources, findings, export })
     }
 }
 
@@ -103,6 +109,7 @@ impl Retargeting {
         names: &mut UniqueNames,
         clips: &mut Vec<Clip>,
         inputs: &mut Vec<PathBuf>,
+        rests: &mut RestFiles,
     ) -> Result<Moved> {
         let (Imported { scene, notes: read }, files) = asset::load_with_sources(&from.file, &self.load_sources)?;
         inputs.extend(files);
@@ -113,20 +120,16 @@ impl Retargeting {
             notes.add("it has no clips, and is left out", "");
             return Ok(only_notes(&notes));
         }
-        let source = asset::character(&scene, &from.file)?;
+        let source = SourceScene { scene: &scene, file: &from.file, load: &self.load_sources, options: &self.options };
         if let Some(path) = &self.write_map {
+            let (source, _) = source.character(scene.clips.first(), rests)?;
             let map = JointMap::guess(&source, target).to_yaml(&source, target);
             Document::JointMap.write(path, map.as_bytes(), self.overwrite_map)?;
         }
         if self.output.is_none() {
             return Ok(only_notes(&read));
         }
-        if scene.clips.is_empty() {
-            return Err(Error::new("it has no clips to move", "name the animated file first, and the target second"));
-        }
-        let map = self.map.as_ref().map(|path| crate::retarget::read_map(path, &source, target)).transpose()?;
-        let bodies = |clips: &[Clip]| retarget(&source, target, clips, map.as_ref());
-        let mut moved = asset::with_expressions([&scene, target.scene], &scene.clips, bodies)?;
+        let mut moved = source.retarget(&scene.clips, target, rests)?;
         for clip in &mut moved.clips {
             let stem = || from.file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
             clip.name = names.claim(&match &from.title {

@@ -2,14 +2,10 @@
 
 mod job;
 mod rename;
-
-use std::path::Path;
+mod rest_files;
+mod source;
 
 pub use job::{Moved, Retargeting, RetargetingReport, Source};
 pub use rename::{Renaming, RenamingReport};
-use rigline_anim::{anatomy::Character, retarget::JointMap};
-use rigline_base::{error::Result, yaml};
-
-pub fn read_map(path: &Path, source: &Character, target: &Character) -> Result<JointMap> {
-    JointMap::parse(&yaml::read(path)?, source, target).map_err(|error| error.in_file(path))
-}
+pub use rest_files::RestFiles;
+pub use source::{RetargetOptions, SourceScene};

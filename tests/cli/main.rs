@@ -22,6 +22,7 @@ mod layers;
 mod limits;
 mod model;
 mod outputs;
+mod packs;
 mod pipeline;
 mod preview;
 mod releases;

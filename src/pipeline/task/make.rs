@@ -11,7 +11,6 @@ use rigline_anim::{
     anatomy::{Anatomy, Character, Overrides},
     check::{Finding, check_clip},
     motion::{Repair, Repaired, repair},
-    retarget::retarget,
 };
 use rigline_base::error::{Error, Result};
 use rigline_models::{Actor, GenerateOptions, GeneratedTake, MotionModel, Provenance, make_takes, source as models};
@@ -28,6 +27,7 @@ use crate::{
         rig::Rig,
         store::{Key, Progress, Shelf, Step, Store},
     },
+    retarget::{RestFiles, RetargetOptions, SourceScene},
     worker::any_path,
 };
 
@@ -232,11 +232,10 @@ impl Body {
             None => (Digest::of(from), from.load()?.scene),
         };
         let (_, scene) = &*self.source.insert(loaded);
-        let source = asset::character(scene, &from.file).map_err(|error| error.in_file(&from.file))?;
-        let target = Character::of(&self.scene, &self.overrides)?;
-        let map = map.map(|file| crate::retarget::read_map(file, &source, &target)).transpose()?;
-        let body = |clips: &[Clip]| retarget(&source, &target, clips, map.as_ref());
-        let mut moved = asset::with_expressions([scene, &self.scene], slice::from_ref(&scene.clips[clip]), body)?;
+        let target = Character::of(&self.scene, &self.overrides)?.unposed()?;
+        let options = RetargetOptions { map: map.map(Path::to_owned), ..RetargetOptions::default() };
+        let source = SourceScene { scene, file: &from.file, load: &from.load, options: &options };
+        let mut moved = source.retarget(slice::from_ref(&scene.clips[clip]), &target, &mut RestFiles::default())?;
         notes.append(moved.notes);
         Ok(moved.clips.remove(0))
     }

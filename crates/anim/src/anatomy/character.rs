@@ -10,10 +10,11 @@ use super::{
     Anatomy, Convention, Overrides, Role, Segment,
     label::{Evidence, Shape, label},
     lexicon::{Name, Word},
-    reference::{bind_pose, stood_up},
+    reference::{bind_pose, keyed_lengths, stood_up},
+    skeleton,
 };
 
-/// A scene's largest skeleton in its *reference pose*: the bind pose, or the rest pose where there is none.
+/// A scene's skeleton in its *reference pose*: the bind pose, or the rest pose where there is none.
 #[derive(Debug, Clone)]
 pub struct Character<'a> {
     pub scene: &'a Scene,
@@ -27,6 +28,8 @@ pub struct Character<'a> {
     pub convention: Option<&'static Convention>,
     /// It lies flat in the file, and its reference pose has it standing.
     pub is_stood_up: bool,
+    /// What the user has said of it.
+    pub stated: Overrides,
 }
 
 #[derive(Debug, Clone)]
@@ -40,7 +43,19 @@ pub struct Part {
 
 impl<'a> Character<'a> {
     pub fn of(scene: &'a Scene, overrides: &Overrides) -> Result<Self> {
-        let character = Self::in_pose(scene, bind_pose(scene), overrides)?;
+        let skeleton = skeleton::chosen(scene, overrides);
+        let locals =
+            skeleton.and_then(|skeleton| bind_pose(scene, &skeleton).or_else(|| keyed_lengths(scene, &skeleton)));
+        Self::in_reference(scene, locals, overrides)
+    }
+
+    /// With `locals` as its reference pose. `None` is the rest pose.
+    pub(super) fn in_reference(
+        scene: &'a Scene,
+        locals: Option<Vec<Transform>>,
+        overrides: &Overrides,
+    ) -> Result<Self> {
+        let character = Self::in_pose(scene, locals, overrides)?;
         let (upright, stray_feet) = (stood_up(&character), character.stray_feet());
         if upright.is_none() && stray_feet.is_empty() {
             return Ok(character);
@@ -48,7 +63,8 @@ impl<'a> Character<'a> {
         // Both show only once the joints have roles, and both change the body.
         let follows = if overrides.follows.is_empty() { stray_feet } else { overrides.follows.clone() };
         let (is_stood_up, locals) = (upright.is_some(), upright.unwrap_or(character.locals));
-        Ok(Self { is_stood_up, ..Self::in_pose(scene, Some(locals), &Overrides { follows, ..overrides.clone() })? })
+        let character = Self::in_pose(scene, Some(locals), &Overrides { follows, ..overrides.clone() })?;
+        Ok(Self { is_stood_up, stated: overrides.clone(), ..character })
     }
 
     /// Joints called feet that hang too far from a leg for geometry to join them, each with the nearest leg's end.
@@ -71,7 +87,7 @@ impl<'a> Character<'a> {
 
     /// `None` is the rest pose.
     fn in_pose(scene: &'a Scene, locals: Option<Vec<Transform>>, overrides: &Overrides) -> Result<Self> {
-        let posed = locals.map(|locals| posed(scene, locals)).transpose()?;
+        let posed = locals.map(|locals| posed(scene, locals, overrides)).transpose()?;
         let reference = posed.as_ref().unwrap_or(scene);
         let (anatomy, pose) = (Anatomy::with_clips(reference, &scene.clips, overrides)?, reference.rest_pose());
         let world = reference.world(&pose);
@@ -83,6 +99,7 @@ impl<'a> Character<'a> {
             joints: Vec::new(),
             convention: None,
             is_stood_up: false,
+            stated: overrides.clone(),
         };
         character.label(overrides);
         Ok(character)
@@ -93,6 +110,30 @@ impl<'a> Character<'a> {
         let mut roles = BTreeMap::<Role, Vec<usize>>::new();
         self.joints.iter().for_each(|joint| roles.entry(joint.role).or_default().push(joint.node));
         roles
+    }
+
+    /// The same from the joints' names and tree alone, which no pose misleads.
+    pub(super) fn roles_by_name(&self) -> BTreeMap<Role, Vec<usize>> {
+        let mut slots = vec![None; self.scene.nodes.len()];
+        self.joints.iter().enumerate().for_each(|(slot, joint)| slots[joint.node] = Some(slot));
+        let parent = |node: usize| self.scene.ancestors(node).find_map(|above| slots[above]);
+        let evidence = |joint: &Part| Evidence { name: joint.name.clone(), parent: parent(joint.node), shape: None };
+        let evidence: Vec<Evidence> = self.joints.iter().map(evidence).collect();
+        let mut found = label(&evidence);
+        let known = Convention::recognise(&evidence, Convention::all()).map(|(_, known)| known);
+        known.into_iter().flatten().for_each(|(slot, role)| found[slot] = role);
+        let mut roles = BTreeMap::<Role, Vec<usize>>::new();
+        for (node, slot) in self.scene.order().iter().filter_map(|&node| Some((node, slots[node]?))) {
+            roles.entry(self.stated.roles.get(&node).copied().unwrap_or(found[slot])).or_default().push(node);
+        }
+        roles
+    }
+
+    /// For each node of the scene, whether it is one of the joints.
+    pub fn membership(&self) -> Vec<bool> {
+        let mut is_joint = vec![false; self.scene.nodes.len()];
+        self.joints.iter().for_each(|joint| is_joint[joint.node] = true);
+        is_joint
     }
 
     pub fn position(&self, node: usize) -> DVec3 {
@@ -194,11 +235,15 @@ impl<'a> Character<'a> {
 }
 
 /// The scene with another rest pose, and no clips.
-fn posed(scene: &Scene, locals: Vec<Transform>) -> Result<Scene> {
+fn posed(scene: &Scene, locals: Vec<Transform>, overrides: &Overrides) -> Result<Scene> {
     let RawScene { nodes, meshes, skins, materials, images, cameras, .. } = &**scene;
     let mut raw =
         RawScene { nodes: nodes.clone(), meshes: meshes.clone(), skins: skins.clone(), ..RawScene::default() };
     (raw.materials, raw.images, raw.cameras) = (materials.clone(), images.clone(), cameras.clone());
     raw.nodes.iter_mut().zip(locals).for_each(|(node, local)| node.rest = local);
+    // Without its clips, a rig that has no skin would not be known for one.
+    if scene.skeletons().is_empty() {
+        skeleton::members(scene, overrides).into_iter().for_each(|node| raw.nodes[node].is_joint = true);
+    }
     Ok(Scene::new(raw, &mut Notes::default())?)
 }

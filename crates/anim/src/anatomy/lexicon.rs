@@ -57,7 +57,7 @@ pub enum Word {
 const LEXICON: &[(&[Word], &str)] = {
     use Word::*;
     &[
-        (&[Hips], "hip hips pelvis cog 下半身"),
+        (&[Hips], "hip hips pelvis cog buttock 下半身"),
         (&[Spine], "spine chest torso abdomen waist thorax ribcage trunk lumbar shoulders 上半身"),
         (&[Neck], "neck cervical 首"),
         (&[Head], "head skull cranium 頭"),

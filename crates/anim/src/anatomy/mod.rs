@@ -16,10 +16,11 @@ mod limbs;
 mod names;
 mod nearby;
 mod overrides;
-mod reference;
+pub(crate) mod reference;
 mod role;
 #[cfg(test)]
 mod scores;
+mod skeleton;
 mod sketch;
 mod symmetry;
 #[cfg(test)]
@@ -35,9 +36,10 @@ pub use facing::Facing;
 pub use findings::Findings;
 pub use hull::Hull;
 pub use limbs::Leg;
-pub use names::{JointNames, nearest, words};
+pub use names::{JointNames, bare, nearest, words};
 pub use overrides::Overrides;
 pub use role::{Finger, Limb, LimbKind, Role, Segment};
+pub use skeleton::moved_skeleton;
 pub use symmetry::{MIRROR, Side};
 pub use tree::Tree;
 

@@ -19,6 +19,8 @@ const VERSION: u32 = 1;
 pub struct Overrides {
     pub forward: Option<Facing>,
     pub floor: Option<f64>,
+    /// A joint of the skeleton to use, where there are several.
+    pub skeleton: Option<usize>,
     pub roles: BTreeMap<usize, Role>,
     /// Joints that move with another than their parent.
     pub follows: BTreeMap<usize, usize>,
@@ -43,6 +45,7 @@ struct File {
     _version: u32,
     forward: Option<Facing>,
     floor: Option<f64>,
+    skeleton: Option<Spanned<String>>,
     #[serde(default)]
     roles: BTreeMap<String, Spanned<Role>>,
     #[serde(default)]
@@ -53,12 +56,14 @@ struct File {
 
 impl Overrides {
     pub fn parse(text: &str, scene: &Scene) -> Result<Self> {
-        let File { forward, floor, roles, follows, unimate, .. } = yaml::parse(text, VERSION)?;
+        let File { forward, floor, skeleton, roles, follows, unimate, .. } = yaml::parse(text, VERSION)?;
         if floor.is_some_and(|floor| !floor.is_finite()) {
             return Err(Error::usage("`floor` is not a finite number", "give a height in metres"));
         }
         let names = JointNames::of(scene);
-        let mut overrides = Self { forward, floor, ..Self::default() };
+        let skeleton =
+            skeleton.map(|joint| names.find(&joint.value, "the rig", joint.referenced.line())).transpose()?;
+        let mut overrides = Self { forward, floor, skeleton, ..Self::default() };
         for (joint, role) in roles {
             overrides.roles.insert(names.find(&joint, "the rig", role.referenced.line())?, role.value);
         }
@@ -77,6 +82,14 @@ impl Overrides {
             overrides.follows.insert(joint, leader);
         }
         Ok(overrides)
+    }
+
+    /// Whether a file that serves a whole folder is about other rigs: it names joints, and `scene` has none of them.
+    pub fn is_for_other_rigs(text: &str, scene: &Scene) -> Result<bool> {
+        let File { skeleton, roles, follows, unimate, .. } = yaml::parse(text, VERSION)?;
+        let (names, skeleton) = (JointNames::of(scene), skeleton.map(|joint| joint.value));
+        let mut joints = roles.keys().chain(follows.keys()).chain(unimate.labels.keys()).chain(&skeleton).peekable();
+        Ok(joints.peek().is_some() && joints.all(|joint| names.node(joint, "").is_err()))
     }
 
     /// Applies what leaves the points and their tree as they are.

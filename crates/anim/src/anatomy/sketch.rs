@@ -11,7 +11,7 @@ use super::{
     flesh::{self, Flesh},
     lexicon::{Name, Word},
     nearby::Nearby,
-    size,
+    size, skeleton,
 };
 
 /// Joints this close, as a share of the rig's size, are in the same place.
@@ -41,13 +41,14 @@ pub struct Sketch {
 impl Sketch {
     pub fn of(scene: &Scene, overrides: &Overrides) -> Result<Self> {
         let world = scene.world(&scene.rest_pose());
-        let members = members(scene);
+        let members = skeleton::members(scene, overrides);
         Limit::JOINTS.check(members.len() as f64, "its skeleton has")?;
         let mut is_member = vec![false; scene.nodes.len()];
         members.iter().for_each(|&node| is_member[node] = true);
         let rig = Rig { scene, flesh: flesh::gather(scene, &world, &is_member), world, members };
         let lowest_vertex =
             rig.members.iter().flat_map(|&node| &rig.flesh[node].vertices).map(|v| v.y).reduce(f64::min);
+        let lowest_vertex = lowest_vertex.map(|lowest| rig.lowest_bare_leg(lowest));
         let mut in_body = if lowest_vertex.is_some() { rig.fleshed() } else { rig.without_markers() };
         for (&node, &role) in overrides.roles.iter().filter(|(node, _)| is_member[**node]) {
             in_body[node] = !matches!(role, Role::Control | Role::Root);
@@ -69,22 +70,6 @@ impl Sketch {
     pub fn positions(&self) -> Vec<DVec3> {
         self.marks.iter().map(|mark| mark.position).collect()
     }
-}
-
-/// The joints of the largest skeleton or, failing that, the largest hierarchy of meshes. Parents come first.
-fn members(scene: &Scene) -> Vec<usize> {
-    if let Some(skeleton) = scene.skeletons().into_iter().rev().max_by_key(|skeleton| skeleton.joints.len()) {
-        return skeleton.joints.iter().map(|joint| joint.node).collect();
-    }
-    let mut meshes: Vec<usize> = scene.nodes.iter().map(|node| usize::from(node.mesh.is_some())).collect();
-    for &node in scene.order().iter().rev() {
-        scene.nodes[node].parent.into_iter().for_each(|parent| meshes[parent] += meshes[node]);
-    }
-    // Of the nodes with the most meshes below them, the last is the deepest: those above it only group.
-    let top = scene.order().iter().copied().max_by_key(|&node| meshes[node]).filter(|&top| meshes[top] > 1);
-    let is_part =
-        |node: usize| meshes[node] > 0 && (Some(node) == top || scene.ancestors(node).any(|a| Some(a) == top));
-    scene.order().iter().copied().filter(|&node| is_part(node)).collect()
 }
 
 struct Rig<'a> {
@@ -110,10 +95,36 @@ impl Rig<'_> {
         found
     }
 
+    /// The joints named for a part of the body that no mesh covers, as are the legs of a rig that wears only a shirt.
+    fn bare_parts(&self) -> Vec<(usize, Word)> {
+        let names = Name::read_all(self.members.iter().map(|&node| self.scene.nodes[node].name.as_str()));
+        let parts =
+            self.members.iter().zip(names).filter_map(|(&node, name)| Some((node, skeleton::part_named(&name)?)));
+        let (covered, mut bare): (Vec<_>, Vec<_>) = parts.partition(|&(node, _)| self.flesh[node].is_moved);
+        bare.retain(|(_, part)| covered.iter().all(|(_, other)| other != part));
+        // One that stands alone is an IK target.
+        let is_chained = |node: usize| {
+            bare.iter().any(|&(other, _)| {
+                self.scene.nodes[other].parent == Some(node) || self.scene.nodes[node].parent == Some(other)
+            })
+        };
+        bare.iter().copied().filter(|&(node, _)| is_chained(node)).collect()
+    }
+
+    /// The height of the floor, given that of the lowest vertex: bare legs reach below a hem.
+    fn lowest_bare_leg(&self, lowest_vertex: f64) -> f64 {
+        let legs = self
+            .bare_parts()
+            .into_iter()
+            .filter(|(_, part)| matches!(part, Word::Leg | Word::Ankle | Word::Foot | Word::Toe));
+        legs.map(|(node, _)| self.position(node).y).fold(lowest_vertex, f64::min)
+    }
+
     /// The joints that move flesh, those above them, and the end joints that carry on where flesh ends.
     fn fleshed(&self) -> Vec<bool> {
         let is_member = self.members_where(|_| true);
         let mut in_body = self.members_where(|node| self.flesh[node].is_moved);
+        self.bare_parts().into_iter().for_each(|(node, _)| in_body[node] = true);
         let mut is_continued = vec![false; in_body.len()];
         for &node in self.members.iter().rev() {
             if let Some(parent) = self.nearest_above(node, &is_member).filter(|_| in_body[node]) {

@@ -1,6 +1,7 @@
 //! Work on clips.
 
 mod body_pose;
+mod calibration;
 mod contacts;
 mod drift;
 mod foot;
@@ -16,8 +17,10 @@ mod signal;
 mod smoothing;
 #[doc(hidden)]
 pub mod testing;
+mod trim;
 
 pub use body_pose::{BodyPose, clip_of_poses, mirrored, poses_of_clip};
+pub use calibration::calibration_frames;
 pub use contacts::{Contacts, Footfalls, Stance, quantile};
 pub use drift::drift;
 pub use foot::Foot;
@@ -30,3 +33,4 @@ pub use repair::{Repair, Repaired, one_hemisphere, repair};
 pub use resample::resample;
 pub use signal::{Signal, turn_between};
 pub use smoothing::{blur, ease, widen_peaks};
+pub use trim::trim_start;

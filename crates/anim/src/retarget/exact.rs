@@ -1,82 +1,130 @@
-//! Two rigs on one body: in the world, `target_pose = source_pose · source_bind⁻¹ · target_bind` for each bone.
+//! Two rigs on one body. In the world, each node of the target takes `source_pose · correction`.
+//!
+//! Where the joints' axes differ, the correction is `source_bind⁻¹ · target_bind`. Two exports of one skeleton need
+//! none but for their units, so it does not matter what pose either rests in.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet};
 
-use glam::{DAffine3, DVec3};
-use rigline_scene::{Clip, Scene, Transform};
+use glam::{DAffine3, DQuat, DVec3};
+use rigline_scene::{Channel, Clip, Scene, Transform};
 
-use super::{JointMap, keys::Keys};
-use crate::anatomy::{Character, Role, Segment};
+use super::{JointMap, curves, keys::Keys};
+use crate::anatomy::{
+    Character, Role, bare,
+    reference::{Kinship, SAME_BONE, decompose, is_skinned, namesakes, unit},
+};
 
 /// Joints this close, as a share of the body's size, have the same origin.
 const SAME_PLACE: f64 = 1e-3;
 
+/// The joints of two people's faces are at most this far apart, as a share of the body's size.
+const OTHER_FACE: f64 = 0.02;
+
 /// The meshes are compared on at most so many frames of a clip, as skinning costs far more than the transfer.
 const MOST_FRAMES_COMPARED: usize = 32;
+
+/// The world matrices of the source and of the target.
+type Poses = [Vec<DAffine3>; 2];
 
 pub struct Transfer<'a> {
     source: &'a Character<'a>,
     target: &'a Character<'a>,
-    /// For each node of the target, the source's node that it follows, and `source_bind⁻¹ · target_bind`.
-    leaders: Vec<Option<(usize, DAffine3)>>,
+    /// For each node of the target.
+    leaders: Vec<Option<Leader>>,
+    /// From where the source's character stands to where the target's does.
+    placement: DAffine3,
+    /// The rotations that a map adds to nodes of the target, in their own axes.
+    offsets: HashMap<usize, DQuat>,
+}
+
+/// The source's node that one of the target's follows.
+#[derive(Clone, Copy)]
+struct Leader {
+    node: usize,
+    correction: DAffine3,
+    /// The follower takes its rotation and scale only.
+    keeps_offset: bool,
 }
 
 impl<'a> Transfer<'a> {
     /// `None` unless joints of the same name make up the same body.
-    pub fn by_name(source: &'a Character, target: &'a Character) -> Option<Self> {
-        Self::new(source, target, namesakes(source, target, |_| true))
+    pub fn by_name(source: &'a Character, target: &'a Character, clips: &[Clip]) -> Option<Self> {
+        Self::new(Kinship::new([source, target], &namesakes(source, target), clips)?, clips, SAME_BONE)
     }
 
     /// `None` unless the map's pairs make up the same body.
-    pub fn by_map(source: &'a Character, target: &'a Character, map: &JointMap) -> Option<Self> {
+    pub fn by_map(source: &'a Character, target: &'a Character, clips: &[Clip], map: &JointMap) -> Option<Self> {
         let even = map.links.iter().filter(|link| link.source.len() == link.target.len());
-        let pairs = even.flat_map(|link| link.source.iter().zip(&link.target).map(|(&from, &to)| [from, to]));
-        let unlisted = namesakes(source, target, |role| matches!(role, Role::Control | Role::End));
-        Self::new(source, target, unlisted.into_iter().chain(pairs).collect())
+        let listed = even.flat_map(|link| link.source.iter().zip(&link.target).map(|(&from, &to)| [from, to]));
+        let roles: HashMap<usize, Role> = target.joints.iter().map(|joint| (joint.node, joint.role)).collect();
+        let mut pairs = namesakes(source, target);
+        pairs.retain(|[_, to]| matches!(roles[to], Role::Control | Role::End));
+        pairs.extend(listed);
+        let in_own_axes = |(&node, &offset): (&usize, &DQuat)| {
+            let axes = target.anatomy.to_body * target.world[node];
+            (node, Transform::from_matrix(axes.inverse() * DAffine3::from_quat(offset) * axes).rotation)
+        };
+        let transfer = Self::new(Kinship::new([source, target], &pairs, clips)?, clips, SAME_PLACE)?;
+        Some(Self { offsets: map.offsets.iter().map(in_own_axes).collect(), ..transfer })
     }
 
-    fn new(source: &'a Character, target: &'a Character, pairs: Vec<[usize; 2]>) -> Option<Self> {
-        let mut paired = vec![None; target.scene.nodes.len()];
-        pairs.iter().for_each(|&[from, to]| paired[to] = Some(from));
-        let is_essential = |role: Role| match role {
-            Role::Limb(_, segment) => !role.is_twist() && segment != Segment::Toe,
-            _ => matches!(role, Role::Hips | Role::Spine | Role::Neck | Role::Head),
-        };
-        if target.joints.iter().any(|joint| is_essential(joint.role) && paired[joint.node].is_none()) {
-            return None;
-        }
+    /// Rigs with different axes are on one body if their joints are within `tolerance` of each other.
+    fn new(kinship: Kinship<'a>, clips: &[Clip], tolerance: f64) -> Option<Self> {
+        let ([source, target], is_one_skeleton) = (kinship.rigs, kinship.is_one_skeleton());
         // Riggers put these where they like, and the formula holds wherever they are.
         let is_loose = |role: Role| matches!(role, Role::Control | Role::End | Role::Root | Role::Hips);
+        let pair = |node: usize| Some([kinship.counterparts[node]?, node]);
         let bones = target.joints.iter().filter(|joint| !is_loose(joint.role));
-        let bones: Vec<[usize; 2]> = bones.filter_map(|joint| Some([paired[joint.node]?, joint.node])).collect();
-        let near = SAME_PLACE * target.size();
-        let coincide = |[from, to]: &[Vec<DAffine3>; 2], [a, b]: [usize; 2]| {
-            from[a].translation.distance(to[b].translation) < near
-        };
+        let bones: Vec<[usize; 2]> = bones.filter_map(|joint| pair(joint.node)).collect();
+        let hips = target.joints.iter().find(|joint| joint.role == Role::Hips).and_then(|hips| pair(hips.node))?;
+        let near = if is_one_skeleton { SAME_PLACE } else { tolerance } * target.size();
+        let coincide = |[from, to]: &Poses, [a, b]: [usize; 2]| from[a].translation.distance(to[b].translation) < near;
+        let is_shared = |poses: &Poses| bones.iter().all(|&pair| coincide(poses, pair));
+
         let scenes = [source.scene, target.scene];
-        let rests = scenes.map(|scene| scene.world(&scene.rest_pose()));
-        let [bound, reference] = [scenes.map(binds), [source.world.clone(), target.world.clone()]];
-        let is_shared = |pose: &[Vec<DAffine3>; 2]| bones.iter().all(|&pair| coincide(pose, pair));
+        let [bound, rests] = [scenes.map(binds), scenes.map(|scene| scene.world(&scene.rest_pose()))];
+        let reference = [source.world.clone(), target.world.clone()];
         // A rig that was scaled after it was bound is another body, though its bind matrices are the same.
-        let poses = if is_shared(&reference) { vec![bound, reference] } else { vec![rests.clone()] };
-        let shared = poses.into_iter().find(is_shared);
-        let has_same_bones = || !is_bound(source.scene) && have_same_offsets(scenes, &rests, &bones, near);
-        if bones.len() < 2 || shared.is_none() && !has_same_bones() {
+        let poses = if is_shared(&reference) { vec![&bound, &reference] } else { vec![&rests] };
+        let shared = poses.into_iter().find(|poses| is_shared(poses));
+        if bones.len() < 2 || shared.is_none() && !is_one_skeleton {
             return None;
         }
-        let leader = |(to, from): (usize, &Option<usize>)| {
-            let from = (*from)?;
-            let correction = match &shared {
-                Some([bind, own_bind]) => bind[from].inverse() * own_bind[to],
-                None => DAffine3::from_scale(DVec3::splat(unit(rests[1][to]) / unit(rests[0][from]))),
-            };
-            correction.is_finite().then_some((from, correction))
+
+        let units = |[from, to]: [usize; 2]| {
+            DAffine3::from_scale(DVec3::splat(unit(target.world[to]) / unit(source.world[from])))
         };
-        Some(Self { source, target, leaders: paired.iter().enumerate().map(leader).collect() })
+        // The second of two characters in a file stands aside, and the target should not.
+        let placement = target.world[hips[1]] * (source.world[hips[0]] * units(hips)).inverse();
+        let placed = [source.world.iter().map(|&matrix| placement * matrix).collect(), target.world.clone()];
+        let is_elsewhere = shared.is_none() && is_skinned(source.scene) && !is_shared(&bound) && is_shared(&placed);
+
+        let mut roles = vec![Role::Other; target.scene.nodes.len()];
+        target.joints.iter().for_each(|joint| roles[joint.node] = joint.role);
+        let [has_bind, has_own_bind] = scenes.map(bound_joints);
+        let leader = |[from, to]: [usize; 2]| {
+            // A prop rests wherever a clip left it, so only a bind pose tells of its axes.
+            let is_settled = roles[to].is_part() || has_bind.contains(&from) && has_own_bind.contains(&to);
+            let correction = match shared.filter(|poses| !is_one_skeleton || is_settled && coincide(poses, [from, to]))
+            {
+                Some([bind, own_bind]) => bind[from].inverse() * own_bind[to],
+                None => units(if roles[to].is_part() { [from, to] } else { hips }),
+            };
+            // Characters that share a body may each have a face of their own.
+            let is_facial = || target.scene.ancestors(to).any(|above| roles[above] == Role::Head);
+            let is_near = |[a, b]: [DVec3; 2]| a.distance(b) < OTHER_FACE * target.size();
+            let keeps_offset =
+                shared.is_none() && !kinship.slides[from] && is_facial() && kinship.offsets(to).is_some_and(is_near);
+            correction.is_finite().then_some(Leader { node: from, correction, keeps_offset })
+        };
+        let mut leaders: Vec<_> = (0..target.scene.nodes.len()).map(|node| pair(node).and_then(leader)).collect();
+        props(&kinship, clips, hips[1]).into_iter().for_each(|pair| leaders[pair[1]] = leader(pair));
+        let placement = if is_elsewhere { placement } else { DAffine3::IDENTITY };
+        Some(Self { source, target, leaders, placement, offsets: HashMap::new() })
     }
 
     pub fn pairs(&self) -> Vec<[usize; 2]> {
-        self.leaders.iter().enumerate().filter_map(|(to, leader)| Some([leader.as_ref()?.0, to])).collect()
+        self.leaders.iter().enumerate().filter_map(|(to, leader)| Some([leader.as_ref()?.node, to])).collect()
     }
 
     pub fn clip(&self, clip: &Clip) -> Clip {
@@ -88,19 +136,31 @@ impl<'a> Transfer<'a> {
             for &node in target.order() {
                 let above = target.nodes[node].parent.map_or(DAffine3::IDENTITY, |parent| world[parent]);
                 let mut local = self.target.locals[node];
-                if let Some((from, correction)) = self.leaders[node] {
-                    let matrix = above.inverse() * posed[from] * correction;
+                if let Some(leader) = self.leaders[node] {
+                    let matrix = above.inverse() * self.placement * posed[leader.node] * leader.correction;
+                    let translation = if leader.keeps_offset { local.translation } else { matrix.translation };
                     // Under a parent scaled to nothing, no key would show.
-                    local = if matrix.is_finite() { decompose(matrix, local.scale) } else { local };
+                    if matrix.is_finite() {
+                        local = Transform { translation, ..decompose(matrix, local.scale) };
+                    }
                 }
                 world[node] = above * local.matrix();
+                local.rotation = self.offsets.get(&node).map_or(local.rotation, |&offset| local.rotation * offset);
                 locals[node].push(local);
             }
         }
-        self.target
-            .joints
-            .iter()
-            .for_each(|joint| keys.add(joint.node, &target.nodes[joint.node].rest, &locals[joint.node]));
+        let is_joint = self.target.membership();
+        let others = (0..target.nodes.len()).filter(|&node| !is_joint[node] && self.leaders[node].is_some());
+        for node in self.target.joints.iter().map(|joint| joint.node).chain(others) {
+            keys.add(node, &target.nodes[node].rest, &locals[node]);
+        }
+        let (originals, start) = (curves::Originals::of(clip), source.pose(clip, 0.0).locals);
+        for track in &mut keys.clip.tracks {
+            if let Some(Leader { node, correction, .. }) = self.leaders[track.node] {
+                let frame = locals[track.node][0].matrix() * (start[node].matrix() * correction).inverse();
+                originals.restore(&mut track.channel, node, [frame, correction]);
+            }
+        }
         keys.clip
     }
 
@@ -121,12 +181,24 @@ impl<'a> Transfer<'a> {
     }
 }
 
-/// Pairs of joints with the same name, whatever their prefixes. A name that repeats is paired in order.
-fn namesakes(source: &Character, target: &Character, is_wanted: impl Fn(Role) -> bool) -> Vec<[usize; 2]> {
-    let mut by_name = HashMap::<_, VecDeque<usize>>::new();
-    source.joints.iter().for_each(|joint| by_name.entry(joint.name.key()).or_default().push_back(joint.node));
-    let wanted = target.joints.iter().filter(|joint| is_wanted(joint.role));
-    wanted.filter_map(|joint| Some([by_name.get_mut(&joint.name.key())?.pop_front()?, joint.node])).collect()
+/// The other nodes that the source animates, such as a sword or a camera, each with its namesake in the target.
+fn props(kinship: &Kinship, clips: &[Clip], hips: usize) -> Vec<[usize; 2]> {
+    let [source, target] = kinship.rigs.map(|rig| rig.scene);
+    let taken: HashSet<usize> = kinship.counterparts.iter().flatten().copied().collect();
+    let tracks = source.clips.iter().chain(clips).flat_map(|clip| &clip.tracks);
+    let moves =
+        |channel: &Channel| matches!(channel, Channel::Translation(_) | Channel::Rotation(_) | Channel::Scale(_));
+    let moved = tracks.filter(|track| moves(&track.channel) && !taken.contains(&track.node));
+    let mut by_name: HashMap<&str, usize> =
+        moved.map(|track| (bare(&source.nodes[track.node].name), track.node)).collect();
+    by_name.remove("");
+    // The body has the motion of the groups above it already, and a skinned mesh goes with its joints.
+    let groups: HashSet<usize> = target.ancestors(hips).collect();
+    let is_free = |&node: &usize| {
+        kinship.counterparts[node].is_none() && !groups.contains(&node) && target.nodes[node].skin.is_none()
+    };
+    let free = (0..target.nodes.len()).filter(is_free);
+    free.filter_map(|node| Some([by_name.remove(bare(&target.nodes[node].name))?, node])).collect()
 }
 
 /// Each node's bind matrix as the file has it, or else its rest matrix.
@@ -138,33 +210,8 @@ fn binds(scene: &Scene) -> Vec<DAffine3> {
     world
 }
 
-/// A file of animation alone has no mesh to be bound to, though some formats make it a skin from its rest pose.
-fn is_bound(scene: &Scene) -> bool {
-    scene.nodes.iter().any(|node| node.mesh.is_some() && node.skin.is_some())
-}
-
-/// Whether the rigs are one skeleton in two poses: each bone starts at the same place in its parent's own axes.
-fn have_same_offsets(scenes: [&Scene; 2], rests: &[Vec<DAffine3>; 2], bones: &[[usize; 2]], near: f64) -> bool {
-    let offset = |side: usize, node: usize, parent: usize| {
-        let above = rests[side][parent];
-        above.inverse().transform_point3(rests[side][node].translation) * unit(above)
-    };
-    // A loose foot is placed by the pose itself, so only bones that hang from bones count.
-    let is_same = |&[from, to]: &[usize; 2]| {
-        let [above, own_above] = *bones.iter().find(|bone| Some(bone[1]) == scenes[1].nodes[to].parent)?;
-        Some(offset(0, from, above).distance(offset(1, to, own_above)) < near)
-    };
-    let verdicts: Vec<bool> = bones.iter().filter_map(is_same).collect();
-    verdicts.len() >= 3 && !verdicts.contains(&false)
-}
-
-/// The length in the world of a node's unit.
-fn unit(matrix: DAffine3) -> f64 {
-    matrix.matrix3.determinant().abs().cbrt()
-}
-
-/// Keeps a mirror in the axes that have it in `scale`.
-fn decompose(matrix: DAffine3, scale: DVec3) -> Transform {
-    let unmirrored = Transform::from_matrix(matrix * DAffine3::from_scale(scale.signum()));
-    Transform { scale: unmirrored.scale * scale.signum(), ..unmirrored }
+/// The joints that a mesh is bound to.
+fn bound_joints(scene: &Scene) -> HashSet<usize> {
+    let skins = scene.nodes.iter().filter(|node| node.mesh.is_some()).filter_map(|node| node.skin);
+    skins.flat_map(|skin| scene.skins[skin].joints.iter().copied()).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use glam::DQuat;
 use rigline_base::error::{Error, Result};
 
 use crate::anatomy::{Character, Finger, Limb, LimbKind, Role, Side};
@@ -10,6 +11,8 @@ use crate::anatomy::{Character, Finger, Limb, LimbKind, Role, Side};
 pub struct JointMap {
     /// One for each role, and any number for [`Role::Other`].
     pub links: Vec<Link>,
+    /// Rotations to add to nodes of the target, about the axes of its body in the reference pose.
+    pub offsets: BTreeMap<usize, DQuat>,
 }
 
 /// Two chains of nodes, from parent to child. They need not be equally long, and either may be empty.
@@ -43,7 +46,7 @@ impl JointMap {
             Link { role, source, target, doubt }
         };
         let roles: BTreeSet<&Role> = from.keys().chain(to.keys()).filter(|role| role.is_part()).collect();
-        let mut map = Self { links: roles.into_iter().map(link).collect() };
+        let mut map = Self { links: roles.into_iter().map(link).collect(), ..Self::default() };
         map.pair_the_rest(source, target);
         map
     }

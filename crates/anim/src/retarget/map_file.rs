@@ -1,7 +1,8 @@
 //! A joint map as YAML that can be reviewed and edited.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
+use glam::{DQuat, EulerRot};
 use rigline_base::{
     error::{Error, Result},
     yaml,
@@ -20,6 +21,9 @@ const HEADER: &str = "\
 # Each line gives a role's joints in the source and in the target, from parent to child. The two chains may differ in
 # length. A target joint with no source stays as it is on its parent. Lines with the role `other` pair any joints.
 # Look over the lines marked DOUBTFUL.
+#
+# To add a rotation to a joint of the target, give its degrees about the body's left, up and forward axes:
+#   offsets: { upperarm_l: [0, 0, 10] }
 ";
 
 #[derive(Deserialize)]
@@ -28,6 +32,8 @@ struct File {
     #[serde(rename = "version")]
     _version: u32,
     joints: Vec<Line>,
+    #[serde(default)]
+    offsets: BTreeMap<String, Spanned<[f64; 3]>>,
 }
 
 #[derive(Deserialize)]
@@ -65,6 +71,18 @@ impl JointMap {
             }
             map.links.push(link);
         }
+        for (joint, degrees) in file.offsets {
+            let line = degrees.referenced.line();
+            if !degrees.value.iter().all(|angle| angle.is_finite()) {
+                return Err(Error::usage(
+                    format!("line {line}: an angle is not a finite number"),
+                    "give it in degrees",
+                ));
+            }
+            let [x, y, z] = degrees.value.map(f64::to_radians);
+            let node = find(&joint, line, target, &names[1], "the target")?;
+            map.offsets.insert(node, DQuat::from_euler(EulerRot::XYZEx, x, y, z));
+        }
         if map.joints(Role::Hips).iter().any(|joints| joints.len() != 1) {
             return Err(Error::usage("it does not pair the hips", "give the role `hips` one joint of each rig"));
         }
@@ -99,16 +117,18 @@ impl JointMap {
 }
 
 fn find_all(labels: &[Spanned<String>], character: &Character, names: &JointNames, rig: &str) -> Result<Vec<usize>> {
-    let find = |label: &Spanned<String>| {
-        let line = label.referenced.line();
-        let node = names.find(&label.value, rig, line)?;
-        if character.joints.iter().all(|joint| joint.node != node) {
-            let cause = format!("line {line}: `{}` is not in {rig}'s largest skeleton", label.value);
-            return Err(Error::usage(cause, "name one of its joints"));
-        }
-        Ok(node)
-    };
-    labels.iter().map(find).collect()
+    labels.iter().map(|label| find(&label.value, label.referenced.line(), character, names, rig)).collect()
+}
+
+fn find(label: &str, line: u64, character: &Character, names: &JointNames, rig: &str) -> Result<usize> {
+    let node = names.find(label, rig, line)?;
+    if character.joints.iter().all(|joint| joint.node != node) {
+        return Err(Error::usage(
+            format!("line {line}: `{label}` is not in {rig}'s skeleton"),
+            "name one of its joints",
+        ));
+    }
+    Ok(node)
 }
 
 /// A name as YAML: bare if that is sure to read back as the same text.

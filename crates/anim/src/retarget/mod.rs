@@ -4,10 +4,13 @@
 //! [`JointMap`], which is guessed from the joints' roles or read from a file.
 
 mod across;
+mod curves;
 mod exact;
 mod keys;
 mod map;
 mod map_file;
+#[cfg(test)]
+mod pack_tests;
 mod shapes;
 #[cfg(test)]
 mod tests;
@@ -57,10 +60,9 @@ pub enum Method {
 /// cannot correspond.
 pub fn retarget(source: &Character, target: &Character, clips: &[Clip], map: Option<&JointMap>) -> Result<Retargeted> {
     let guess = JointMap::guess(source, target);
-    let by_name = || map.is_none().then(|| exact::Transfer::by_name(source, target)).flatten();
-    let exact = by_name().or_else(|| exact::Transfer::by_map(source, target, map.unwrap_or(&guess)));
+    let by_name = || map.is_none().then(|| exact::Transfer::by_name(source, target, clips)).flatten();
+    let exact = by_name().or_else(|| exact::Transfer::by_map(source, target, clips, map.unwrap_or(&guess)));
     let mut notes = Notes::default();
-    target.anatomy.note_other_skeletons(target.scene, &mut notes);
     let (mut moved, pairs, mut report) = if let Some(exact) = exact {
         let moved: Vec<Clip> = clips.iter().map(|clip| exact.clip(clip)).collect();
         let distances = clips.iter().zip(&moved).filter_map(|(before, after)| exact.vertex_distance(before, after));
@@ -82,6 +84,10 @@ pub fn retarget(source: &Character, target: &Character, clips: &[Clip], map: Opt
     };
     for role in &report.doubtful {
         notes.add("joints were paired by their place alone; --write-map shows how", &role.to_string());
+    }
+    let is_joint = target.membership();
+    if pairs.iter().all(|&[_, to]| is_joint[to] || !target.scene.nodes[to].is_joint) {
+        target.anatomy.note_other_skeletons(target.scene, &mut notes);
     }
 
     let followed: HashSet<usize> = pairs.iter().map(|pair| pair[0]).collect();

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Short in the leg, with its arms down, three spine joints, a twist joint, and feet that hang from the root.
-const DWARF: [Joint; 16] = [
+pub(super) const DWARF: [Joint; 16] = [
     ("root", "", [0.0, 0.0, 0.0]),
     ("pelvis", "root", [0.0, 0.5, 0.0]),
     ("spine_1", "pelvis", [0.0, 0.6, 0.0]),
@@ -31,25 +31,25 @@ const DWARF: [Joint; 16] = [
     ("ik_hand_l", "root", [0.5, 0.64, 0.0]),
 ];
 
-fn character(scene: &Scene) -> Character<'_> {
+pub(super) fn character(scene: &Scene) -> Character<'_> {
     Character::of(scene, &Overrides::default()).unwrap()
 }
 
-fn node(scene: &Scene, name: &str) -> usize {
+pub(super) fn node(scene: &Scene, name: &str) -> usize {
     scene.nodes.iter().position(|node| node.name == name && node.is_joint).unwrap()
 }
 
-fn moved(source: &Scene, clip: &Clip, target: &Scene) -> Retargeted {
+pub(super) fn moved(source: &Scene, clip: &Clip, target: &Scene) -> Retargeted {
     retarget(&character(source), &character(target), std::slice::from_ref(clip), None).unwrap()
 }
 
 /// A joint's world matrix on each frame.
-fn path(scene: &Scene, clip: &Clip, name: &str) -> Vec<DAffine3> {
+pub(super) fn path(scene: &Scene, clip: &Clip, name: &str) -> Vec<DAffine3> {
     clip.frame_times().iter().map(|&time| scene.world(&scene.pose(clip, time))[node(scene, name)]).collect()
 }
 
 /// The named joints turn from rest over one second.
-fn turning(scene: &Scene, turns: &[(&str, DQuat)]) -> Clip {
+pub(super) fn turning(scene: &Scene, turns: &[(&str, DQuat)]) -> Clip {
     let track = |&(name, turn): &(&str, DQuat)| {
         let rest = scene.nodes[node(scene, name)].rest.rotation;
         Track::new(node(scene, name), Channel::Rotation(Curve::linear([0.0, 1.0].into(), vec![rest, turn * rest])))
@@ -65,7 +65,7 @@ fn walker() -> (Scene, Clip) {
 }
 
 /// The same body, with every joint's axes turned.
-fn with_other_axes(scene: Scene, turn: DQuat) -> Scene {
+pub(super) fn with_other_axes(scene: Scene, turn: DQuat) -> Scene {
     let turned = |node: usize| DAffine3::from_quat(DQuat::IDENTITY.slerp(turn, 1.0 + node as f64 * 0.37).normalize());
     let world = scene.world(&scene.rest_pose());
     edited(scene, |raw| {

@@ -82,7 +82,9 @@ impl Labeller<'_> {
     fn girdle_length(&self, bones: &[usize]) -> usize {
         let is_girdle = |place: usize| {
             let (joint, next) = (bones[place], bones[place + 1]);
-            if self.says(joint, &[Word::Girdle]) || self.says(next, &[Word::UpperBone]) && bones.len() == 2 {
+            // Whatever comes before a thigh is the pelvis, unless it is named as a part of the limb too.
+            let is_nameless = bones.len() == 2 || !self.says(joint, &[Word::Leg, Word::Arm, Word::Wing]);
+            if self.says(joint, &[Word::Girdle]) || self.says(next, &[Word::UpperBone]) && is_nameless {
                 return true;
             }
             if self.says(joint, &[Word::UpperBone]) || self.says(next, &[Word::LowerBone]) {

@@ -6,6 +6,7 @@
 mod drives;
 mod feet;
 mod limbs;
+mod offsets;
 mod puppet;
 mod travel;
 mod twists;
@@ -13,7 +14,7 @@ mod twists;
 use glam::DQuat;
 use rigline_scene::Clip;
 
-use self::{drives::Drive, limbs::LimbPair, puppet::Puppet, travel::Travel, twists::Twist};
+use self::{drives::Drive, limbs::LimbPair, offsets::Offsets, puppet::Puppet, travel::Travel, twists::Twist};
 use super::{JointMap, keys::Keys};
 use crate::{anatomy::Character, motion::BodyPose};
 
@@ -23,6 +24,7 @@ pub struct Transfer<'a> {
     /// One for each of the target's points. One without goes along with its parent.
     drives: Vec<Option<Drive>>,
     twists: Vec<Twist>,
+    offsets: Offsets,
     legs: Vec<LimbPair>,
     travel: Travel,
 }
@@ -36,7 +38,7 @@ impl<'a> Transfer<'a> {
         let twists = limbs.iter().flat_map(|limb| Twist::plan(&rigs, limb, &drives)).collect();
         let legs: Vec<LimbPair> = limbs.into_iter().filter(|pair| pair.limb.kind.is_leg()).collect();
         let travel = Travel::new(&rigs, &legs);
-        Self { source, target, drives, twists, legs, travel }
+        Self { offsets: Offsets::new(&target, map), source, target, drives, twists, legs, travel }
     }
 
     /// In metres of the target for each of the source.
@@ -67,6 +69,7 @@ impl<'a> Transfer<'a> {
         let mut turns: Vec<Option<DQuat>> =
             self.drives.iter().map(|drive| drive.as_ref().map(|drive| drive.turn(source))).collect();
         self.twists.iter().for_each(|twist| twist.spread(&mut turns));
+        self.offsets.add_to(&self.target, &mut turns);
         let mut pose = self.target.hang(&turns);
         self.travel.carry(&self.target, source, ground, &mut pose);
         pose
