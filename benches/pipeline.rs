@@ -1,6 +1,7 @@
 //! Times `rigline run` on trees of tiny assets, where the pipeline's own costs show most.
 //!
 //! `cargo bench --bench pipeline -- 1000x1 1000x2 10000x2` runs each number of assets with that many workers.
+//! `approve` times the approval of 100 and of 1,000 clips on one asset.
 //! CPU time and memory are read from /proc, so they show on Linux only.
 
 #![allow(clippy::print_stdout, reason = "the timings are the result")]
@@ -15,12 +16,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-const CASES: [&str; 4] = ["1000x1", "1000x2", "10000x1", "10000x2"];
+const CASES: [&str; 5] = ["1000x1", "1000x2", "10000x1", "10000x2", "approve"];
 const CONFIG: &str = "version: 1
 assets: { root: art }
 approval: automatic
 jobs: { all: { convert: {} } }
 exports: [{ path: 'out/{folder}/{asset}.glb' }]";
+const ALL_ON_ONE: &str = "version: 1
+assets: { root: art }
+jobs: { all: { assets: target.bvh, retarget: { from: '*.bvh' } } }";
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -35,19 +39,34 @@ struct Cost {
 fn main() -> Result<()> {
     let named: Vec<String> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     for case in if named.is_empty() { CASES.map(String::from).to_vec() } else { named } {
+        if case == "approve" {
+            [100, 1000].into_iter().try_for_each(approve)?;
+            continue;
+        }
         let (assets, workers) = case.split_once('x').ok_or("write a case as ASSETSxWORKERS")?;
         let project = tempfile::tempdir()?;
         write_project(project.path(), assets.parse()?)?;
-        let first = run(project.path(), workers)?;
+        let first = run(project.path(), &["run", "--jobs", workers], workers)?;
         // Files are read again until they are two seconds old.
         thread::sleep(Duration::from_secs(2));
-        let idle = run(project.path(), workers)?;
+        let idle = run(project.path(), &["run", "--jobs", workers], workers)?;
         for (name, Cost { seconds, cpu_seconds, megabytes }) in [("first", &first), ("idle", &idle)] {
             println!("{case:>8} {name:<5} {seconds:7.2} s, {cpu_seconds:7.2} s of CPU, {megabytes:4.0} MB");
         }
         let (time, cpu) = (idle.seconds / first.seconds, idle.cpu_seconds / first.cpu_seconds);
         println!("{case:>8} idle is {:.1}% of the first run's time, and {:.1}% of its CPU", time * 100.0, cpu * 100.0);
     }
+    Ok(())
+}
+
+fn approve(clips: usize) -> Result<()> {
+    let project = tempfile::tempdir()?;
+    write_project(project.path(), clips)?;
+    fs::write(project.path().join("art/target.bvh"), stalk(0))?;
+    fs::write(project.path().join("pipeline.yaml"), ALL_ON_ONE)?;
+    run(project.path(), &["run"], "1")?;
+    let Cost { seconds, cpu_seconds, .. } = run(project.path(), &["approve", "target.bvh"], "1")?;
+    println!("approve {clips:>4} clips {seconds:7.2} s, {cpu_seconds:7.2} s of CPU");
     Ok(())
 }
 
@@ -78,10 +97,10 @@ fn stalk(number: usize) -> String {
     )
 }
 
-fn run(project: &Path, workers: &str) -> Result<Cost> {
+fn run(project: &Path, arguments: &[&str], workers: &str) -> Result<Cost> {
     let (start, cpu_before) = (Instant::now(), children_cpu_seconds());
     let mut command = Command::new(env!("CARGO_BIN_EXE_rigline"));
-    command.args(["run", "--jobs", workers]).current_dir(project).stdout(Stdio::null());
+    command.args(arguments).current_dir(project).stdout(Stdio::null());
     let mut child = command.env("RIGLINE_CACHE", project.join(".cache")).env("RAYON_NUM_THREADS", workers).spawn()?;
     let mut megabytes = f64::NAN;
     let status = loop {

@@ -1,5 +1,7 @@
 //! `rigline approve`, and what `reject` shares with it.
 
+use std::io::{self, IsTerminal};
+
 use rigline_base::error::{Error, Result};
 use serde_json::json;
 
@@ -8,8 +10,8 @@ use super::{
     project::{ProjectArgs, Slots},
 };
 use crate::pipeline::{
-    Asset, Digest, Slot, Verdict,
-    review::{self, Review},
+    Digest, Slot, State, Verdict,
+    review::{self, Choice, Decided, Overruled, Review, Seen},
 };
 
 /// Approve the best take of each clip, or a take that you name
@@ -33,6 +35,9 @@ pub struct DecisionArgs {
     /// Who decides [default: Git's user.name]
     #[arg(long, value_name = "NAME")]
     by: Option<String>,
+    /// Replace a decision that someone else has made since your last `rigline status`, without asking
+    #[arg(long)]
+    overwrite: bool,
     #[command(flatten)]
     project: ProjectArgs,
 }
@@ -46,7 +51,7 @@ impl DecisionArgs {
         let (project, plan) = self.project.survey()?;
         let (slots, mut chosen) = (self.slots.of(&plan)?, Vec::new());
         for &(asset, slot) in &slots {
-            chosen.extend(self.choose(asset, slot, verdict)?.map(|take| (asset, slot, take)));
+            chosen.extend(self.choose(slot, verdict)?.map(|take| Choice { asset, slot, take }));
         }
         if chosen.is_empty() {
             match &self.take {
@@ -56,9 +61,19 @@ impl DecisionArgs {
             }
         }
         let by = self.by.clone().unwrap_or_else(review::user_name);
-        let (review, mut decided) = (Review { verdict, by, note: self.note.clone() }, Vec::new());
-        for (asset, slot, take) in chosen {
-            review::decide(&project, asset, slot, take, &review)?;
+        let (review, mut seen) = (Review { verdict, by, note: self.note.clone() }, Seen::of(&project, &plan));
+        let replaced = loop {
+            match review::decide(&project, &chosen, &review, |theirs| self.overwrite || seen.has(theirs))? {
+                Decided::Written(_, replaced) => break replaced,
+                Decided::Contested(newer) => {
+                    confirm(&newer)?;
+                    newer.iter().for_each(|(_, theirs)| seen.add(theirs));
+                }
+            }
+        };
+        replaced.iter().for_each(|(asset, theirs)| print::message(format_args!("replaced, for {asset}: {theirs}")));
+        let mut decided = Vec::new();
+        for Choice { asset, slot, take } in chosen {
             decided.push(json!({ "asset": asset.path, "clip": slot.clip, "take": take, "verdict": verdict }));
             if !self.project.json {
                 print::line(format_args!("{verdict} take {} of `{}` for {}", take.short(), slot.clip, asset.path));
@@ -72,13 +87,17 @@ impl DecisionArgs {
 
     /// With no take named, an approval is for the best one of a slot that has none, and a rejection is for the one that
     /// is or would be exported.
-    fn choose(&self, asset: &Asset, slot: &Slot, verdict: Verdict) -> Result<Option<Digest>> {
-        let choices = review::choices(asset, slot);
+    fn choose(&self, slot: &Slot, verdict: Verdict) -> Result<Option<Digest>> {
+        let choices = review::choices(slot);
         let Some(start) = self.take.as_ref().map(|id| id.to_lowercase()) else {
             slot.doubt.clone().map_or(Ok(()), Err)?;
+            // A motion that was rejected is approved only by its name, and never along with others.
+            let is_open = slot.state != State::Rejected || self.slots.clip.as_ref() == Some(&slot.clip);
             return Ok(match verdict {
-                Verdict::Approved => slot.takes().next().map(|(_, take)| take.id).filter(|_| !slot.is_settled()),
-                Verdict::Rejected => choices.first().copied(),
+                Verdict::Approved => {
+                    slot.takes().next().map(|(_, take)| take.id).filter(|_| is_open && !slot.is_settled())
+                }
+                Verdict::Rejected => slot.pick.as_ref().map(|pick| pick.take).or(choices.first().copied()),
             });
         };
         let mut matches = choices.into_iter().filter(|take| take.to_string().starts_with(&start));
@@ -89,4 +108,19 @@ impl DecisionArgs {
             (take, _) => Ok(take),
         }
     }
+}
+
+/// Shows the decisions, and fails unless a person at a terminal agrees to replace them.
+fn confirm(newer: &[Overruled]) -> Result<()> {
+    newer.iter().for_each(|(asset, theirs)| print::message(format_args!("{asset}: {theirs}")));
+    let decisions = print::count(newer.len(), "newer decision");
+    let mut answer = String::new();
+    if io::stdin().is_terminal() && io::stderr().is_terminal() {
+        print::message(format_args!("replace {decisions}? [y/N]"));
+        drop(io::stdin().read_line(&mut answer));
+    }
+    if ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
+        return Ok(());
+    }
+    Err(Error::new(format!("nothing was decided, as it would replace {decisions}"), "pass --overwrite if you mean to"))
 }

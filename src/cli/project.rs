@@ -25,7 +25,7 @@ pub struct Slots {
     /// An asset's path, or a pattern
     asset: String,
     /// A clip's name, or a pattern [default: all]
-    clip: Option<String>,
+    pub clip: Option<String>,
 }
 
 impl ProjectArgs {

@@ -1,19 +1,18 @@
 //! `rigline queue`.
 
-use clap::builder::{NonEmptyStringValueParser, RangedU64ValueParser};
+use clap::builder::RangedU64ValueParser;
 use rigline_base::error::Result;
+use rigline_models::{GenerateOptions, MOST_TAKES};
 use serde::Serialize;
 use serde_json::json;
 
 use super::{
-    Outcome,
-    generate::Edit,
-    print,
+    Outcome, print,
     project::{ProjectArgs, Slots},
 };
 use crate::pipeline::{
-    Action, Asset, Goal, MOST_TAKES, Plan, Project, Slot, Source, name_for,
-    queue::{self, Ask},
+    Action, Asset, Goal, Plan, Project, Slot, clip_name,
+    queue::{self, ClipRequest},
 };
 
 /// List the steps that wait for `rigline run`, or steer them, even while it runs
@@ -31,15 +30,8 @@ enum Command {
     Add {
         /// An asset's path, or a pattern
         asset: String,
-        /// What it should do, such as "a fox runs"
-        prompt: String,
-        /// The clip's name [default: from the prompt]
-        #[arg(long, value_parser = NonEmptyStringValueParser::new())]
-        name: Option<String>,
         #[command(flatten)]
-        edit: Edit,
-        #[command(flatten)]
-        count: Count,
+        options: Box<GenerateOptions>,
     },
     /// Ask for more takes of a prompt
     More {
@@ -96,12 +88,10 @@ impl Command {
             slots.of(plan)?.into_iter().try_for_each(|(asset, slot)| change(asset, slot))
         };
         match self {
-            Self::Add { asset, prompt, name, edit, count } => {
-                let (clip, ask) = (
-                    name.clone().unwrap_or_else(|| name_for(prompt)),
-                    Ask::of(Source::Prompt { prompt: prompt.clone(), keep: edit.keep() }),
-                );
-                let add = |asset| queue::enqueue(project, asset, &clip, ask.clone(), count.takes);
+            Self::Add { asset, options } => {
+                let model = options.model.as_deref().map(|name| project.model_from_here(name)).transpose()?;
+                let request = ClipRequest::of_prompt(GenerateOptions { model, ..(**options).clone() });
+                let add = |asset| queue::enqueue(project, asset, &clip_name(options), request.clone());
                 plan.select_assets(asset)?.into_iter().try_for_each(add)
             }
             Self::More { slots, count } => each(slots, &|asset, slot| queue::more(project, asset, slot, count.takes)),
@@ -121,7 +111,7 @@ pub fn print_steps(project: &Project, plan: &Plan, goal: Goal, is_json: bool) ->
     for due in plan.due(goal, true) {
         let (step, clip, seed) = match due.action {
             Action::Read => ("read", None, None),
-            Action::Make(slot, order, _) => ("make", Some(slot.clip.as_str()), order.seed()),
+            Action::Make(slot, job, _) => ("make", Some(slot.clip.as_str()), job.seed),
             Action::Export(..) => ("export", None, None),
         };
         let (priority, running) = (due.priority(), running.contains(&due.step().id));

@@ -98,6 +98,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         load_sources: args.reading.options(&args.source),
         load_target: args.reading.options(&args.target),
         options: RetargetOptions {
+            forward: None,
             map: args.map.clone(),
             source_rest: args.source_rest.clone(),
             keep_t_pose: args.keep_t_pose,

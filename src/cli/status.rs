@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Outcome, print, project::ProjectArgs, summary::totals};
 use crate::{
     asset::Warning,
-    pipeline::{Asset, Decision, Digest, Plan, Project, Slot, Source, State, Take, review},
+    pipeline::{Asset, Decision, Digest, Plan, Project, Slot, Source, State, TakeRecord, review},
 };
 
 /// Show each clip that the project wants, its takes and what is approved
@@ -16,6 +16,9 @@ use crate::{
 pub struct Args {
     /// An asset's path, or a pattern. Its takes are then listed with their findings
     asset: Option<String>,
+    /// Show only the clips in these states
+    #[arg(long, value_name = "STATE,..", value_delimiter = ',', ignore_case = true)]
+    state: Vec<State>,
     /// Move the decisions on an asset that was moved or renamed
     #[arg(long, num_args = 2, value_names = ["OLD", "NEW"])]
     reattach: Vec<String>,
@@ -70,7 +73,9 @@ pub fn run(args: Args) -> Result<Outcome> {
         plan = Plan::of(&project)?;
     }
     let assets = plan.select_assets_or_all(args.asset.as_deref())?;
-    let slots: Vec<_> = assets.iter().flat_map(|&asset| asset.slots.iter().map(move |slot| (asset, slot))).collect();
+    let slots = assets.iter().flat_map(|&asset| asset.slots.iter().map(move |slot| (asset, slot)));
+    let slots: Vec<_> = slots.filter(|(_, slot)| args.state.is_empty() || args.state.contains(&slot.state)).collect();
+    review::Seen::record(&project, &plan, &slots);
     let errors: Vec<_> = plan.errors.iter().chain(assets.iter().flat_map(|asset| asset.errors())).collect();
     errors.iter().for_each(|error| print::error(error));
     let strays = strays(&project, &plan);
@@ -109,8 +114,8 @@ fn slot_json<'a>(asset: &'a Asset, slot: &'a Slot) -> SlotJson<'a> {
     }
 }
 
-fn take_json(take: &Take) -> TakeJson<'_> {
-    let Take { id, seconds, provenance, repairs, findings, warnings, .. } = take;
+fn take_json(take: &TakeRecord) -> TakeJson<'_> {
+    let TakeRecord { id, seconds, provenance, repairs, findings, warnings, .. } = take;
     TakeJson { id: *id, seconds: *seconds, provenance: provenance.as_ref(), repairs, findings, warnings }
 }
 
@@ -119,11 +124,12 @@ fn row(asset: &Asset, slot: &Slot) -> [String; 5] {
 }
 
 fn remark(slot: &Slot) -> String {
-    match (&slot.staleness, &slot.decision, &slot.pick) {
+    let signed = |Decision { take, by, note, .. }: &Decision| {
+        format!("{} by {by}{}", take.short(), note.as_ref().map(|note| format!(": {note}")).unwrap_or_default())
+    };
+    match (&slot.staleness, &slot.decision.as_ref().or(slot.rejection.as_ref()), &slot.pick) {
         (Some(why), ..) => why.clone(),
-        (_, Some(Decision { take, by, note, .. }), _) => {
-            format!("{} by {by}{}", take.short(), note.as_ref().map(|note| format!(": {note}")).unwrap_or_default())
-        }
+        (_, Some(approval), _) => signed(approval),
         (.., Some(pick)) => format!("{} by its checks", pick.take.short()),
         _ => match slot.takes().next().map_or(0, |(_, best)| best.errors()) {
             0 => String::new(),
@@ -136,9 +142,10 @@ fn print_takes(asset: &Asset, slot: &Slot) {
     let remark =
         Some(remark(slot)).filter(|text| !text.is_empty()).map(|text| format!(" ({text})")).unwrap_or_default();
     print::line(format_args!("{} `{}` from {}: {}{remark}", asset.path, slot.clip, slot.source, slot.state));
-    for (order, take) in slot.takes() {
-        let seed = order.seed().map(|seed| format!(", seed {seed}")).unwrap_or_default();
-        print::line(format_args!("  take {}{seed}, {:.2} s", take.id.short(), take.seconds));
+    for (job, take) in slot.takes() {
+        let seed = job.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
+        let by_hand = if job.revision.is_some() { ", repaired by hand" } else { "" };
+        print::line(format_args!("  take {}{seed}, {:.2} s{by_hand}", take.id.short(), take.seconds));
         take.repairs.iter().for_each(|repaired| print::line(format_args!("    repair: {repaired}")));
         take.findings.iter().for_each(|found| print::line(format_args!("    {}: {}", found.severity, found.message)));
     }

@@ -2,10 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rigline_anim::{
-    anatomy::Facing,
-    check::{Finding, Settings},
-};
+use rigline_anim::check::{Finding, Settings};
 use rigline_base::error::Result;
 use rigline_models::{Actor, GenerateOptions, GeneratedTake, Provenance, make_takes, source as models};
 use rigline_nn::device::DeviceChoice;
@@ -29,10 +26,6 @@ pub struct Generation {
     pub model: Option<PathBuf>,
     pub device: DeviceChoice,
     pub options: GenerateOptions,
-    /// How many, each with the next seed.
-    pub takes: usize,
-    pub name: String,
-    pub forward: Option<Facing>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -74,15 +67,18 @@ impl Generation {
         // A bad prompt is refused before a large rig is read.
         let ignored_words = model.understand(&self.options.prompt)?;
         let (Imported { mut scene, mut notes }, sources) = asset::load_with_sources(&self.input, &self.load)?;
-        let anatomy = asset::anatomy(&scene, &self.input, self.forward)?;
+        let anatomy = asset::anatomy(&scene, &self.input, self.options.forward)?;
 
+        let first_name = self.options.name.clone().unwrap_or_default();
         let actor = Actor { scene: &scene, anatomy: &anatomy, checks: &Settings::default() };
-        let seeds: Vec<u64> = (0..self.takes as u64).map(|number| self.options.seed.wrapping_add(number)).collect();
-        let mut made = make_takes(&*model, actor, &self.options, &seeds, &self.name, progress)?;
+        let seeds: Vec<u64> =
+            (0..self.options.take_count() as u64).map(|number| self.options.seed.wrapping_add(number)).collect();
+        let mut made = make_takes(&*model, actor, &self.options, &seeds, &first_name, progress)?;
         made.sort_by(|a, b| a.penalty.total_cmp(&b.penalty));
         let mut takes = Vec::new();
         for GeneratedTake { mut clip, provenance, mut findings, notes: its_notes, .. } in made {
-            let name = if takes.is_empty() { self.name.clone() } else { format!("{}_{}", self.name, takes.len() + 1) };
+            let name =
+                if takes.is_empty() { first_name.clone() } else { format!("{}_{}", first_name, takes.len() + 1) };
             findings.retain(Finding::is_error);
             findings.iter_mut().for_each(|finding| finding.clip = Some(name.clone()));
             notes.append(its_notes);
@@ -93,7 +89,7 @@ impl Generation {
             }
             takes.push(TakeReport { clip: name, seconds, provenance, findings });
         }
-        let export = export(Imported { scene, notes }, &sources, Some(&self.name), &self.output)?;
+        let export = export(Imported { scene, notes }, &sources, Some(&first_name), &self.output)?;
         Ok(GenerationReport { takes, device: model.device_name(), ignored_words, export })
     }
 }

@@ -20,7 +20,7 @@ pub struct ClipFile {
     start: f64,
     duration: f64,
     frame_rate: Option<f64>,
-    properties: Properties,
+    pub properties: Properties,
     /// The lists of key times that the tracks share.
     times: Vec<Vec<f64>>,
     tracks: Vec<Keys>,

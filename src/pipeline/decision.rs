@@ -6,11 +6,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rigline_anim::motion::Repair;
 use rigline_base::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Digest, Project, clip_file::ClipFile, rig::Rig, source::Source, store::Store, version::refuse_newer};
+use super::{Digest, Project, StoredTake, settings::ClipSettings, source::Source, store::Store, version::refuse_newer};
 use crate::asset::slashed;
 
 pub const FOLDER: &str = "reviews";
@@ -36,7 +37,7 @@ pub struct Decision {
     pub source: Source,
     pub seed: Option<u64>,
     pub take: Digest,
-    /// The prompt or the source clip's motion. With another, an approval is stale.
+    /// The prompt, the source take or the source clip's motion. With another, an approval is stale.
     pub origin: Digest,
     /// What the source clip was read from. While that is the same, so is `origin`, however a later rigline reads it.
     pub source_files: Option<Digest>,
@@ -44,6 +45,12 @@ pub struct Decision {
     pub attempt: Digest,
     /// The asset's nodes. While they are exactly these, the clip's own record of them need not be compared.
     pub rig: Digest,
+    /// With others, an approval is stale. rigline 0.1.0 recorded none.
+    #[serde(default)]
+    pub settings: Option<ClipSettings>,
+    /// What people had repaired in the take, on top of the settings.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hand_repairs: Vec<Repair>,
     #[serde(skip)]
     pub file: PathBuf,
 }
@@ -65,12 +72,24 @@ impl Decision {
         self.file.with_extension("clip")
     }
 
+    /// An approval's take.
+    pub fn stored_take(&self) -> StoredTake {
+        StoredTake { id: self.take, file: self.clip_file() }
+    }
+
+    /// Where an approval keeps the take that its own was retargeted from.
+    pub fn source_file(&self) -> PathBuf {
+        self.file.with_extension("source")
+    }
+
+    /// Tells one person's act from any other.
+    pub fn signature(&self) -> Digest {
+        Digest::of(&(&self.clip, self.take, self.verdict, &self.by, &self.at, &self.note))
+    }
+
     /// How the skeleton that an approval was given on differs from a stored one.
     pub(super) fn misfit(&self, store: &Store, rig: Digest) -> Result<Option<String>> {
-        if rig == self.rig {
-            return Ok(None);
-        }
-        Ok(ClipFile::read(&self.clip_file(), self.take)?.rig.find_in(&Rig::kept(store, rig)?).err())
+        self.stored_take().misfit(store, self.rig, rig)
     }
 
     fn read(file: &Path) -> Result<Self> {
@@ -84,6 +103,13 @@ impl Decision {
         refuse_newer(file, text.as_bytes())?;
         let damaged = |error| fault(format!("this decision is damaged: {error}"), "restore it from version control");
         Ok(Self { file: file.to_owned(), ..serde_json::from_str(&text).map_err(damaged)? })
+    }
+}
+
+impl fmt::Display for Decision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} take {} of `{}` at {}", self.by, self.verdict, self.take.short(), self.clip, self.at)?;
+        self.note.iter().try_for_each(|note| write!(f, ", with the note \"{note}\""))
     }
 }
 

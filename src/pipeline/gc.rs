@@ -6,7 +6,7 @@ use rigline_base::error::{Error, Result};
 use serde::Serialize;
 
 use super::{
-    Digest, Plan, Project, Source, decision, local::Local, prune::prune, queue, store::Shelf, task::Exported,
+    Digest, Plan, Project, decision, local::Local, prune::prune, queue, store::Shelf, task::Exported,
     work::is_left_over,
 };
 
@@ -35,10 +35,7 @@ pub fn gc(project: &Project, GcOptions { is_dry_run, exports }: GcOptions) -> Re
     let _alone = Local::of(project).alone().ok_or_else(busy)?;
     refuse_unreadable(project)?;
     let plan = Plan::of(project)?;
-    // Without the model, no generated take would seem to be needed.
-    if plan.slots().any(|(_, slot)| matches!(slot.source, Source::Prompt { .. }) && !slot.is_settled()) {
-        project.model()?;
-    }
+    plan.require_models(project)?;
     let mut needed = HashSet::<Digest>::new();
     for asset in &plan.assets {
         needed.extend(asset.step_ids().chain(asset.survey.done().map(|survey| survey.rig)));

@@ -10,7 +10,7 @@
 //! | follow a few assets between whole plans | [`Asset::read`] and [`Plan::refresh`] |
 //! | read, make and export, or only some of that | [`work()`], with a [`Goal`] |
 //! | approve, reject or undo | [`review`] |
-//! | ask for takes, cancel, retry or hurry | [`queue`] |
+//! | ask for takes, repair or retarget one, cancel, retry or hurry | [`queue`] |
 //! | draw a clip or a take, or make the HTML report | the job [`LoadReel`], and [`Page`] |
 //! | start a project, tidy one or send one to a farm | [`init`], [`gc()`], [`farm`] |
 
@@ -22,6 +22,7 @@ mod gc;
 mod index;
 pub mod init;
 mod local;
+mod models;
 mod page;
 mod plan;
 mod project;
@@ -29,9 +30,11 @@ mod prune;
 pub mod queue;
 mod reels;
 pub mod review;
+mod revision;
 mod rig;
-mod rota;
 mod scan;
+mod scheduler;
+mod settings;
 mod source;
 mod store;
 mod task;
@@ -39,16 +42,17 @@ mod undo;
 mod version;
 mod work;
 
-pub use config::{Approval, MOST_TAKES, name_for, schema};
+pub use config::{Approval, clip_name, name_for, schema};
 pub use decision::{Decision, Verdict};
 pub use gc::{GcOptions, gc};
 pub use page::{Page, Sketching};
 pub use plan::{Action, Asset, Due, Orphan, Plan, Shard, Slot, State};
 pub use project::Project;
 pub use reels::{LoadReel, Motion};
+pub use revision::{Revision, StoredTake};
 pub use scan::{export_folders, scan};
 pub use source::Source;
-pub use task::{Export, Making, Order, Take, Task};
+pub use task::{Export, TakeJob, TakeRecord, Task};
 pub use undo::Undo;
 pub use work::{Event, Goal, Options, work, work_with};
 

@@ -4,7 +4,6 @@ use std::{
     collections::{BTreeMap, HashMap},
     fs,
     path::{Component, Path, PathBuf},
-    sync::OnceLock,
 };
 
 use rigline_anim::check::Finding;
@@ -12,14 +11,12 @@ use rigline_base::{
     error::{Error, Kind, Result},
     yaml,
 };
-use rigline_models::{MotionModel, source as models};
-use rigline_nn::device::DeviceChoice;
 
 use super::{
-    Source,
     config::{self, Config, Prompt, Target},
     decision,
     local::Local,
+    models::Models,
     store::{Shelf, Store},
 };
 use crate::{
@@ -45,7 +42,9 @@ pub struct Project {
     known: HashMap<String, Baseline>,
     /// Whether exports and the baseline may replace files that were edited, or that the project did not write.
     overwrite: bool,
-    model: OnceLock<Result<Box<dyn MotionModel>>>,
+    pub(super) models: Models,
+    /// About the files that configure it.
+    pub(super) warnings: Vec<String>,
 }
 
 impl Project {
@@ -112,14 +111,17 @@ impl Project {
 
     fn with(folder: PathBuf, config: Config) -> Result<Self> {
         let file = folder.join(CONFIG_FILE);
-        let mut prompts = BTreeMap::new();
+        let (mut prompts, mut warnings) = (BTreeMap::new(), Vec::new());
         for (name, job) in &config.jobs {
             let in_job = |error: Error| Error { cause: format!("job `{name}`: {}", error.cause), ..error };
             job.check().map_err(|error| in_job(error).in_file(&file))?;
             if let Some(generate) = &job.generate {
-                prompts.insert(name.clone(), generate.read_prompts(&file)?);
+                prompts.insert(name.clone(), generate.read_prompts(&file, &mut warnings)?);
             }
         }
+        // Several jobs may share a sheet.
+        warnings.sort();
+        warnings.dedup();
         // Before it is first written, nothing is known.
         let baseline = config.baseline.as_ref().map(|name| folder.join(name)).filter(|file| file.exists());
         let baseline = baseline.as_deref().map(Baseline::read).transpose()?;
@@ -132,7 +134,8 @@ impl Project {
             baseline,
             known,
             overwrite: false,
-            model: OnceLock::new(),
+            models: Models::default(),
+            warnings,
         };
         project.check().map_err(|error| error.in_file(&file))?;
         Ok(project)
@@ -212,71 +215,12 @@ impl Project {
         LoadOptions { root: Some(self.asset_root()), bvh: self.config.assets.bvh_space() }
     }
 
-    /// As the configuration spells it. `None` is the embedded model.
-    pub(super) fn model_name(&self) -> Option<&Path> {
-        models::folder(self.config.model.as_ref()?)
-    }
-
-    pub(super) fn model_folder(&self) -> Option<PathBuf> {
-        let model = self.model_name()?;
-        Some(if models::is_release(model) { model.to_owned() } else { self.path(model) })
-    }
-
-    /// Opened when first needed. A project whose takes are all approved needs none.
-    pub fn model(&self) -> Result<&dyn MotionModel> {
-        let open = || {
-            models::open(self.model_folder().as_deref(), DeviceChoice::CPU).map_err(|error| error.of_kind(Kind::Usage))
-        };
-        self.model.get_or_init(open).as_deref().map_err(Error::clone)
-    }
-
     pub fn overwriting(self, overwrite: bool) -> Self {
         Self { overwrite, ..self }
     }
 
     pub(super) fn overwrites(&self) -> bool {
         self.overwrite
-    }
-
-    /// With another device than the configuration's, if one is given.
-    pub fn on_device(mut self, device: Option<DeviceChoice>) -> Self {
-        self.config.device = device.unwrap_or(self.config.device);
-        self
-    }
-
-    /// See [`MotionModel::worker_devices`].
-    pub fn worker_devices(&self) -> Result<Vec<DeviceChoice>> {
-        self.model()?.worker_devices(self.config.device)
-    }
-
-    /// What it would generate on, in words. Whatever is wrong with that is said when a take is due.
-    pub fn device_names(&self) -> Option<String> {
-        let devices = self.prompts.values().next().and_then(|_| self.worker_devices().ok())?;
-        let devices = if devices.is_empty() { vec![DeviceChoice::CPU] } else { devices };
-        Some(devices.into_iter().map(DeviceChoice::describe).collect::<Result<Vec<_>>>().ok()?.join(", "))
-    }
-
-    /// Refuses a prompt that the model cannot follow, and returns a warning for each that it follows in part.
-    pub fn check_prompts(&self) -> Result<Vec<String>> {
-        let mut warnings = Vec::new();
-        for Prompt { text, place, .. } in self.prompts.values().flatten() {
-            let Ok(model) = self.model() else { break };
-            let ignored = match model.understand(text) {
-                Ok(ignored) => ignored,
-                // Another model could follow it, and what that made must still be exported.
-                Err(_) if self.has_approved(text)? => continue,
-                Err(error) => return Err(Error { cause: format!("{place}: {}", error.cause), ..error }),
-            };
-            if !ignored.is_empty() {
-                warnings.push(format!("{place}: the model ignores: {}", ignored.join(", ")));
-            }
-        }
-        Ok(warnings)
-    }
-
-    fn has_approved(&self, text: &str) -> Result<bool> {
-        let mut decisions = decision::read_all(self)?.into_values().flat_map(|reviews| reviews.decisions);
-        Ok(decisions.any(|d| d.is_approval() && matches!(d.source, Source::Prompt { prompt, .. } if prompt == text)))
     }
 
     fn check(&self) -> Result<()> {

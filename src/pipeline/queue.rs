@@ -1,70 +1,103 @@
-//! What people have asked of the queue, beyond `pipeline.yaml`: a file for each slot concerned.
+//! What people have asked of the queue, beyond `pipeline.yaml`: a file for each slot concerned, and beside it the
+//! takes that its requests start from.
 
 use std::{
     collections::{BTreeMap, HashSet},
     fs,
+    path::PathBuf,
     time::SystemTime,
 };
 
 use rigline_anim::motion::Repair;
-use rigline_base::error::{Error, Result};
+use rigline_base::{
+    error::{Error, Result},
+    output::write_atomic,
+};
+use rigline_models::GenerateOptions;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Asset, Digest, Project, Slot, Source,
+    Asset, Digest, Project, Slot, Source, StoredTake,
+    config::check_clip_name,
     local::Local,
+    revision::{Original, Revision},
     store::Shelf,
     version::{VERSION, refuse_newer},
 };
 
+/// All that was asked for one slot.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Request {
+pub struct QueueEntry {
     version: u64,
     pub asset: String,
     pub clip: String,
     /// Makes a slot that no job has.
-    pub ask: Option<Ask>,
+    #[serde(rename = "ask")]
+    pub request: Option<ClipRequest>,
     /// On top of the slot's usual number.
     pub more_takes: usize,
+    /// The latest last.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub revisions: Vec<Revision>,
     /// The highest goes first.
     pub priority: i32,
     pub is_cancelled: bool,
 }
 
+/// A clip that is asked for by hand.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Ask {
+pub struct ClipRequest {
     pub source: Source,
-    pub seed: u64,
-    pub seconds: Option<f64>,
+    /// With a [`Source::Take`], these and the repairs are what that take was made with.
+    #[serde(flatten)]
+    pub options: GenerateOptions,
     pub repairs: Vec<Repair>,
 }
 
-impl Ask {
-    pub fn of(source: Source) -> Self {
-        Self { source, seed: 0, seconds: None, repairs: Vec::new() }
+impl ClipRequest {
+    pub fn of_prompt(options: GenerateOptions) -> Self {
+        Self { source: Source::of(&options), options, repairs: Vec::new() }
+    }
+
+    pub fn of_clip(source: Source) -> Self {
+        Self { source, options: GenerateOptions::default(), repairs: Vec::new() }
+    }
+}
+
+impl QueueEntry {
+    /// The takes that are kept beside it.
+    fn originals(&self) -> HashSet<Digest> {
+        let revised = self.revisions.iter().filter_map(|revision| Some(revision.of.as_ref()?.take));
+        revised.chain(self.request.as_ref().and_then(|request| request.source.take())).collect()
     }
 }
 
 /// By asset, then by clip.
-pub(super) fn read_all(project: &Project, errors: &mut Vec<Error>) -> BTreeMap<String, BTreeMap<String, Request>> {
+pub(super) fn read_all(project: &Project, errors: &mut Vec<Error>) -> BTreeMap<String, BTreeMap<String, QueueEntry>> {
     let mut all = BTreeMap::<String, BTreeMap<_, _>>::new();
     let files = fs::read_dir(project.store.shelf(Shelf::Queue)).into_iter().flatten().flatten().map(|e| e.path());
     for file in files.filter(|file| file.extension().is_some_and(|end| end == "json")) {
-        let read = || -> Result<Request> {
+        let read = || -> Result<QueueEntry> {
             let bytes = fs::read(&file).map_err(|error| Error::io("read it", &file, &error))?;
             refuse_newer(&file, &bytes)?;
             // Under another name than its slot's, it could never be cancelled.
             let is_in_place =
-                |request: &Request| project.store.file(Shelf::Queue, name(&request.asset, &request.clip)) == file;
-            let request = serde_json::from_slice(&bytes).ok().filter(is_in_place);
-            request.ok_or_else(|| Error::new("this request is damaged", "remove it, and ask again").in_file(&file))
+                |entry: &QueueEntry| project.store.file(Shelf::Queue, name(&entry.asset, &entry.clip)) == file;
+            let entry = serde_json::from_slice(&bytes).ok().filter(is_in_place);
+            entry.ok_or_else(|| Error::new("this request is damaged", "remove it, and ask again").in_file(&file))
         };
         match read() {
-            Ok(request) => drop(all.entry(request.asset.clone()).or_default().insert(request.clip.clone(), request)),
+            Ok(entry) => drop(all.entry(entry.asset.clone()).or_default().insert(entry.clip.clone(), entry)),
             Err(error) => errors.push(error),
         }
     }
     all
+}
+
+/// Where a slot's entry keeps a take that it starts from.
+pub(super) fn original(project: &Project, asset: &str, clip: &str, id: Digest) -> StoredTake {
+    let file: PathBuf = project.store.shelf(Shelf::Queue).join(format!("{}-{id}.clip", name(asset, clip)));
+    StoredTake { id, file }
 }
 
 /// Changes whenever a request does.
@@ -78,37 +111,103 @@ pub fn running(project: &Project) -> HashSet<Digest> {
 }
 
 /// Adds a slot that no job has. It replaces an earlier one of that name, unless that is approved.
-pub fn enqueue(project: &Project, asset: &Asset, clip: &str, ask: Ask, takes: usize) -> Result<()> {
-    if let Source::Prompt { prompt, .. } = &ask.source {
-        project.model()?.understand(prompt)?;
+pub fn enqueue(project: &Project, asset: &Asset, clip: &str, request: ClipRequest) -> Result<()> {
+    add(project, asset, clip, request, None)
+}
+
+/// Adds a slot to `target` for a take of another asset's, retargeted.
+pub fn retarget(project: &Project, from: (&Asset, &Slot, Digest), target: &Asset, clip: &str) -> Result<()> {
+    let (asset, slot, take) = from;
+    let (seed, hand_repairs) = slot.history_of(take);
+    let settings = slot.decision.as_ref().filter(|approval| approval.take == take).and_then(|d| d.settings.as_ref());
+    let settings = settings.or(slot.settings.as_ref()).cloned().unwrap_or_default();
+    let options = settings.generate.unwrap_or_default();
+    // A facing is that of the rig that the take was generated on.
+    let forward = options.forward.filter(|_| slot.source.is_prompt());
+    let request = ClipRequest {
+        source: Source::Take { asset: asset.path.clone(), clip: slot.clip.clone(), take },
+        options: GenerateOptions { seed: seed.unwrap_or(options.seed), forward, ..options },
+        repairs: [settings.repairs, hand_repairs].concat(),
+    };
+    add(project, target, clip, request, Some(&asset.stored_take(project, take)))
+}
+
+fn add(project: &Project, asset: &Asset, clip: &str, request: ClipRequest, from: Option<&StoredTake>) -> Result<()> {
+    if request.source.is_prompt() {
+        request.options.check()?;
+        project.model_of(&request.options)?.understand(&request.options.prompt)?;
+        check_clip_name(clip)?;
     }
-    if asset.slots.iter().any(|slot| slot.clip == clip && (slot.job.is_some() || slot.is_settled())) {
+    if asset.slot(clip).is_some_and(|slot| slot.job.is_some() || slot.is_settled()) {
         let error = Error::usage(format!("it has a clip named `{clip}` already"), "choose another name");
         return Err(error.in_file(&asset.input.file));
     }
     // Someone is waiting for it.
-    let request = Request { ask: Some(ask), more_takes: takes.saturating_sub(1), priority: 1, ..Request::default() };
-    edit(project, asset, clip, |old| *old = request)
+    let entry = QueueEntry { request: Some(request), priority: 1, ..QueueEntry::default() };
+    edit_with(project, asset, clip, from, |old| *old = entry)
+}
+
+/// Offers a repaired copy of a take in its own slot.
+pub fn repair(project: &Project, asset: &Asset, slot: &Slot, take: Digest, repairs: &[Repair]) -> Result<Revision> {
+    let is_current = slot.is_settled() || slot.takes().any(|(_, offered)| offered.id == take);
+    let request = slot.origin.zip(slot.settings.clone()).zip(asset.survey.done()).filter(|_| is_current);
+    let Some(((origin, settings), survey)) = request else {
+        let cause = format!("this take of `{}` is stale, or its source is gone", slot.clip);
+        return Err(Error::new(cause, "repair a new take").in_file(&asset.input.file));
+    };
+    let (seed, hand_repairs) = slot.history_of(take);
+    let original = Original { take, seed, hand_repairs, origin, settings, rig: survey.rig };
+    let revision = Revision { of: Some(original), repairs: repairs.to_vec() };
+    revise(project, asset, &slot.clip, revision, Some(&asset.stored_take(project, take)))
+}
+
+/// The same for one of the asset's own clips, of which there is no take yet.
+pub fn repair_own_clip(project: &Project, asset: &Asset, clip: &str, repairs: &[Repair]) -> Result<Revision> {
+    if !asset.slot(clip).is_some_and(Slot::is_own_clip) {
+        enqueue(project, asset, clip, ClipRequest::of_clip(Source::Clip { asset: None, clip: clip.into() }))?;
+    }
+    revise(project, asset, clip, Revision { of: None, repairs: repairs.to_vec() }, None)
+}
+
+fn revise(project: &Project, asset: &Asset, clip: &str, new: Revision, from: Option<&StoredTake>) -> Result<Revision> {
+    edit_with(project, asset, clip, from, |entry| {
+        entry.revisions.retain(|earlier| *earlier != new);
+        entry.revisions.push(new.clone());
+        entry.priority = entry.priority.max(1);
+    })?;
+    Ok(new)
+}
+
+/// Takes a repaired copy off the offer, with no verdict on it.
+pub fn discard(project: &Project, asset: &Asset, slot: &Slot, revision: &Revision) -> Result<()> {
+    edit(project, asset, &slot.clip, |entry| entry.revisions.retain(|other| other != revision))
 }
 
 pub fn more(project: &Project, asset: &Asset, slot: &Slot, takes: usize) -> Result<()> {
     let refusal =
         |cause: &str, remedy| Err(Error::usage(format!("`{}` {cause}", slot.clip), remedy).in_file(&asset.input.file));
-    match slot.source {
-        Source::Clip { .. } => refusal("comes from a clip, so it has one take", "name a clip that has a prompt"),
-        _ if slot.is_settled() => refusal("has an approved take", "reject that first"),
-        _ => edit(project, asset, &slot.clip, |request| {
-            (request.more_takes, request.is_cancelled) = (request.more_takes.saturating_add(takes), false);
-        }),
+    if !slot.source.is_prompt() {
+        return refusal("comes from a clip, so it has one take", "name a clip that has a prompt");
     }
+    if slot.is_settled() {
+        return refusal("has an approved take", "reject that first");
+    }
+    edit(project, asset, &slot.clip, |entry| {
+        (entry.more_takes, entry.is_cancelled) = (entry.more_takes.saturating_add(takes), false);
+    })
 }
 
-/// Takes that a worker has begun are finished. A slot from [`enqueue`] goes, unless some takes are made and some not.
+/// Repairs that wait or have failed go first, and alone. Takes that a worker has begun are finished. A slot from
+/// [`enqueue`] goes, unless some takes are made and some not.
 pub fn cancel(project: &Project, asset: &Asset, slot: &Slot) -> Result<()> {
-    if slot.job.is_none() && !(slot.is_waiting() && slot.takes().next().is_some()) {
-        edit(project, asset, &slot.clip, |request| *request = Request::default())
+    let unmade = slot.candidates.iter().filter(|(_, progress)| progress.done().is_none());
+    let unmade: Vec<&Revision> = unmade.filter_map(|(job, _)| job.revision.as_ref()).collect();
+    if !unmade.is_empty() {
+        edit(project, asset, &slot.clip, |entry| entry.revisions.retain(|revision| !unmade.contains(&revision)))
+    } else if slot.job.is_none() && !(slot.is_waiting() && slot.takes().next().is_some()) {
+        edit(project, asset, &slot.clip, |entry| *entry = QueueEntry::default())
     } else if slot.is_waiting() {
-        edit(project, asset, &slot.clip, |request| request.is_cancelled = true)
+        edit(project, asset, &slot.clip, |entry| entry.is_cancelled = true)
     } else {
         Ok(())
     }
@@ -117,20 +216,37 @@ pub fn cancel(project: &Project, asset: &Asset, slot: &Slot) -> Result<()> {
 /// Forgets the asset's failures, so that they are due again, and undoes the cancellation of a slot.
 pub fn retry(project: &Project, asset: &Asset, slot: Option<&Slot>) -> Result<()> {
     asset.step_ids().for_each(|step| project.store.remove(Shelf::Failures, step));
-    slot.map_or(Ok(()), |slot| edit(project, asset, &slot.clip, |request| request.is_cancelled = false))
+    slot.map_or(Ok(()), |slot| edit(project, asset, &slot.clip, |entry| entry.is_cancelled = false))
 }
 
 pub fn prioritise(project: &Project, asset: &Asset, slot: &Slot, priority: i32) -> Result<()> {
-    edit(project, asset, &slot.clip, |request| request.priority = priority)
+    edit(project, asset, &slot.clip, |entry| entry.priority = priority)
 }
 
-fn edit(project: &Project, asset: &Asset, clip: &str, change: impl FnOnce(&mut Request)) -> Result<()> {
+fn edit(project: &Project, asset: &Asset, clip: &str, change: impl FnOnce(&mut QueueEntry)) -> Result<()> {
+    edit_with(project, asset, clip, None, change)
+}
+
+/// It keeps a copy of `from` beside the entry, and removes the copies that the entry no longer needs.
+fn edit_with(
+    project: &Project,
+    asset: &Asset,
+    clip: &str,
+    from: Option<&StoredTake>,
+    change: impl FnOnce(&mut QueueEntry),
+) -> Result<()> {
     let (_editing, name) = (Local::of(project).editing(), name(&asset.path, clip));
-    let mut request = project.store.read(Shelf::Queue, name)?.unwrap_or_default();
-    change(&mut request);
+    let mut entry: QueueEntry = project.store.read(Shelf::Queue, name)?.unwrap_or_default();
+    let (before, copy) = (entry.originals(), |take: Digest| original(project, &asset.path, clip, take).file);
+    change(&mut entry);
     project.store.prepare()?;
-    let request = Request { version: VERSION, asset: asset.path.clone(), clip: clip.into(), ..request };
-    project.store.write(Shelf::Queue, name, &request)
+    if let Some(from) = from {
+        write_atomic(&copy(from.id), &from.bytes()?)?;
+    }
+    let entry = QueueEntry { version: VERSION, asset: asset.path.clone(), clip: clip.into(), ..entry };
+    project.store.write(Shelf::Queue, name, &entry)?;
+    before.difference(&entry.originals()).for_each(|take| drop(fs::remove_file(copy(*take))));
+    Ok(())
 }
 
 fn name(asset: &str, clip: &str) -> Digest {

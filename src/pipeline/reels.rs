@@ -10,7 +10,7 @@ use rigline_base::error::{Error, Result};
 use rigline_scene::{Clip, Scene};
 use serde::{Deserialize, Serialize};
 
-use super::{Asset, Digest, Project, clip_file::ClipFile, index, store::Shelf};
+use super::{Asset, Digest, Project, clip_file::ClipFile, index};
 use crate::{
     asset::{self, LoadOptions},
     render::{Detail, Reel, Rigging},
@@ -56,10 +56,9 @@ struct Loaded {
 }
 
 impl Motion {
-    /// A take of one of the asset's slots. On a fresh clone, an approved one lies only beside its decision.
+    /// A take of one of the asset's slots.
     pub fn take(project: &Project, asset: &Asset, id: Digest) -> Self {
-        let approval = asset.decisions.iter().find(|decision| decision.is_approval() && decision.take == id);
-        Self::Take { id, file: approval.map_or_else(|| project.store.file(Shelf::Takes, id), |d| d.clip_file()) }
+        Self::Take { id, file: asset.stored_take(project, id).file }
     }
 }
 

@@ -2,8 +2,10 @@
 
 use std::fmt;
 
-use rigline_models::Keep;
+use rigline_models::{GenerateOptions, Keep};
 use serde::{Deserialize, Serialize};
+
+use super::Digest;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -14,6 +16,9 @@ pub enum Source {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         keep: Option<Keep>,
     },
+    /// One take of another asset's slot, retargeted.
+    Take { asset: String, clip: String, take: Digest },
+    /// A clip in an asset's file.
     Clip {
         /// `None` is the slot's own asset.
         asset: Option<String>,
@@ -22,8 +27,30 @@ pub enum Source {
 }
 
 impl Source {
+    pub fn of(options: &GenerateOptions) -> Self {
+        Self::Prompt { prompt: options.prompt.clone(), keep: options.constraints.keep.clone() }
+    }
+
     pub fn other_asset(&self) -> Option<&str> {
-        if let Self::Clip { asset, .. } = self { asset.as_deref() } else { None }
+        match self {
+            Self::Prompt { .. } => None,
+            Self::Take { asset, .. } => Some(asset),
+            Self::Clip { asset, .. } => asset.as_deref(),
+        }
+    }
+
+    /// The stored take that it starts from.
+    pub fn take(&self) -> Option<Digest> {
+        if let Self::Take { take, .. } = self { Some(*take) } else { None }
+    }
+
+    pub fn is_prompt(&self) -> bool {
+        matches!(self, Self::Prompt { .. })
+    }
+
+    /// Whether a slot of this name stands for one of the asset's own clips.
+    pub fn is_own_clip(&self, name: &str) -> bool {
+        matches!(self, Self::Clip { asset: None, clip } if clip == name)
     }
 }
 
@@ -32,6 +59,7 @@ impl fmt::Display for Source {
         match self {
             Self::Prompt { prompt, keep: None } => write!(f, "\"{prompt}\""),
             Self::Prompt { prompt, keep: Some(keep) } => write!(f, "\"{prompt}\" over parts of `{}`", keep.clip),
+            Self::Take { asset, clip, take } => write!(f, "take {} of `{clip}` of {asset}", take.short()),
             Self::Clip { asset: None, clip } => write!(f, "its own `{clip}`"),
             Self::Clip { asset: Some(asset), clip } => write!(f, "`{clip}` of {asset}"),
         }

@@ -10,29 +10,46 @@ use rigline_base::{
     output::write_atomic,
 };
 
-/// What some files held before they were changed.
+use super::Digest;
+
+/// What some files held before they were changed, and the digest of what they were given.
 #[derive(Debug, Default)]
-pub struct Undo(Vec<Change>);
+pub struct Undo(Vec<(Change, Option<Digest>)>);
 
 /// A file's content. `None` is no file.
 pub type Change = (PathBuf, Option<Vec<u8>>);
 
 impl Undo {
+    /// It leaves everything as it is if someone has changed one of the files since.
     pub fn undo(self) -> Result<()> {
-        self.0.iter().rev().try_for_each(put)
+        for ((file, _), given) in &self.0 {
+            if content(file)?.as_deref().map(Digest::of_bytes) != *given {
+                let cause = "someone has decided on this clip since, so nothing was taken back";
+                return Err(Error::new(cause, "look at their decision").in_file(file));
+            }
+        }
+        self.roll_back()
+    }
+
+    fn roll_back(self) -> Result<()> {
+        self.0.iter().rev().try_for_each(|(before, _)| put(before))
+    }
+
+    fn make(&mut self, change: Change) -> Result<()> {
+        let before = content(&change.0)?;
+        put(&change)?;
+        self.0.push(((change.0, before), change.1.as_deref().map(Digest::of_bytes)));
+        Ok(())
     }
 }
 
-/// All of them, or none.
-pub fn apply(changes: Vec<Change>) -> Result<Undo> {
+/// All of them, or none. They come in groups, so that only one group need be in memory.
+pub fn apply(groups: impl IntoIterator<Item = Result<Vec<Change>>>) -> Result<Undo> {
     let mut undo = Undo::default();
-    for change in changes {
-        match content(&change.0).and_then(|before| put(&change).map(|()| before)) {
-            Ok(before) => undo.0.push((change.0, before)),
-            Err(error) => return undo.undo().and(Err(error)),
-        }
+    match groups.into_iter().try_for_each(|group| group?.into_iter().try_for_each(|change| undo.make(change))) {
+        Ok(()) => Ok(undo),
+        Err(error) => undo.roll_back().and(Err(error)),
     }
-    Ok(undo)
 }
 
 pub fn content(file: &Path) -> Result<Option<Vec<u8>>> {
@@ -72,12 +89,12 @@ mod tests {
         let changes = vec![(new.clone(), Some(b"approved too".to_vec())), (old.clone(), None)];
         let state = || (content(&old).unwrap(), new.exists());
 
-        let undo = apply(changes.clone()).unwrap();
+        let undo = apply([Ok(changes.clone())]).unwrap();
         assert_eq!(state(), (None, true));
         undo.undo().unwrap();
         assert_eq!(state(), (Some(b"approved".to_vec()), false));
 
-        assert!(apply([changes, vec![(new.join("below a file"), Some(Vec::new()))]].concat()).is_err());
+        assert!(apply([Ok(changes), Ok(vec![(new.join("below a file"), Some(Vec::new()))])]).is_err());
         assert_eq!(state(), (Some(b"approved".to_vec()), false));
     }
 }

@@ -1,7 +1,7 @@
 //! Does what is due, and plans again, until nothing is.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     ffi::OsStr,
     fs,
     num::NonZeroUsize,
@@ -18,9 +18,9 @@ use super::{
     Plan, Project, Shard,
     index::Index,
     local::Local,
-    plan::Due,
-    queue,
-    rota::Rota,
+    plan::{Action, Due},
+    queue, review,
+    scheduler::Scheduler,
     store::{Progress, Step},
     task::{Task, Work},
 };
@@ -101,8 +101,7 @@ pub fn work_with(
         if batches.is_empty() {
             break plan;
         }
-        let generates = batches.iter().any(|(task, _)| task.generates());
-        let devices = if generates { project.worker_devices()? } else { Vec::new() };
+        let devices = devices(project, &batches)?;
         project.store.prepare()?;
         tell(Event::Planned(due.len()));
         let mut is_all_claimed = true;
@@ -117,6 +116,9 @@ pub fn work_with(
         }
     };
     drop(at_work);
+    if options.shard.is_none() && options.goal != Goal::Takes {
+        warnings.extend(review::record_settings(project, &plan));
+    }
     if options.shard.is_none()
         && options.goal.exports()
         && let Some(_alone) = local.alone()
@@ -130,13 +132,31 @@ pub fn work_with(
     Ok(plan)
 }
 
+/// Those of the model that asks for most. A model that the configuration names must open, but one that was asked for by
+/// hand fails only its own takes.
+fn devices(project: &Project, batches: &[Batch]) -> Result<Vec<DeviceChoice>> {
+    let (mut devices, mut models) = (Vec::new(), HashSet::new());
+    for due in batches.iter().flat_map(|(_, steps)| steps) {
+        let Action::Make(slot, job, _) = due.action else { continue };
+        let options = slot.settings.as_ref().and_then(|settings| settings.generate.as_ref());
+        if let Some(options) = options.filter(|options| job.prompting().is_some() && models.insert(&options.model)) {
+            match project.worker_devices(options) {
+                Ok(its) if its.len() > devices.len() => devices = its,
+                Err(error) if slot.job.is_some() || options.model.is_none() => return Err(error),
+                _ => {}
+            }
+        }
+    }
+    Ok(devices)
+}
+
 fn batch<'a>(project: &Project, due: &[Due<'a>]) -> Vec<Batch<'a>> {
     let mut batches: Vec<Batch> = Vec::new();
     for (due, work) in due.iter().filter_map(|due| Some((*due, due.work()?))) {
         let has_room = |(_, steps): &&mut Batch| steps.len() < BATCH && steps[0].asset.path == due.asset.path;
         match (batches.last_mut().filter(has_room), work) {
-            (Some((Task { work: Work::Make(orders), .. }, steps)), Work::Make(more)) => {
-                orders.extend(more);
+            (Some((Task { work: Work::Make(jobs), .. }, steps)), Work::Make(more)) => {
+                jobs.extend(more);
                 steps.push(due);
             }
             (_, work) => batches.push((Task::new(&project.store, &due.asset.input, work), vec![due])),
@@ -155,8 +175,8 @@ fn dispatch<'a>(
     is_current: &(dyn Fn() -> bool + Sync),
     mut ended: impl FnMut(Due<'a>),
 ) -> Result<()> {
-    let rota = Rota::new(batches, devices.len(), |(task, _)| task.generates());
-    let next = |worker: usize| rota.next(worker).filter(|_| is_current());
+    let scheduler = Scheduler::new(batches, devices.len(), |(task, _)| task.generates());
+    let next = |worker: usize| scheduler.next(worker).filter(|_| is_current());
     let (sender, results) = mpsc::channel();
     thread::scope(|scope| {
         for ((index, worker), sender) in workers.iter_mut().enumerate().zip(std::iter::repeat(sender)) {

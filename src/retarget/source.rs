@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rigline_anim::{
-    anatomy::{Character, Overrides, moved_skeleton},
+    anatomy::{Character, Facing, Overrides, moved_skeleton},
     motion::{calibration_frames, trim_start},
     retarget::{JointMap, Method, Retargeted, retarget},
 };
@@ -30,6 +30,8 @@ pub struct RetargetOptions {
     pub source_rest: Option<PathBuf>,
     /// Whether a calibration pose at the start of a clip stays.
     pub keep_t_pose: bool,
+    /// The way that the source faces, in the place of what its anatomy says.
+    pub forward: Option<Facing>,
 }
 
 /// A scene that has clips to move, and how it was read.
@@ -95,7 +97,8 @@ impl<'a> SourceScene<'a> {
     pub fn character(&self, clip: Option<&Clip>, rests: &mut RestFiles) -> Result<(Character<'a>, Notes)> {
         let stated = asset::overrides(self.file, self.scene)?;
         let skeleton = stated.skeleton.or_else(|| moved_skeleton(self.scene, clip?));
-        let source = Character::of(self.scene, &Overrides { skeleton, ..stated }).map_err(|e| e.in_file(self.file))?;
+        let stated = Overrides { skeleton, forward: self.options.forward.or(stated.forward), ..stated };
+        let source = Character::of(self.scene, &stated).map_err(|e| e.in_file(self.file))?;
         let mut notes = Notes::default();
         let source = if let Some(file) = &self.options.source_rest {
             source.in_pose_of(&rests.stated(file, self.load)?).map_err(|error| Error {

@@ -27,7 +27,7 @@ use super::{
     triage::Triage,
 };
 use crate::{
-    pipeline::{Asset, Digest, Goal, Plan, Project, Slot},
+    pipeline::{Asset, Digest, Goal, Plan, Project, Revision, Slot},
     render::Palette,
 };
 
@@ -67,6 +67,8 @@ pub struct App {
     pub jobs: Option<Vec<Job>>,
     /// In the queue, or in the details.
     pub panel: Cursor,
+    /// The repair that was last asked for and its slot, until it is made.
+    pub awaited: Option<(Item, Revision)>,
     /// Typed here, the latest last.
     pub prompts: Vec<String>,
 
@@ -112,6 +114,7 @@ impl App {
             triage: Triage::default(),
             jobs: None,
             panel: Cursor::default(),
+            awaited: None,
             prompts: Vec::new(),
             palette,
             focus: Focus::Tree,
@@ -273,6 +276,7 @@ impl App {
             self.panel.index = jobs.iter().position(|job| Some(&job.item) == selected).unwrap_or(self.panel.index);
             self.jobs = Some(jobs);
         }
+        self.show_awaited();
         self.steady_choice().inspect(|item| self.tree.select(item));
     }
 

@@ -15,6 +15,7 @@ use std::{
 use ratatui::crossterm::event;
 use rigline_anim::check::Finding;
 use rigline_base::error::Result;
+use rigline_models::GenerateOptions;
 
 use super::reels::Key;
 use crate::{
@@ -177,7 +178,7 @@ fn work(requests: Receiver<Arc<Project>>, outbox: &Sender<Message>) -> Option<()
 }
 
 fn device_label(project: &Project) -> String {
-    match project.worker_devices() {
+    match project.worker_devices(&GenerateOptions::default()) {
         Ok(gpus) if gpus.iter().any(|gpu| gpu.is_cuda()) => {
             gpus.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
         }

@@ -116,7 +116,7 @@ impl App {
 
             Command::Prompt => {
                 self.need_model();
-                self.dialog = Some(Dialog::Prompt(PromptForm::new(self)?));
+                self.dialog = Some(Dialog::Prompt(Box::new(PromptForm::new(self)?)));
             }
             Command::MoreTakes => self.ask_for_more()?,
             Command::KeepFrame => self.keep_frame(false)?,

@@ -42,7 +42,7 @@ impl Comparison {
             Self::Takes => {
                 subject.rivals().into_iter().map(|take| Subject { take: Some(take), ..subject }.item()).collect()
             }
-            Self::Source => source_clip(subject, plan).into_iter().chain(unrepaired(subject)).collect(),
+            Self::Source => unrepaired(subject).or_else(|| source_clip(subject, plan)).into_iter().collect(),
             Self::Rigs => on_each_rig(subject, plan),
         };
         if !items.contains(&subject.item()) {
@@ -53,25 +53,21 @@ impl Comparison {
 }
 
 fn source_clip(subject: Subject, plan: &Plan) -> Option<Item> {
-    let (asset, clip) = match &subject.slot.filter(|_| subject.take.is_some())?.source {
-        Source::Clip { asset, clip } => (asset.as_deref(), clip),
-        Source::Prompt { keep, .. } => (None, &keep.as_ref()?.clip),
+    let here = subject.asset.path.as_str();
+    let item = match &subject.slot.filter(|_| subject.take.is_some() && !subject.is_as_in_file())?.source {
+        Source::Take { asset, clip, take } => Item::new(asset, Part::Take(clip.clone(), *take)),
+        Source::Clip { asset, clip } => Item::new(asset.as_deref().unwrap_or(here), Part::Clip(clip.clone())),
+        Source::Prompt { keep, .. } => Item::new(here, Part::Clip(keep.as_ref()?.clip.clone())),
     };
-    let is_unchanged =
-        subject.own_name().is_some() && subject.made().is_some_and(|(order, _)| order.repairs.is_empty());
-    let item = Item::new(asset.unwrap_or(&subject.asset.path), Part::Clip(clip.clone()));
-    item.subject(plan).filter(|_| !is_unchanged).map(|_| item)
+    item.subject(plan).map(|_| item)
 }
 
-/// The take of the same source and seed that has the most repairs short of this one's.
+/// The take that a person had repaired to give this one.
 fn unrepaired(subject: Subject) -> Option<Item> {
-    let (slot, (order, _)) = (subject.slot?, subject.made()?);
-    let siblings = subject.asset.slots.iter().filter(|other| other.source == slot.source && !other.is_own_clip());
-    let takes = siblings.flat_map(|other| other.takes().map(move |(earlier, take)| (other, earlier, take)));
-    let before =
-        takes.filter(|(_, earlier, _)| earlier.seed() == order.seed() && earlier.repairs.len() < order.repairs.len());
-    let (other, _, take) = before.max_by_key(|(_, earlier, _)| earlier.repairs.len())?;
-    Some(Item::new(&subject.asset.path, Part::Take(other.clip.clone(), take.id)))
+    let (slot, revision) = (subject.slot?, subject.made()?.0.revision.as_ref()?);
+    let plain = || slot.takes().find(|(job, _)| job.revision.is_none()).map(|(_, take)| take.id);
+    let take = revision.of.as_ref().map(|original| original.take).or_else(plain);
+    take.filter(|take| subject.rivals().contains(take)).map(|take| Subject { take: Some(take), ..subject }.item())
 }
 
 /// From each asset, the slot with the same prompt or source clip, or else with the same name.

@@ -1,6 +1,6 @@
 //! What a row of the tree is, and what it stands for in a plan.
 
-use crate::pipeline::{Asset, Decision, Digest, Order, Plan, Slot, Source, State, Take, review};
+use crate::pipeline::{Asset, Decision, Digest, Plan, Slot, Source, State, TakeJob, TakeRecord, review};
 
 /// It names things by path and name, so it outlives the plan that it came from.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -59,7 +59,7 @@ impl Item {
     pub fn subject<'a>(&self, plan: &'a Plan) -> Option<Subject<'a>> {
         let asset = plan.asset(&self.path)?;
         let rest = Subject { asset, slot: None, take: None, own: None };
-        let slot = |clip: &str| Some(Subject::of_slot(asset, asset.slots.iter().find(|slot| slot.clip == clip)?));
+        let slot = |clip: &str| Some(Subject::of_slot(asset, asset.slot(clip)?));
         match &self.part {
             Part::Folder => None,
             Part::Asset => {
@@ -79,7 +79,7 @@ impl Item {
 
 impl<'a> Subject<'a> {
     pub fn of_slot(asset: &'a Asset, slot: &'a Slot) -> Self {
-        let take = takes(asset, slot).first().copied();
+        let take = takes(slot).first().copied();
         // Until it has a take, and once that is rejected, the clip itself can be shown.
         let own = asset.survey.done().filter(|_| take.is_none() && slot.is_own_clip());
         Self { asset, slot: Some(slot), take, own: own.and_then(|survey| Some(survey.find_clip(&slot.clip)?.0)) }
@@ -119,28 +119,45 @@ impl<'a> Subject<'a> {
 
     /// All the takes of its slot.
     pub fn rivals(&self) -> Vec<Digest> {
-        self.slot.map(|slot| takes(self.asset, slot)).unwrap_or_default()
+        self.slot.map(takes).unwrap_or_default()
     }
 
     /// `None` for an approved take that was made elsewhere, as after a fresh clone.
-    pub fn made(&self) -> Option<(&'a Order, &'a Take)> {
+    pub fn made(&self) -> Option<(&'a TakeJob, &'a TakeRecord)> {
         self.slot?.takes().find(|(_, take)| Some(take.id) == self.take)
     }
 
     /// A person's approval of this take.
     pub fn approval(&self) -> Option<&'a Decision> {
-        let is_mine = |d: &&Decision| Some(d.take) == self.take && Some(d.clip.as_str()) == self.clip_name();
-        self.asset.decisions.iter().filter(|decision| decision.is_approval()).find(is_mine)
+        self.slot?.approvals().find(|approval| Some(approval.take) == self.take)
     }
 
     pub fn seed(&self) -> Option<u64> {
-        self.made().and_then(|(order, _)| order.seed()).or_else(|| self.approval()?.seed)
+        self.slot?.history_of(self.take?).0
+    }
+
+    /// A person has had it repaired.
+    pub fn is_revised(&self) -> bool {
+        self.slot.zip(self.take).is_some_and(|(slot, take)| !slot.history_of(take).1.is_empty())
+    }
+
+    /// It is one of the asset's own clips, with no repair.
+    pub fn is_as_in_file(&self) -> bool {
+        let is_untouched = || self.made().is_some_and(|(job, _)| job.repairs.is_empty());
+        self.own_name().is_some() && (self.take.is_none() || is_untouched())
+    }
+
+    /// What tells a take from the others of its slot, as in "seed 2, repaired".
+    pub fn take_name(&self) -> Option<String> {
+        let words = [self.seed().map(|seed| format!("seed {seed}")), self.is_revised().then(|| "repaired".into())];
+        Some(words.into_iter().flatten().collect::<Vec<_>>().join(", ")).filter(|name| !name.is_empty())
     }
 
     pub fn need(&self) -> Option<Need> {
         match self.slot {
             None => self.own.map(|_| Need::Optional),
-            Some(slot) if slot.is_settled() || self.take.is_none() => None,
+            Some(_) if self.is_revised() && self.approval().is_none() => Some(Need::Decision),
+            Some(slot) if slot.is_settled() || slot.state == State::Rejected || self.take.is_none() => None,
             Some(slot) if slot.state == State::Approved => Some(Need::Automatic),
             Some(_) => Some(Need::Decision),
         }
@@ -148,14 +165,14 @@ impl<'a> Subject<'a> {
 
     /// As in "walk, seed 2".
     pub fn title(&self) -> String {
-        let seed = self.seed().map(|seed| format!(", seed {seed}")).unwrap_or_default();
-        format!("{}{seed}", self.clip_name().unwrap_or("rest pose"))
+        let take = self.take_name().map(|name| format!(", {name}")).unwrap_or_default();
+        format!("{}{take}", self.clip_name().unwrap_or("rest pose"))
     }
 }
 
 /// Best first. An approval that holds comes before them all, and one that is stale after.
-pub fn takes(asset: &Asset, slot: &Slot) -> Vec<Digest> {
-    let mut takes = review::choices(asset, slot);
+pub fn takes(slot: &Slot) -> Vec<Digest> {
+    let mut takes = review::choices(slot);
     if slot.staleness.is_some() && !takes.is_empty() {
         takes.rotate_left(1);
     }

@@ -7,11 +7,10 @@
 //! |---|---|
 //! | [`item`], [`tree`], [`stage`], [`reels`], [`dialog`] | What is listed, selected, playing and being typed. |
 //! | [`keys`], [`commands`], [`mouse`] | From the user's hands to a change. |
-//! | [`triage`], [`ask`], [`export`] | The changes that reach the disk, through the pipeline's own functions. |
+//! | [`triage`], [`requests`], [`export`] | The changes that reach the disk, through the pipeline's own functions. |
 //! | [`view`] | Draws, and notes where things are for the mouse. |
 
 mod app;
-mod ask;
 mod background;
 mod badge;
 mod clock;
@@ -28,6 +27,7 @@ mod keys;
 mod mouse;
 mod reels;
 mod remark;
+mod requests;
 mod stage;
 mod tree;
 mod triage;

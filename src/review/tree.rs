@@ -12,7 +12,7 @@ use super::{
     input::Input,
     item::{self, Item, Part},
 };
-use crate::pipeline::{Asset, Plan, Slot, Source, State};
+use crate::pipeline::{Asset, Plan, Slot, State};
 
 #[derive(Default)]
 pub struct Tree {
@@ -208,9 +208,9 @@ impl Lister {
         if !self.passes(&item, &[&asset.path, &slot.clip], Badge::of_slot(slot).word()) {
             return;
         }
-        let mut takes = item::takes(asset, slot);
+        let mut takes = item::takes(slot);
         // For the only take of a clip, its slot's row will do.
-        if takes.len() == 1 && matches!(slot.source, Source::Clip { .. }) {
+        if takes.len() == 1 && !slot.source.is_prompt() {
             takes.clear();
         }
         self.rows.push(Row { item, depth, is_open: (!takes.is_empty()).then_some(slot.state != State::Approved) });

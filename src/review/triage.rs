@@ -9,13 +9,14 @@ use rigline_base::{
 
 use super::{
     app::App,
+    dialog::Dialog,
     item::{Item, Need, Part, Subject},
     remark::Tone,
 };
 use crate::pipeline::{
-    Slot, Undo, Verdict,
-    queue::{self, Ask},
-    review::{self, Review},
+    Decision, Slot, Undo, Verdict,
+    queue::{self, ClipRequest},
+    review::{self, Choice, Decided, Overruled, Review},
 };
 
 #[derive(Default)]
@@ -23,9 +24,21 @@ pub struct Triage {
     /// Asked for at the first decision, as that runs Git.
     user: Option<String>,
     /// For each key that decided something, the latest last.
-    history: Vec<Vec<(Item, Undo)>>,
+    history: Vec<(Vec<Item>, Undo)>,
     /// Decisions on own clips, which wait until a take of the clip has been made to carry them.
     deferred: Vec<(Item, Review)>,
+}
+
+/// What one key decides.
+#[derive(Clone)]
+pub struct Ruling {
+    pub items: Vec<Item>,
+    pub verdict: Verdict,
+    note: Option<String>,
+    /// The items are the marked ones, so the selection stays where it is.
+    is_of_marks: bool,
+    /// Other people's decisions that it would replace, once they have been shown.
+    pub overrules: Vec<Overruled>,
 }
 
 impl Triage {
@@ -40,15 +53,31 @@ impl Triage {
 
 impl App {
     pub fn decide(&mut self, item: &Item, verdict: Verdict, note: Option<String>) -> Result<()> {
-        let subject = item.subject(&self.plan).ok_or_else(|| Error::new("that take is gone", "look again"))?;
-        let (item, title, need, rivals) = (subject.item(), subject.title(), subject.need(), subject.rivals());
-        let rival = rivals.iter().cycle().skip_while(|take| Some(**take) != subject.take).take(rivals.len()).nth(1);
-        let rival = rival.map(|take| Subject { take: Some(*take), ..subject }.item());
+        let subject = item.subject(&self.plan).ok_or_else(gone)?;
         // Approving again must not wipe out the note.
         let earlier =
             subject.approval().filter(|_| verdict == Verdict::Approved).and_then(|earlier| earlier.note.clone());
         let note = note.or(earlier).filter(|note| !note.trim().is_empty());
-        self.record(std::slice::from_ref(&item), verdict, note)?;
+        self.carry_out(Ruling { items: vec![subject.item()], verdict, note, is_of_marks: false, overrules: Vec::new() })
+    }
+
+    /// If it would replace a decision of someone else's that was not shown yet, a dialog shows that and asks.
+    pub fn carry_out(&mut self, mut ruling: Ruling) -> Result<()> {
+        let (verdict, subject) = (ruling.verdict, ruling.items[0].subject(&self.plan).ok_or_else(gone)?);
+        let (item, title, need, rivals) = (subject.item(), subject.title(), subject.need(), subject.rivals());
+        let rival = rivals.iter().cycle().skip_while(|take| Some(**take) != subject.take).take(rivals.len()).nth(1);
+        let rival = rival.map(|take| Subject { take: Some(*take), ..subject }.item());
+        let contested = self.record(&ruling.items, verdict, ruling.note.clone(), &ruling.overrules)?;
+        if !contested.is_empty() {
+            ruling.overrules.extend(contested);
+            self.dialog = Some(Dialog::Overrule(ruling, 0));
+            return Ok(());
+        }
+        if ruling.is_of_marks {
+            let done = if self.triage.is_waiting() { "saving the approval of" } else { "approved" };
+            self.say(Tone::Good, format_args!("{done} {}", count(ruling.items.len(), "take")));
+            return Ok(());
+        }
 
         let next = rival.filter(|_| verdict == Verdict::Rejected);
         let next = next.or_else(|| self.next_in_need(&item, need.unwrap_or(Need::Decision)));
@@ -74,10 +103,13 @@ impl App {
         if items.is_empty() {
             return Err(Error::new("no take is marked", "mark some with m, or each clip's best with *"));
         }
-        self.record(&items, Verdict::Approved, None)?;
-        let done = if self.triage.is_waiting() { "saving the approval of" } else { "approved" };
-        self.say(Tone::Good, format_args!("{done} {}", count(items.len(), "take")));
-        Ok(())
+        self.carry_out(Ruling {
+            items,
+            verdict: Verdict::Approved,
+            note: None,
+            is_of_marks: true,
+            overrules: Vec::new(),
+        })
     }
 
     pub fn undo(&mut self) -> Result<()> {
@@ -86,9 +118,9 @@ impl App {
             self.say(Tone::Good, "took back a decision");
             return Ok(());
         }
-        let last = self.triage.history.pop().ok_or_else(|| Error::new("there is nothing to undo", "decide first"))?;
-        let (items, undos): (Vec<Item>, Vec<Undo>) = last.into_iter().unzip();
-        let undone = undos.into_iter().rev().try_for_each(Undo::undo);
+        let nothing = || Error::new("there is nothing to undo", "decide first");
+        let (items, undo) = self.triage.history.pop().ok_or_else(nothing)?;
+        let undone = undo.undo();
         self.changed(items.iter().map(|item| item.path.clone()))?;
         items.iter().take(1).for_each(|first| self.tree.select(first));
         self.say(Tone::Good, format_args!("took back {}", count(items.len(), "decision")));
@@ -134,33 +166,56 @@ impl App {
             let lost = Error::new("a decision was not saved, as no take could be made", "see the queue with w");
             let has_take = item.subject(&self.plan).is_some_and(|subject| subject.take.is_some());
             let done = Tone::Good.says(format_args!("{} a clip of {}", review.verdict, item.path));
-            result = result.and(if has_take { self.record(&[item], review.verdict, review.note) } else { Err(lost) });
+            let recorded = if has_take { self.record(&[item], review.verdict, review.note, &[]) } else { Err(lost) };
+            // A dialog that opened by itself could take a key that was meant for something else.
+            let unasked = |(asset, theirs): Overruled| {
+                Err(Error::new(
+                    format!("a decision on {asset} was not saved, as {theirs}"),
+                    "decide again to replace it",
+                ))
+            };
+            result = result.and(recorded.and_then(|contested| contested.into_iter().try_for_each(unasked)));
             self.notice = self.notice.take().map(|_| done);
         }
         result
     }
 
-    /// Whatever was written before a failure can still be undone.
-    fn record(&mut self, items: &[Item], verdict: Verdict, note: Option<String>) -> Result<()> {
+    /// Writes nothing, and returns them, if it would replace others' decisions beyond those that it `overrules`.
+    fn record(
+        &mut self,
+        items: &[Item],
+        verdict: Verdict,
+        note: Option<String>,
+        overrules: &[Overruled],
+    ) -> Result<Vec<Overruled>> {
         let review = Review { verdict, note, by: self.triage.user.get_or_insert_with(review::user_name).clone() };
-        let mut undos = Vec::new();
-        let written = items.iter().try_for_each(|item| {
-            let Some(subject) = item.subject(&self.plan) else { return Ok(()) };
-            let (asset, project) = (subject.asset, &self.project);
+        let (mut choices, mut decided, mut own_clips) = (Vec::new(), Vec::new(), Vec::new());
+        for (item, subject) in items.iter().filter_map(|item| Some((item, item.subject(&self.plan)?))) {
             match (subject.slot, subject.take, subject.own_name().zip(subject.source())) {
                 (Some(slot), Some(take), _) => {
-                    undos.push((item.clone(), review::decide(project, asset, slot, take, &review)?))
+                    choices.push(Choice { asset: subject.asset, slot, take });
+                    decided.push(item.clone());
                 }
-                (None, _, Some((name, source))) => {
-                    queue::enqueue(project, asset, name, Ask::of(source), 1)?;
-                    self.triage.deferred.push((Item::new(&asset.path, Part::Slot(name.into())), review.clone()));
-                }
+                (None, _, Some((name, source))) => own_clips.push((subject.asset, name, source)),
                 _ => return Err(Error::new("it has no take to decide on", "wait for one, or undo its rejection")),
             }
-            self.tree.marks.remove(item);
+        }
+        let shown: HashSet<_> = overrules.iter().map(|(_, theirs)| theirs.signature()).collect();
+        let was_shown = |theirs: &Decision| shown.contains(&theirs.signature());
+        match review::decide(&self.project, &choices, &review, was_shown)? {
+            Decided::Contested(theirs) => return Ok(theirs),
+            Decided::Written(undo, _) => self.triage.history.extend((!decided.is_empty()).then_some((decided, undo))),
+        }
+        let deferred = own_clips.into_iter().try_for_each(|(asset, name, source)| {
+            queue::enqueue(&self.project, asset, name, ClipRequest::of_clip(source))?;
+            self.triage.deferred.push((Item::new(&asset.path, Part::Slot(name.into())), review.clone()));
             Ok(())
         });
-        self.triage.history.extend((!undos.is_empty()).then_some(undos));
-        written.and(self.changed(items.iter().map(|item| item.path.clone())))
+        items.iter().for_each(|item| _ = self.tree.marks.remove(item));
+        deferred.and(self.changed(items.iter().map(|item| item.path.clone()))).map(|()| Vec::new())
     }
+}
+
+fn gone() -> Error {
+    Error::new("that take is gone", "look again")
 }

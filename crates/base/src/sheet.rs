@@ -36,6 +36,15 @@ impl<'a> Sheet<'a> {
         Ok(Self { file, header, rows })
     }
 
+    pub fn headings(&self) -> impl Iterator<Item = &str> {
+        self.header.iter()
+    }
+
+    /// Its heading may be in any letter case, singular or plural.
+    pub fn column(&self, name: &str) -> Option<usize> {
+        column(&self.header, name)
+    }
+
     pub fn rows(&self) -> impl Iterator<Item = Result<Row<'_>>> {
         self.rows.iter().map(|cells| {
             let place = format!("{}: line {}", self.file.display(), cells.position().map_or(0, csv::Position::line));
@@ -51,7 +60,12 @@ impl<'a> Sheet<'a> {
 impl Row<'_> {
     /// `None` if it is empty.
     pub fn cell(&self, name: &str) -> Option<&str> {
-        column(self.header, name).and_then(|index| self.cells.get(index)).filter(|cell| !cell.is_empty())
+        self.at(column(self.header, name)?)
+    }
+
+    /// `None` if it is empty.
+    pub fn at(&self, column: usize) -> Option<&str> {
+        self.cells.get(column).filter(|cell| !cell.is_empty())
     }
 
     pub fn fault(&self, cause: impl std::fmt::Display, remedy: impl Into<String>) -> Error {

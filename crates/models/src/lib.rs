@@ -27,6 +27,6 @@ pub mod unimate;
 pub use compare::compare_with_cpu;
 pub use constraints::{Constraints, Keep, Kept};
 pub use model::{Card, FRAME_RATE, MotionModel, Request, Sample, Segment, Travel};
-pub use options::GenerateOptions;
+pub use options::{GenerateOptions, MOST_TAKES, OptionField};
 pub use provenance::Provenance;
 pub use take::{Actor, GeneratedTake, make_takes, penalty_of};

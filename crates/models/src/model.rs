@@ -31,6 +31,11 @@ pub trait MotionModel: Send + Sync {
     /// The network's output for made-up inputs, to compare one device with another.
     fn probe(&self) -> Result<Vec<f32>>;
 
+    /// What it takes a prompt to ask for, if it can say. Prompts with the same action give the same motion.
+    fn action(&self, _prompt: &str) -> Option<String> {
+        None
+    }
+
     /// What it can be asked for, in words. A model that takes any sentence lists nothing.
     fn actions(&self) -> Vec<String> {
         Vec::new()

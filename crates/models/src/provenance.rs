@@ -1,6 +1,6 @@
 //! What a generated clip records of how it was made.
 
-use rigline_scene::Clip;
+use rigline_scene::{Clip, Properties};
 use serde::{Deserialize, Serialize};
 
 use crate::GenerateOptions;
@@ -25,6 +25,11 @@ impl Provenance {
     pub const VERSION: u32 = 1;
     /// The clip's custom property that holds it.
     const PROPERTY: &str = "rigline";
+
+    /// What a clip's custom properties record, if that can be read.
+    pub fn of(properties: &Properties) -> Option<Self> {
+        Self::deserialize(properties.get(Self::PROPERTY)?).ok()
+    }
 
     pub fn record_in(&self, clip: &mut Clip) {
         let mut record = serde_json::json!(self);

@@ -1,6 +1,8 @@
 //! `pipeline.yaml`. The comments on these types are the descriptions in its JSON Schema.
 
+mod generate;
 mod prompts;
+mod sheet;
 mod target;
 mod template;
 
@@ -9,24 +11,21 @@ use std::{
     path::PathBuf,
 };
 
-pub use prompts::{Prompt, name_for};
+pub use generate::Generate;
+pub use prompts::{Prompt, check_clip_name, clip_name, name_for};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
-use serde_saphyr::Spanned;
 pub use target::Target;
 pub use template::{Places, Template};
 
 use rigline_anim::{check::Settings, motion::Repair};
 use rigline_base::error::{Error, Result};
-use rigline_models::{Constraints, GenerateOptions, Keep};
-use rigline_nn::{device::DeviceChoice, flow::Sampler};
+use rigline_nn::device::DeviceChoice;
 
 use crate::asset::{SpaceChoice, Unit, Up};
 pub use crate::globs::Globs;
 
 pub const VERSION: u32 = 1;
-/// For one slot. More is a slip of the finger, which would keep a farm busy for days.
-pub const MOST_TAKES: usize = 1000;
 
 /// What `rigline run` makes of a tree of assets. Paths are relative to this file.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -39,7 +38,7 @@ pub struct Config {
     version: u32,
     #[serde(default)]
     pub assets: Assets,
-    /// `starter` for the embedded model, or the folder of another.
+    /// `starter` for the embedded model, or the folder of another, for jobs that do not say.
     pub model: Option<PathBuf>,
     /// Where the model runs: auto, cpu, cuda or cuda:N, and perhaps :f32 or :bf16 after it. `--device` overrides it.
     #[serde(default)]
@@ -122,45 +121,6 @@ pub struct Convert {
     pub clips: Globs,
 }
 
-/// Makes clips from sentences.
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Generate {
-    /// Each clip's name, and its sentence.
-    #[serde(default)]
-    #[schemars(with = "BTreeMap<String, String>")]
-    prompts: BTreeMap<String, Spanned<String>>,
-    /// A CSV file with a `prompt` column, and perhaps `name`, `assets` and `seconds`.
-    prompts_file: Option<PathBuf>,
-    /// The first seed.
-    #[serde(default)]
-    pub seed: u64,
-    /// How many seeds to offer for each prompt. The default is 1. Rejected seeds are passed over.
-    #[serde(default, deserialize_with = "takes")]
-    #[schemars(range(min = 1, max = MOST_TAKES))]
-    pub takes: Option<usize>,
-    /// The length of each clip. Without it, about 2.
-    #[serde(default, deserialize_with = "seconds")]
-    #[schemars(range(min = 0.1, max = 600))]
-    seconds: Option<f64>,
-    /// Makes each clip end as it starts, even if its action is no cycle.
-    #[serde(default, rename = "loop")]
-    is_loop: bool,
-    /// Makes locomotion travel, at the speed that its feet imply.
-    #[serde(default)]
-    root_motion: bool,
-    /// Takes the network's first draw, with no repair and no choice among draws.
-    #[serde(default)]
-    raw: bool,
-    /// How to get from noise to motion. Without it, the model's usual way.
-    sampler: Option<Sampler>,
-    /// Of the sampler. Without it, the model's usual number.
-    #[schemars(range(min = 1, max = 1000))]
-    steps: Option<usize>,
-    /// Makes each clip an edit of one that the asset has.
-    pub keep: Option<Keep>,
-}
-
 /// Moves the clips of other assets to each asset.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -201,24 +161,7 @@ impl Job {
             let cause = "it must have one of `convert`, `generate` and `retarget`";
             return Err(Error::usage(cause, "give it exactly one; a plain conversion is `convert: {}`"));
         }
-        self.generate.iter().try_for_each(|generate| generate.request().check())
-    }
-}
-
-impl Generate {
-    /// What all its prompts ask for.
-    pub fn request(&self) -> GenerateOptions {
-        let Self { seconds, is_loop, root_motion, raw, sampler, steps, .. } = *self;
-        GenerateOptions {
-            seconds,
-            is_loop,
-            root_motion,
-            raw,
-            sampler,
-            steps,
-            constraints: Constraints { keep: self.keep.clone() },
-            ..GenerateOptions::default()
-        }
+        self.generate.iter().try_for_each(Generate::check)
     }
 }
 
@@ -232,16 +175,4 @@ impl Assets {
 
 fn unit<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Unit>, D::Error> {
     String::deserialize(deserializer)?.parse().map(Some).map_err(de::Error::custom)
-}
-
-fn takes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
-    within(usize::deserialize(deserializer)?, 1, MOST_TAKES)
-}
-
-fn seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
-    within(f64::deserialize(deserializer)?, 0.1, 600.0)
-}
-
-fn within<T: PartialOrd + std::fmt::Display, E: de::Error>(value: T, least: T, most: T) -> Result<Option<T>, E> {
-    if least <= value && value <= most { Ok(Some(value)) } else { Err(E::custom(format!("use {least} to {most}"))) }
 }

@@ -8,7 +8,7 @@ pub use sketching::Sketching;
 use rigline_anim::check::Finding;
 use rigline_base::error::{Error, Result};
 
-use super::{Asset, Decision, Digest, LoadReel, Motion, Project, Slot, State, Take, Verdict};
+use super::{Asset, Decision, Digest, LoadReel, Motion, Project, Slot, State, TakeRecord, Verdict};
 use crate::{
     render::{Detail, Sketch},
     worker,
@@ -121,7 +121,13 @@ impl<'a> Page<'a> {
 }
 
 impl<'a> TakeEntry<'a> {
-    fn new(slot: &Slot, id: Digest, seed: Option<u64>, take: Option<&Take>, decision: Option<&'a Decision>) -> Self {
+    fn new(
+        slot: &Slot,
+        id: Digest,
+        seed: Option<u64>,
+        take: Option<&TakeRecord>,
+        decision: Option<&'a Decision>,
+    ) -> Self {
         let by_person = decision.map(|Decision { verdict, by, at, note, .. }| DecisionEntry {
             verdict: *verdict,
             by,
@@ -141,11 +147,11 @@ impl<'a> TakeEntry<'a> {
     }
 }
 
-type Known<'a> = (Digest, Option<u64>, Option<&'a Take>, Option<&'a Decision>);
+type Known<'a> = (Digest, Option<u64>, Option<&'a TakeRecord>, Option<&'a Decision>);
 
 /// Each with its seed: the approved one, those on offer, and then the rejected ones.
 fn takes_of<'a>(asset: &'a Asset, slot: &'a Slot) -> Vec<Known<'a>> {
-    let mut takes: Vec<Known> = slot.takes().map(|(order, take)| (take.id, order.seed(), Some(take), None)).collect();
+    let mut takes: Vec<Known> = slot.takes().map(|(job, take)| (take.id, job.seed, Some(take), None)).collect();
     for decision in asset.decisions.iter().filter(|decision| decision.clip == slot.clip) {
         match takes.iter_mut().find(|take| take.0 == decision.take) {
             Some(take) => take.3 = Some(decision),

@@ -1,14 +1,15 @@
 //! One asset's part of a plan.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use rigline_base::error::Error;
 
-use super::{Slot, wants::Wanted};
+use super::{Slot, specs::AssetSlots};
 use crate::pipeline::{
-    Decision, Digest, Project,
+    Decision, Digest, Project, StoredTake,
     index::Files,
-    store::{Key, Progress, Step},
+    settings::{AnatomyEntries, anatomy_entries},
+    store::{Key, Progress, Shelf, Step},
     task::{Export, Exported, Input, Survey},
 };
 
@@ -19,12 +20,16 @@ pub struct Asset {
     pub input: Input,
     pub(super) survey_step: Step,
     pub survey: Progress<Survey>,
+    /// `None` if its anatomy file cannot be read.
+    pub(super) anatomy: Option<AnatomyEntries>,
     pub slots: Vec<Slot>,
     pub decisions: Vec<Decision>,
     /// What keeps the whole asset from being worked on: unreadable decisions, or names that collide.
     pub(super) faults: Vec<Error>,
     /// A job puts its own clips up for approval.
     pub(super) is_converted: bool,
+    /// Those of its own clips that need no approval, but were rejected.
+    pub(super) rejected_clips: BTreeSet<String>,
     /// All its slots are known, as it and the sources of its clips have been read.
     pub(super) is_complete: bool,
     /// `None` while there is nothing to export, or it must wait.
@@ -51,6 +56,7 @@ impl Asset {
         let survey = content.map_or_else(Progress::Failed, |_| store.progress(&survey_step, last, |_| None));
         Self {
             path,
+            anatomy: anatomy_entries(&input.file),
             input,
             survey_step,
             survey,
@@ -58,14 +64,26 @@ impl Asset {
             decisions: Vec::new(),
             faults: Vec::new(),
             is_converted: false,
+            rejected_clips: BTreeSet::new(),
             is_complete: false,
             export: None,
         }
     }
 
-    pub(super) fn fill(&mut self, wanted: Wanted) {
-        (self.slots, self.is_converted, self.is_complete) = (wanted.slots, wanted.is_converted, wanted.is_complete);
-        self.faults.extend(wanted.faults);
+    pub(super) fn fill(&mut self, planned: AssetSlots) {
+        (self.slots, self.is_converted, self.is_complete) = (planned.slots, planned.is_converted, planned.is_complete);
+        self.rejected_clips = planned.rejected_clips;
+        self.faults.extend(planned.faults);
+    }
+
+    pub fn slot(&self, clip: &str) -> Option<&Slot> {
+        self.slots.iter().find(|slot| slot.clip == clip)
+    }
+
+    /// A take of one of its slots. In a fresh clone, an approved one lies only beside its decision.
+    pub fn stored_take(&self, project: &Project, id: Digest) -> StoredTake {
+        let approval = self.decisions.iter().find(|decision| decision.is_approval() && decision.take == id);
+        approval.map_or_else(|| StoredTake { id, file: project.store.file(Shelf::Takes, id) }, Decision::stored_take)
     }
 
     pub fn is_unread(&self) -> bool {

@@ -9,7 +9,7 @@ use crate::pipeline::{
     Digest, Goal,
     config::Approval,
     store::{Progress, Step},
-    task::{Export, Exported, Order, Take, Work},
+    task::{Export, Exported, TakeJob, TakeRecord, Work},
 };
 
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ pub struct Due<'a> {
 #[derive(Clone, Copy)]
 pub enum Action<'a> {
     Read,
-    Make(&'a Slot, &'a Order, &'a Progress<Take>),
+    Make(&'a Slot, &'a TakeJob, &'a Progress<TakeRecord>),
     Export(&'a Export, &'a Progress<Exported>),
 }
 
@@ -48,7 +48,7 @@ impl Asset {
         let takes = self
             .slots
             .iter()
-            .flat_map(|slot| slot.candidates.iter().map(move |(order, take)| Action::Make(slot, order, take)));
+            .flat_map(|slot| slot.candidates.iter().map(move |(job, take)| Action::Make(slot, job, take)));
         let export = self.export.iter().map(|(export, progress)| Action::Export(export, progress));
         [Action::Read].into_iter().chain(takes).chain(export)
     }
@@ -56,7 +56,7 @@ impl Asset {
     pub fn step(&self, action: Action) -> Step {
         match action {
             Action::Read => self.survey_step,
-            Action::Make(_, order, _) => order.step,
+            Action::Make(_, job, _) => job.step,
             Action::Export(export, _) => export.step,
         }
     }
@@ -78,9 +78,9 @@ impl Asset {
         match action {
             // One that cannot even be opened has no key to store a result under.
             Action::Read => self.survey.reason(retries && !self.input.content.is_nothing()),
-            Action::Make(slot, _, take) => {
+            Action::Make(slot, job, take) => {
                 let is_wanted = matches!(goal, Goal::All | Goal::Takes)
-                    || (goal == Goal::Gate && slot.approval == Approval::Automatic);
+                    || (goal == Goal::Gate && slot.approval == Approval::Automatic && job.revision.is_none());
                 take.reason(retries).filter(|_| is_wanted && self.faults.is_empty())
             }
             Action::Export(_, exported) => exported.reason(retries).filter(|_| goal.exports()),
@@ -101,7 +101,7 @@ impl Due<'_> {
     pub(in crate::pipeline) fn work(&self) -> Option<Work> {
         match self.action {
             Action::Read => Some(Work::Survey(self.step())),
-            Action::Make(_, order, _) => self.asset.survey.done().map(|_| Work::Make(vec![order.clone()])),
+            Action::Make(_, job, _) => self.asset.survey.done().map(|_| Work::Make(vec![job.clone()])),
             Action::Export(export, _) => Some(Work::Export(export.clone())),
         }
     }

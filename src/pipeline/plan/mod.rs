@@ -5,11 +5,12 @@ mod due;
 mod exports;
 mod part;
 mod recipe;
+mod rejections;
 mod report;
 mod select;
 mod shard;
 mod slot;
-mod wants;
+mod specs;
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -37,6 +38,8 @@ pub struct Plan {
     pub assets: Vec<Asset>,
     /// Decisions on assets that are not in the tree, by the path that they had.
     pub strays: BTreeMap<String, Vec<Decision>>,
+    /// The rejections on those, and on assets whose name has changed in letter case alone.
+    departed: BTreeMap<String, Vec<Decision>>,
     /// How the export folders differ from what is approved. A shard cannot tell.
     pub exports: exports::Differences,
     /// What could not be listed or read, of no one asset.
@@ -63,11 +66,14 @@ impl Plan {
         let mut plan = Self { errors: scan.errors, warnings: scan.warnings, ..Self::default() };
         let mut reviews = decision::read_all(project)?;
         let requests = queue::read_all(project, &mut plan.errors);
+        plan.warnings.extend(project.warnings.iter().cloned());
+        plan.departed = departed(project, &reviews, &scan.assets);
 
         let is_mine = |number: usize| shard.is_none_or(|shard| shard.has(number));
-        let asked = requests.values().flat_map(BTreeMap::values).filter_map(|r| r.ask.as_ref()?.source.other_asset());
+        let asked =
+            requests.values().flat_map(BTreeMap::values).filter_map(|r| r.request.as_ref()?.source.other_asset());
         let asked: HashSet<&str> = asked.collect();
-        let is_source = |path: &str| asked.contains(path) || wants::is_source(project, path);
+        let is_source = |path: &str| asked.contains(path) || specs::is_source(project, path);
         let needed =
             scan.assets.iter().cloned().enumerate().filter(|(number, path)| is_mine(*number) || is_source(path));
         let (numbers, paths): (Vec<usize>, Vec<String>) = needed.unzip();
@@ -78,9 +84,9 @@ impl Plan {
             (asset.decisions, asset.faults) = (reviews.decisions, reviews.errors);
         }
 
-        let planner = wants::Planner::new(project, &plan.assets, &requests)?;
-        let slots = |(asset, number): (&Asset, &usize)| is_mine(*number).then(|| planner.slots_of(asset));
-        let planned: Vec<_> = plan.assets.par_iter().zip(&numbers).map(slots).collect();
+        let planner = specs::Planner::new(project, &plan.assets, &requests, &plan.departed)?;
+        let slots = |(index, number): (usize, &usize)| is_mine(*number).then(|| planner.slots_of(&plan.assets[index]));
+        let planned: Vec<_> = numbers.par_iter().enumerate().map(slots).collect();
         for (asset, wanted) in plan.assets.iter_mut().zip(planned) {
             wanted.into_iter().for_each(|wanted| asset.fill(wanted));
         }
@@ -125,7 +131,15 @@ impl Plan {
             let unused = asset.decisions.iter().filter(|d| d.is_approval() && !wanted.contains(&d.clip));
             let warn = |unused: &Decision| format!("{}: no job wants this approved clip now", unused.file.display());
             self.warnings.extend(unused.map(warn));
+            self.warnings.extend(asset.slots.iter().filter_map(|slot| barred_from_afar(project, asset, slot)));
         }
+    }
+
+    /// Fails if a slot that needs takes cannot have its model, without which none would seem to be its own.
+    pub fn require_models(&self, project: &Project) -> Result<()> {
+        let open = self.slots().filter(|(_, slot)| slot.source.is_prompt() && !slot.is_settled());
+        let mut options = open.filter_map(|(_, slot)| slot.settings.as_ref()?.generate.as_ref());
+        options.try_for_each(|options| project.model_of(options).map(drop))
     }
 
     pub fn slots(&self) -> impl Iterator<Item = (&Asset, &Slot)> {
@@ -144,4 +158,26 @@ impl Plan {
         let assets: Vec<Digest> = self.assets.iter().map(of_asset).collect();
         Digest::of(&(assets, self.due(Goal::All, false).len(), &self.errors, self.exports.orphans.len()))
     }
+}
+
+/// The rejections on assets that are gone, by the path that each had. `assets` are in order.
+fn departed(
+    project: &Project,
+    reviews: &BTreeMap<String, Reviews>,
+    assets: &[String],
+) -> BTreeMap<String, Vec<Decision>> {
+    let is_respelt = |path: &String| assets.iter().any(|asset| asset.eq_ignore_ascii_case(path));
+    let is_gone =
+        |path| assets.binary_search(path).is_err() && (!project.asset_file(path).exists() || is_respelt(path));
+    let rejections = |reviews: &Reviews| reviews.decisions.iter().filter(|d| !d.is_approval()).cloned().collect();
+    reviews.iter().filter(|(path, _)| is_gone(path)).map(|(path, all)| (path.clone(), rejections(all))).collect()
+}
+
+/// A warning for a clip that is left out because of a decision on another slot or asset.
+fn barred_from_afar(project: &Project, asset: &Asset, slot: &Slot) -> Option<String> {
+    let rejection = slot.rejection.as_ref()?;
+    let is_own =
+        rejection.clip == slot.clip && rejection.file.parent() == Some(&decision::folder(project, &asset.path));
+    let (name, file) = (project.shown_asset(&asset.path), project.shown_file(&rejection.file));
+    (!is_own).then(|| format!("{name}: `{}` is left out, as {} rejected its motion in {file}", slot.clip, rejection.by))
 }

@@ -2,7 +2,7 @@
 
 use rigline_base::error::Result;
 
-use super::{Action, Asset, Due, Plan, wants::Planner};
+use super::{Action, Asset, Due, Plan, specs::Planner};
 use crate::{
     pipeline::{Project, decision, index::Files, queue, store::Progress, task::Task, work::attempt},
     worker::Worker,
@@ -44,7 +44,7 @@ impl Plan {
             (asset.decisions, asset.faults, asset.export) = (reviews.decisions, reviews.errors, None);
         }
         let requests = queue::read_all(project, &mut Vec::new());
-        let planner = Planner::new(project, &self.assets, &requests)?;
+        let planner = Planner::new(project, &self.assets, &requests, &self.departed)?;
         let planned: Vec<_> = places.iter().map(|&place| planner.slots_of(&self.assets[place])).collect();
         places.into_iter().zip(planned).for_each(|(place, wanted)| self.assets[place].fill(wanted));
         Ok(())

@@ -1,113 +1,221 @@
 //! How a slot's takes are made, and the keys that they are stored under.
 
-use std::collections::HashSet;
-
+use rigline_anim::{anatomy::Facing, motion::Repair};
 use rigline_base::error::{Error, Result};
-use rigline_models::{Constraints, GenerateOptions};
+use rigline_models::GenerateOptions;
 use serde_json::json;
 
 use super::{
     Asset,
-    wants::{Planner, Want},
+    slot::SlotContext,
+    specs::{MapFile, SlotSpec},
 };
 use crate::pipeline::{
-    Decision, Digest,
+    Decision, Digest, StoredTake, queue,
+    revision::Revision,
+    settings::ClipSettings,
     source::Source,
     store::{Key, Step},
-    task::{Making, Order},
+    task::{Prompting, RetargetSource, SourceClip, TakeJob, TakeSource},
 };
 
-pub struct Recipe<'a> {
-    asset: &'a Asset,
-    want: &'a Want<'a>,
-    /// The prompt, or the source clip's motion.
+pub struct SlotRecipe<'a> {
+    context: &'a SlotContext<'a>,
+    /// See [`Decision::origin`].
     pub origin: Digest,
     /// See [`Decision::source_files`].
-    source_files: Option<Digest>,
+    pub source_files: Option<Digest>,
+    pub settings: ClipSettings,
     /// Of the first take.
-    making: Making,
+    source: TakeSource,
+    repairs: &'a [Repair],
+    /// The asset's, if the slot states it.
+    forward: Option<Facing>,
     key: Key,
-    /// The joint map.
+    /// Of the joint map's text.
     map: Option<Digest>,
 }
 
-impl<'a> Recipe<'a> {
-    /// `None` while the asset that has the source clip has yet to be read. `decisions` are the slot's.
-    pub fn of(planner: &Planner, asset: &'a Asset, want: &'a Want, decisions: &[&Decision]) -> Result<Option<Self>> {
+impl<'a> SlotRecipe<'a> {
+    /// `None` while the asset that has the source clip has yet to be read.
+    pub fn of(context: &'a SlotContext<'a>) -> Result<Option<Self>> {
+        let SlotContext { planner, asset, spec, decisions, .. } = *context;
         asset.survey.error().cloned().map_or(Ok(()), Err)?;
-        let (map_file, map) = want.job.and_then(|(name, _)| planner.maps.get(name.as_str())).cloned().unzip();
-        let mut settings = json!({ "asset": asset.survey_step.key.settings, "repairs": want.repairs, "map": map });
-        let mut key = asset.input.key();
-        let (origin, source_files, making) = match &want.source {
-            Source::Prompt { prompt, keep } => {
-                let usual = want.job.and_then(|(_, job)| Some(job.generate.as_ref()?.request())).unwrap_or_default();
-                let request = GenerateOptions {
-                    prompt: prompt.clone(),
-                    seconds: want.seconds,
-                    constraints: Constraints { keep: keep.clone() },
-                    ..usual
-                };
-                (settings["request"], settings["model"]) = (json!(request), json!(planner.project.model_name()));
-                key.clips = match (keep, asset.survey.done()) {
-                    (None, _) => Digest::of(prompt),
-                    (Some(_), None) => return Ok(None),
-                    (Some(keep), Some(survey)) => {
-                        Digest::of_settings(&(prompt, keep, survey.find_clip(&keep.clip).map(|(_, motion)| motion)))
-                    }
-                };
-                // With no model the takes stay due, and `work` says why it cannot make them.
-                key.model = planner.project.model().map(|model| Digest::of(model.card().hash)).unwrap_or_default();
-                let making = Making::Generate { request, model: planner.project.model_folder() };
-                (key.clips, keep.as_ref().map(|_| asset.input.files()), making)
-            }
-            Source::Clip { asset: other, clip: name } => {
-                let from = other.as_ref().map_or(Some(asset), |path| planner.asset(path));
-                if from.is_some_and(Asset::is_unread) {
-                    return Ok(None);
-                }
-                let found = from.and_then(|from| Some((from, from.survey.done()?.find_clip(name)?)));
-                let (from, (clip, motion)) = found.ok_or_else(|| source_is_gone(asset, want))?;
-                let files = from.input.files();
-                key.clips = Digest::of(&(name, motion, files));
-                let retarget = |_| Making::Retarget { source: from.input.clone(), clip, map: map_file };
-                (motion, Some(files), other.as_ref().map_or(Making::Keep(clip), retarget))
+        let from = spec.source.other_asset().map_or(Some(asset), |path| planner.asset(path));
+        let is_plain_prompt = matches!(spec.source, Source::Prompt { keep: None, .. });
+        if from.is_some_and(Asset::is_unread) && !is_plain_prompt {
+            return Ok(None);
+        }
+        let from = from.filter(|from| from.survey.error().is_none()).ok_or_else(|| source_is_gone(asset, spec))?;
+        let map = spec.job.and_then(|(name, _)| planner.maps.get(name.as_str()));
+        let mut recipe = Self {
+            context,
+            origin: Digest::default(),
+            source_files: None,
+            settings: settings(asset, spec, from, map),
+            source: TakeSource::Own(0),
+            repairs: spec.repairs,
+            forward: None,
+            key: asset.input.key(),
+            map: map.map(|map| map.text),
+        };
+        let mut keyed = json!({ "asset": asset.survey_step.key.settings, "repairs": spec.repairs, "map": recipe.map });
+        if !spec.options.prompt.is_empty() {
+            keyed["request"] = json!(spec.options.of_take(0));
+            keyed["model"] = json!(planner.project.model_name(&spec.options));
+        }
+        recipe.key.settings = Digest::of_settings(&keyed);
+        match &spec.source {
+            Source::Prompt { .. } => recipe.start_from_prompt(),
+            Source::Take { take, .. } => recipe.start_from_take(from, *take),
+            Source::Clip { clip, .. } => recipe.start_from_clip(from, clip, map)?,
+        }
+        let is_of_these_files = |d: &&&Decision| d.source == spec.source && d.source_files == recipe.source_files;
+        let decided = decisions.iter().filter(is_of_these_files).max_by_key(|decision| decision.is_approval());
+        recipe.origin = decided.map_or(recipe.origin, |decision| decision.origin);
+        Ok(Some(recipe))
+    }
+
+    fn start_from_prompt(&mut self) {
+        let SlotContext { planner, asset, spec: SlotSpec { options, .. }, .. } = *self.context;
+        self.origin = match &options.constraints.keep {
+            None => Digest::of(&options.prompt),
+            Some(keep) => {
+                let motion = asset.survey.done().and_then(|survey| Some(survey.find_clip(&keep.clip)?.1));
+                self.source_files = Some(asset.input.files());
+                Digest::of_settings(&(&options.prompt, keep, motion))
             }
         };
-        key.settings = Digest::of_settings(&settings);
-        let of_these_files = decisions.iter().filter(|d| d.source == want.source && d.source_files == source_files);
-        let origin = of_these_files.max_by_key(|decision| decision.is_approval()).map_or(origin, |d| d.origin);
-        Ok(Some(Self { asset, want, origin, source_files, making, key, map }))
+        self.key.clips = self.origin;
+        // With no model the takes stay due, and `work` says why it cannot make them.
+        let model = planner.project.model_of(options);
+        self.key.model = model.map(|model| Digest::of(model.card().hash)).unwrap_or_default();
+        (self.source, self.forward) = (TakeSource::Generate(self.prompting(options)), options.forward);
+    }
+
+    fn start_from_clip(&mut self, from: &Asset, name: &str, map: Option<&MapFile>) -> Result<()> {
+        let SlotContext { asset, spec, .. } = *self.context;
+        let found = from.survey.done().and_then(|survey| survey.find_clip(name));
+        let ((index, motion), files) = (found.ok_or_else(|| source_is_gone(asset, spec))?, from.input.files());
+        (self.origin, self.source_files, self.key.clips) = (motion, Some(files), Digest::of(&(name, motion, files)));
+        self.source = match spec.source.other_asset() {
+            None => TakeSource::Own(index),
+            Some(_) => TakeSource::Retarget(Box::new(RetargetSource {
+                from: from.input.clone(),
+                forward: None,
+                clip: SourceClip::Own(index),
+                map: map.map(|map| map.path.clone()),
+                otherwise: None,
+            })),
+        };
+        Ok(())
+    }
+
+    /// The slot's options and repairs are those that the take has been through already.
+    fn start_from_take(&mut self, from: &Asset, take: Digest) {
+        let SlotSpec { options, repairs, .. } = self.context.spec;
+        let can_be_generated = !options.prompt.is_empty() && options.constraints.keep.is_none();
+        let anew = || (self.prompting(&GenerateOptions { forward: None, ..options.clone() }), repairs.to_vec());
+        self.source = TakeSource::Retarget(Box::new(RetargetSource {
+            from: from.input.clone(),
+            forward: options.forward,
+            clip: SourceClip::Take(self.context.source_take(take)),
+            map: None,
+            otherwise: can_be_generated.then(anew),
+        }));
+        (self.origin, self.repairs, self.key.clips) = (take, &[], Digest::of(&(take, from.input.files())));
+    }
+
+    fn prompting(&self, options: &GenerateOptions) -> Prompting {
+        Prompting { options: options.of_take(options.seed), model: self.context.planner.project.model_folder(options) }
     }
 
     /// The asset's own clip that the slot stands for.
     pub fn own_clip(&self) -> Option<usize> {
-        match (&self.making, &self.want.source) {
-            (Making::Keep(own), Source::Clip { clip, .. }) if *clip == self.want.clip => Some(*own),
-            _ => None,
+        let spec = self.context.spec;
+        if let TakeSource::Own(own) = self.source { spec.source.is_own_clip(&spec.clip).then_some(own) } else { None }
+    }
+
+    /// Every take that could be made: one for each seed of a prompt, or the only one of a clip.
+    pub fn jobs(&self) -> impl Iterator<Item = TakeJob> {
+        let spec = self.context.spec;
+        let count = if spec.source.is_prompt() { u64::MAX } else { 1 };
+        (0..count).map(|number| self.job(spec.options.seed.wrapping_add(number)))
+    }
+
+    /// See [`Decision::attempt`].
+    pub fn attempt(&self, seed: u64) -> Digest {
+        match self.source {
+            TakeSource::Generate(_) => Digest::of(&(self.origin, seed)),
+            _ => Digest::of(&(self.origin, self.repairs, self.map)),
         }
     }
 
-    /// Every take that could be made and was not rejected: one for each seed of a prompt, or the only one of a clip.
-    pub fn orders(&self, rejected: &HashSet<Digest>) -> impl Iterator<Item = Order> {
-        let count = if matches!(self.making, Making::Generate { .. }) { u64::MAX } else { 1 };
-        let orders = (0..count).map(|number| self.order(self.want.seed.wrapping_add(number)));
-        orders.filter(|order| !rejected.contains(&order.attempt))
+    fn job(&self, seed: u64) -> TakeJob {
+        let (SlotContext { asset, spec, .. }, mut source) = (self.context, self.source.clone());
+        if let TakeSource::Generate(prompting) = &mut source {
+            prompting.options.seed = seed;
+        }
+        TakeJob {
+            step: Step { id: Digest::of(&("take", &asset.path, &spec.clip, seed)), key: self.key },
+            clip: spec.clip.clone(),
+            source,
+            repairs: self.repairs.to_vec(),
+            forward: self.forward,
+            seed: spec.source.is_prompt().then_some(seed),
+            revision: None,
+            attempt: self.attempt(seed),
+            source_files: self.source_files,
+        }
     }
 
-    fn order(&self, seed: u64) -> Order {
-        let (Want { clip, repairs, .. }, mut making) = (self.want, self.making.clone());
-        let attempt = if let Making::Generate { request, .. } = &mut making {
-            request.seed = seed;
-            Digest::of(&(self.origin, seed))
-        } else {
-            Digest::of(&(self.origin, repairs, self.map))
+    /// `None` if the take that it starts from answered another request, or was made on another skeleton.
+    pub fn revision_job(&self, revision: &Revision) -> Option<TakeJob> {
+        let SlotContext { planner, asset, spec, .. } = *self.context;
+        let plain = self.job(spec.options.seed);
+        let start = revision.of.as_ref().map(|original| original.take);
+        let id = Digest::of(&("revision", &asset.path, &spec.clip, start, &revision.repairs));
+        let attempt = Digest::of(&(start.unwrap_or(plain.attempt), &revision.repairs));
+        let job = TakeJob { revision: Some(revision.clone()), attempt, ..plain };
+        let Some(original) = &revision.of else {
+            let repairs = [self.repairs, &revision.repairs].concat();
+            return (!spec.source.is_prompt()).then_some(TakeJob { step: Step { id, key: self.key }, repairs, ..job });
         };
-        let step = Step { id: Digest::of(&("take", &self.asset.path, clip, seed)), key: self.key };
-        Order { step, clip: clip.clone(), making, repairs: repairs.to_vec(), attempt, source_files: self.source_files }
+        let take: StoredTake = queue::original(planner.project, &asset.path, &spec.clip, original.take);
+        // A take that cannot be read is left to fail, so that someone hears of it.
+        let misfit = take.misfit(&planner.project.store, original.rig, asset.survey.done()?.rig).ok().flatten();
+        if original.origin != self.origin
+            || self.settings.changes_since(&original.settings).is_some()
+            || misfit.is_some()
+        {
+            return None;
+        }
+        let settings = Digest::of_settings(&(asset.survey_step.key.settings, self.forward));
+        let step = Step { id, key: Key { clips: take.id, settings, ..asset.input.key() } };
+        Some(TakeJob {
+            step,
+            source: TakeSource::Stored(take),
+            repairs: revision.repairs.clone(),
+            seed: original.seed,
+            ..job
+        })
     }
 }
 
-fn source_is_gone(asset: &Asset, want: &Want) -> Error {
-    let cause = format!("the source of `{}` is gone or unreadable: {}", want.clip, want.source);
+fn settings(asset: &Asset, spec: &SlotSpec, from: &Asset, map: Option<&MapFile>) -> ClipSettings {
+    let is_retargeted = spec.source.other_asset().is_some();
+    let needs_anatomy = is_retargeted || spec.source.is_prompt() || !spec.repairs.is_empty();
+    let options = GenerateOptions { name: None, takes: None, ..spec.options.clone() };
+    ClipSettings {
+        generate: (!options.prompt.is_empty()).then_some(options),
+        repairs: spec.repairs.to_vec(),
+        map: map.map(|map| map.entries),
+        anatomy: asset.anatomy.clone().filter(|_| needs_anatomy),
+        source_anatomy: from.anatomy.clone().filter(|_| is_retargeted),
+    }
+}
+
+fn source_is_gone(asset: &Asset, spec: &SlotSpec) -> Error {
+    let cause = format!("the source of `{}` is gone or unreadable: {}", spec.clip, spec.source);
     Error::new(cause, "put it back, or drop the slot with `rigline queue cancel`").in_file(&asset.input.file)
 }

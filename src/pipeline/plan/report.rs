@@ -19,9 +19,9 @@ impl Plan {
         }
         for asset in &self.assets {
             let name = project.shown_asset(&asset.path);
-            let best = asset.slots.iter().filter(|slot| !slot.is_settled()).filter_map(|slot| slot.takes().next());
+            let best = asset.slots.iter().filter(|slot| !slot.is_settled()).filter_map(Slot::leading_take);
             let of_rig = asset.survey.done().into_iter().flat_map(|survey| &survey.findings);
-            report.add(&name, of_rig.chain(best.flat_map(|(_, take)| &take.findings)).cloned());
+            report.add(&name, of_rig.chain(best.flat_map(|take| &take.findings)).cloned());
             for error in asset.errors() {
                 let other = error.file.as_ref().filter(|file| **file != asset.input.file);
                 let place = other.map(|file| format!("{}: ", project.shown_file(file))).unwrap_or_default();

@@ -3,15 +3,16 @@
 mod export;
 mod make;
 mod survey;
+mod take;
 mod withdraw;
 
 use std::path::{Path, PathBuf};
 
 pub use export::{Delivery, Export, Exported, Pick};
-pub use make::{Making, Order, Take};
 use rigline_scene::{Imported, Notes, Scene};
 use serde::{Deserialize, Serialize};
 pub use survey::{OwnClip, Survey};
+pub use take::{Prompting, RetargetSource, SourceClip, TakeJob, TakeRecord, TakeSource};
 pub use withdraw::EarlierExport;
 
 use rigline_anim::check::Settings;
@@ -40,7 +41,7 @@ pub struct Task {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Work {
     Survey(Step),
-    Make(Vec<Order>),
+    Make(Vec<TakeJob>),
     Export(Export),
 }
 
@@ -74,7 +75,7 @@ impl Job for Task {
     fn run(self, _: &dyn Fn(usize, usize)) -> Result<()> {
         match &self.work {
             Work::Survey(step) => survey::run(&self.store, &self.input, step),
-            Work::Make(orders) => make::run(&self.store, &self.input, orders, self.device),
+            Work::Make(jobs) => make::run(&self.store, &self.input, jobs, self.device),
             Work::Export(export) => export.run(&self.store, &self.input),
         }
     }
@@ -86,13 +87,13 @@ impl Task {
     }
 
     pub(super) fn generates(&self) -> bool {
-        matches!(&self.work, Work::Make(orders) if orders.iter().any(|order| order.seed().is_some()))
+        matches!(&self.work, Work::Make(jobs) if jobs.iter().any(|job| job.prompting().is_some()))
     }
 
     pub(super) fn steps(&self) -> Vec<Step> {
         match &self.work {
             Work::Survey(step) | Work::Export(Export { step, .. }) => vec![*step],
-            Work::Make(orders) => orders.iter().map(|order| order.step).collect(),
+            Work::Make(jobs) => jobs.iter().map(|job| job.step).collect(),
         }
     }
 }

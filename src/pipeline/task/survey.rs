@@ -1,5 +1,7 @@
 //! The first step: reads an asset, and keeps what planning needs to know of it.
 
+use std::{collections::HashMap, sync::OnceLock};
+
 use rigline_anim::check::{Finding, check_rig};
 use rigline_base::error::Result;
 use rigline_scene::UniqueNames;
@@ -25,6 +27,9 @@ pub struct Survey {
     /// Of the rig. Those of a clip go with its take.
     pub findings: Vec<Finding>,
     pub warnings: Vec<Warning>,
+    /// Each clip's index by its name, once one is looked for.
+    #[serde(skip)]
+    indices: OnceLock<HashMap<String, usize>>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -39,7 +44,8 @@ pub struct OwnClip {
 impl Survey {
     /// Its index and its motion.
     pub fn find_clip(&self, name: &str) -> Option<(usize, Digest)> {
-        self.clips.iter().enumerate().find(|(_, clip)| clip.name == name).map(|(index, clip)| (index, clip.motion))
+        let indices = self.indices.get_or_init(|| self.clips.iter().map(|clip| clip.name.clone()).zip(0..).collect());
+        indices.get(name).map(|&index| (index, self.clips[index].motion))
     }
 }
 
@@ -53,7 +59,14 @@ pub fn run(store: &Store, input: &Input, step: &Step) -> Result<()> {
     });
     let rig = Rig::of(&scene).keep(store)?;
     let findings = check_rig(&scene, &notes, &input.checks);
-    let survey = Survey { references, rig, clips: clips.collect(), findings, warnings: Warning::list(&notes) };
+    let survey = Survey {
+        references,
+        rig,
+        clips: clips.collect(),
+        findings,
+        warnings: Warning::list(&notes),
+        indices: OnceLock::new(),
+    };
     // Only now is it known which side files belong in the key.
     store.finish(&Step { id: step.id, key: Key { side_files, ..step.key } }, &survey)
 }

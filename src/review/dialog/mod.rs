@@ -1,5 +1,6 @@
 //! What takes the keyboard for a while: the filter, the forms, the export and the help.
 
+mod options;
 mod prompt;
 
 pub use prompt::PromptForm;
@@ -15,6 +16,8 @@ use super::{
     input::Input,
     item::Item,
     keys::{self, Command},
+    remark::Tone,
+    triage::Ruling,
 };
 use crate::pipeline::Verdict;
 
@@ -29,7 +32,7 @@ pub const REPAIRS: [(Repair, &str); 6] = [
 
 pub enum Dialog {
     Filter,
-    Prompt(PromptForm),
+    Prompt(Box<PromptForm>),
     Note {
         on: Item,
         note: Input,
@@ -46,7 +49,8 @@ pub enum Dialog {
         is_chosen: [bool; REPAIRS.len()],
         cursor: Cursor,
     },
-    /// With the first line in sight.
+    /// Asks whether to replace other people's decisions. It and the next two have the first line in sight.
+    Overrule(Ruling, usize),
     Export(Exporting, usize),
     Help(usize),
 }
@@ -107,6 +111,16 @@ impl App {
             _ => 0,
         };
         match (&mut dialog, key) {
+            (Dialog::Prompt(form), "esc") if form.list.is_open => form.press(typed, self),
+            // Neither Enter nor the key that led here answers it, so that it cannot be passed in a hurry.
+            (Dialog::Overrule(ruling, _), "y") => {
+                self.carry_out(ruling.clone())?;
+                return Ok(self.dialog.take());
+            }
+            (Dialog::Overrule(ruling, _), "n" | "q" | "esc" | "ctrl-c") => {
+                self.say(Tone::Plain, "their decision stays");
+                return self.changed(ruling.items.iter().map(|item| item.path.clone())).map(|()| None);
+            }
             (Dialog::Filter, "esc" | "ctrl-c") => {
                 self.clear_filter();
                 return Ok(None);
@@ -134,7 +148,7 @@ impl App {
 
             (Dialog::Note { on, note, verdict }, "enter") => {
                 self.decide(on, *verdict, Some(note.text().to_owned()))?;
-                return Ok(None);
+                return Ok(self.dialog.take());
             }
             (Dialog::Note { verdict, .. }, "tab" | "backtab") => {
                 *verdict = if *verdict == Verdict::Approved { Verdict::Rejected } else { Verdict::Approved };
@@ -167,7 +181,9 @@ impl App {
                 self.background.export(&self.project);
                 dialog = Dialog::Export(Exporting::Writing(std::mem::take(assets)), 0);
             }
-            (Dialog::Export(_, top) | Dialog::Help(top), _) => *top = top.saturating_add_signed(step),
+            (Dialog::Overrule(_, top) | Dialog::Export(_, top) | Dialog::Help(top), _) => {
+                *top = top.saturating_add_signed(step)
+            }
         }
         Ok(Some(dialog))
     }

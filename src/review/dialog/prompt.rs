@@ -1,32 +1,34 @@
-//! The form for a sentence, with its history and hints.
+//! The form for a sentence, with its history, hints and options.
 
 use std::collections::BTreeSet;
 
 use rigline_base::error::{Error, Result};
-use rigline_models::Keep;
+use rigline_models::{Constraints, GenerateOptions};
 
-use super::Typed;
+use super::{Typed, options::OptionsForm};
 use crate::{
     pipeline::Source,
     review::{
         app::App,
-        ask::USUAL_TAKES,
         input::Input,
         remark::{Remark, Tone},
     },
 };
 
-const TAKES: [usize; 4] = [1, 2, USUAL_TAKES, 8];
-const SECONDS: [Option<f64>; 4] = [None, Some(2.0), Some(4.0), Some(8.0)];
+/// The first is the usual number, which fills the compare view.
+const TAKES: [&str; 4] = ["4", "8", "1", "2"];
+const SECONDS: [&str; 4] = ["", "2", "4", "8"];
 
 pub struct PromptForm {
     pub input: Input,
     pub rigs: Vec<String>,
-    pub keep: Option<Keep>,
-    pub takes: usize,
-    pub seconds: Option<f64>,
+    pub list: OptionsForm,
+    /// What the list and the marks ask for. It has no prompt.
+    pub options: Result<GenerateOptions>,
     /// Why the last try was not queued.
     pub refusal: Option<Error>,
+    /// The frames or joints that were marked before the form opened.
+    marked: GenerateOptions,
     /// The project's prompts, then those typed here, then what is being typed.
     history: Vec<String>,
     place: usize,
@@ -41,26 +43,31 @@ impl PromptForm {
         }
         let prompts = app.plan.slots().filter_map(|(_, slot)| match &slot.source {
             Source::Prompt { prompt, .. } => Some(prompt).filter(|prompt| !app.prompts.contains(prompt)),
-            Source::Clip { .. } => None,
+            _ => None,
         });
         let mut history: Vec<String> =
             prompts.collect::<BTreeSet<_>>().into_iter().chain(&app.prompts).cloned().collect();
         history.push(String::new());
-        let (input, keep, place) = (Input::default(), kept.map(|kept| kept.keep()), history.len() - 1);
-        Ok(Self { input, rigs, keep, takes: USUAL_TAKES, seconds: None, refusal: None, history, place })
+        let constraints = Constraints { keep: kept.map(|kept| kept.keep()) };
+        let (marked, mut list) = (GenerateOptions { constraints, ..GenerateOptions::default() }, OptionsForm::new());
+        list.cycle("takes", &TAKES);
+        let (options, place) = (list.apply_to(&marked), history.len() - 1);
+        Ok(Self { input: Input::default(), rigs, list, options, refusal: None, marked, history, place })
     }
 
     pub fn submit(&self, app: &mut App) -> Result<()> {
-        app.prompt(self.input.text().trim(), self.keep.clone(), &self.rigs, self.seconds, self.takes)
+        app.prompt(GenerateOptions { prompt: self.input.text().trim().to_owned(), ..self.options.clone()? }, &self.rigs)
     }
 
     pub fn press(&mut self, typed: Typed, app: &App) {
         self.refusal = None;
         match typed {
+            Typed::Key("ctrl-o" | "esc") => self.list.is_open ^= true,
+            Typed::Key("ctrl-t") => self.list.cycle("takes", &TAKES),
+            Typed::Key("ctrl-l") if self.marked.constraints.keep.is_none() => self.list.cycle("seconds", &SECONDS),
+            _ if self.list.is_open => self.list.press(typed),
             Typed::Key("up" | "ctrl-p") => self.recall(-1),
             Typed::Key("down" | "ctrl-n") => self.recall(1),
-            Typed::Key("ctrl-t") => self.takes = after(&TAKES, self.takes),
-            Typed::Key("ctrl-l") if self.keep.is_none() => self.seconds = after(&SECONDS, self.seconds),
             Typed::Key("tab") => {
                 if let Some(rest) = self.completions(app).first().map(|action| action[self.word().len()..].to_owned()) {
                     self.input.insert(&rest);
@@ -68,6 +75,7 @@ impl PromptForm {
             }
             _ => typed.edit(&mut self.input),
         }
+        self.options = self.list.apply_to(&self.marked);
     }
 
     /// The model's actions that begin with the word being typed.
@@ -76,10 +84,15 @@ impl PromptForm {
         app.actions().iter().map(String::as_str).filter(|action| action.starts_with(&word)).collect()
     }
 
-    /// What the model makes of the sentence so far.
+    /// What is wrong with the options, or else what the model makes of the sentence so far.
     pub fn verdict(&self, app: &App) -> Remark {
-        match (&self.refusal, &app.model) {
-            (Some(error), _) | (None, Some(Err(error))) => Remark::from(error),
+        match (self.refusal.as_ref().or(self.options.as_ref().err()), &app.model) {
+            (Some(error), _) => Remark::from(error),
+            // A name that is half typed is no model to open.
+            _ if self.options.iter().any(|options| options.model.is_some()) => {
+                Tone::Faint.says("Enter asks that model.")
+            }
+            (None, Some(Err(error))) => Remark::from(error),
             (None, None) => Tone::Faint.says("The model is loading."),
             _ if self.input.text().trim().is_empty() => Tone::Faint.says("As in \"a fox walks, then jumps\"."),
             _ => match app.project.model().and_then(|model| model.understand(self.input.text())) {
@@ -102,8 +115,4 @@ impl PromptForm {
         self.place = self.place.saturating_add_signed(step).min(last);
         self.input = Input::of(&self.history[self.place]);
     }
-}
-
-fn after<T: Copy + PartialEq>(choices: &[T], now: T) -> T {
-    choices[choices.iter().position(|choice| *choice == now).map_or(0, |place| (place + 1) % choices.len())]
 }

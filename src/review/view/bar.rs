@@ -75,9 +75,14 @@ fn hint(command: Command, what: &'static str) -> Hint {
 fn of_dialog(dialog: &Dialog) -> Vec<Hint> {
     let keys: &[(&str, &str)] = match dialog {
         Dialog::Filter => &[("enter", "keep"), ("esc", "clear"), ("↓↑", "move")],
+        Dialog::Prompt(form) if form.list.is_open => {
+            &[("enter", "make"), ("esc", "back to the sentence"), ("↓↑", "move"), ("space", "next choice")]
+        }
+        Dialog::Overrule(..) => &[("y", "replace"), ("n", "keep theirs"), ("↓↑", "scroll")],
         Dialog::Prompt(_) => &[
             ("enter", "make"),
             ("esc", "cancel"),
+            ("^o", "options"),
             ("tab", "complete"),
             ("↑↓", "history"),
             ("^t", "takes"),

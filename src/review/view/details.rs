@@ -89,6 +89,11 @@ fn remarks(subject: Subject, app: &App) -> Vec<Remark> {
     remarks.extend(
         slot.and_then(|slot| slot.staleness.as_ref()).map(|why| Tone::Warning.says(format_args!("stale: {why}"))),
     );
+    remarks.extend(
+        slot.and_then(|slot| slot.rejection.as_ref())
+            .filter(|_| subject.take.is_some())
+            .map(|rejection| Tone::Warning.says(format_args!("left out unless you approve it, as {rejection}"))),
+    );
     let decisions =
         asset.decisions.iter().filter(|decision| Some(decision.clip.as_str()) == slot.map(|slot| slot.clip.as_str()));
     let (approvals, rejections): (Vec<_>, Vec<_>) = decisions.partition(|decision| decision.is_approval());

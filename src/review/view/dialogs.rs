@@ -26,6 +26,7 @@ use crate::review::{
 
 const WIDEST: u16 = 100;
 const RIGS_IN_SIGHT: usize = 8;
+const OPTIONS_IN_SIGHT: usize = 8;
 
 pub fn draw(buffer: &mut Buffer, body: Rect, app: &mut App) {
     let Some(mut dialog) = app.dialog.take() else { return };
@@ -34,15 +35,14 @@ pub fn draw(buffer: &mut Buffer, body: Rect, app: &mut App) {
     match &mut dialog {
         Dialog::Filter => {}
         Dialog::Prompt(form) => {
-            let rigs = if let [one] = form.rigs.as_slice() {
-                file_name(one).to_owned()
-            } else {
-                count(form.rigs.len(), "rig")
-            };
-            let kept = form.keep.as_ref().map(|keep| format!(", keeping {} of {}", kept(keep), keep.clip));
-            let length = form.seconds.map(|seconds| format!(" of {seconds} s")).unwrap_or_default();
-            let title = format!("{}{length} for {rigs}{}", count(form.takes, "take"), kept.unwrap_or_default());
+            let title = prompt_title(form);
             sheet(buffer, body, title, prompt(form, app, width), &mut 0);
+        }
+        Dialog::Overrule(ruling, top) => {
+            let theirs =
+                ruling.overrules.iter().map(|(asset, theirs)| Tone::Warning.says(format_args!("{asset}: {theirs}")));
+            let title = format!("Replace {} of someone else's?", count(ruling.overrules.len(), "decision"));
+            sheet(buffer, body, title, ink::wrap(&theirs.collect::<Vec<_>>(), width), top);
         }
         Dialog::Note { on, note, verdict } => {
             let title = format!("{} is {verdict}, with this note", title_of(on));
@@ -107,13 +107,55 @@ fn choices(names: &[String], cursor: &mut Cursor, width: u16) -> Vec<Line<'stati
     window.map(line).collect()
 }
 
+/// As in "4 takes of 2 s for fox.glb".
+fn prompt_title(form: &PromptForm) -> String {
+    let rigs = if let [one] = form.rigs.as_slice() { file_name(one).to_owned() } else { count(form.rigs.len(), "rig") };
+    let Ok(options) = &form.options else { return format!("Takes for {rigs}") };
+    let kept = options.constraints.keep.as_ref().map(|keep| format!(", keeping {} of {}", kept(keep), keep.clip));
+    let length = options.seconds.map(|seconds| format!(" of {seconds} s")).unwrap_or_default();
+    format!("{}{length} for {rigs}{}", count(options.take_count(), "take"), kept.unwrap_or_default())
+}
+
+/// A row for each option in sight, and the help of the selected one.
+fn option_rows(form: &mut PromptForm, width: u16) -> Vec<Line<'static>> {
+    let list = &mut form.list;
+    let names = list.fields.iter().map(|(field, _)| field.name.len()).max().unwrap_or(0) + 2;
+    let window = list.cursor.window(list.fields.len(), OPTIONS_IN_SIGHT);
+    let row = |index: usize| -> Line<'static> {
+        let ((field, input), room) = (&list.fields[index], usize::from(width).saturating_sub(names));
+        let name = |tone| span(format_args!("{:names$}", field.name), tone);
+        if index == list.cursor.index {
+            [name(Tone::Accent)].into_iter().chain(ink::input(input, room)).collect()
+        } else if input.text().is_empty() {
+            Line::from(vec![name(Tone::Plain), ink::fit(span(&field.help, Tone::Faint), room)])
+        } else {
+            Line::from(vec![name(Tone::Plain), ink::fit(span(input.text(), Tone::Strong), room)])
+        }
+    };
+    let (selected, all) = (list.cursor.index, list.fields.len());
+    let help = Tone::Faint.says(format_args!("{} of {all}: {}", selected + 1, list.fields[selected].0.help));
+    let mut help = ink::wrap([&help], width);
+    help.resize(2, Line::default());
+    window.map(row).chain(help).collect()
+}
+
 /// Its height stays the same as the hints narrow, so that the field does not jump.
-fn prompt(form: &PromptForm, app: &App, width: u16) -> Vec<Line<'static>> {
+fn prompt(form: &mut PromptForm, app: &App, width: u16) -> Vec<Line<'static>> {
+    if form.list.is_open {
+        let sentence = Line::from(ink::fit(span(format_args!("> {}", form.input.text()), Tone::Plain), width.into()));
+        let verdict = ink::wrap([&form.verdict(app)], width);
+        return [sentence].into_iter().chain(verdict).chain(option_rows(form, width)).collect();
+    }
     let hints =
         |actions: Vec<&str>| ink::wrap([&Tone::Faint.says(format_args!("It knows: {}", actions.join(", ")))], width);
     let all = || app.actions().iter().map(String::as_str).collect();
     let mut lines = vec![field(&form.input, width)];
     lines.extend(ink::wrap([&form.verdict(app)], width));
+    // The title has these two.
+    let others = form.list.fields.iter().filter(|(field, _)| !["takes", "seconds"].contains(&field.name.as_str()));
+    let set = others.filter(|(_, input)| !input.text().is_empty());
+    let set: Vec<String> = set.map(|(field, input)| format!("{} {}", field.name, input.text())).collect();
+    lines.extend(ink::wrap(&(!set.is_empty()).then(|| Tone::Plain.says(set.join(", "))), width));
     if !app.actions().is_empty() && form.refusal.is_none() {
         let height = lines.len() + hints(all()).len();
         lines.extend(hints(Some(form.completions(app)).filter(|some| !some.is_empty()).unwrap_or_else(all)));

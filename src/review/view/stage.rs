@@ -84,7 +84,7 @@ fn draw_heading(buffer: &mut Buffer, cell: Rect, has_neighbour: bool, number: us
     let name = match subject {
         Some(subject) if subjects().all(|other| other.asset.path == item.path) => {
             let is_one_slot = subjects().all(|other| other.clip_name() == subject.clip_name());
-            subject.seed().filter(|_| is_one_slot).map_or_else(|| subject.title(), |seed| format!("seed {seed}"))
+            subject.take_name().filter(|_| is_one_slot).unwrap_or_else(|| subject.title())
         }
         Some(subject) if subjects().any(|other| other.clip_name() != subject.clip_name()) => {
             let stem = file_name(&item.path).rsplit_once('.').map_or("", |(stem, _)| stem);

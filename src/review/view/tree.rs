@@ -83,8 +83,7 @@ fn line(row: &Row, app: &App, width: usize) -> Line<'static> {
         (Part::Clip(name), _) => (span(name, Tone::Plain), Some(span("in file", Tone::Faint))),
         (Part::Slot(name), _) => (span(name, Tone::Plain), subject.and_then(|s| s.slot).map(Badge::of_slot).map(badge)),
         (Part::Take(_, id), _) => {
-            let seed = subject.and_then(|subject| subject.seed());
-            let name = seed.map_or_else(|| id.short(), |seed| format!("seed {seed}"));
+            let name = subject.and_then(|subject| subject.take_name()).unwrap_or_else(|| id.short());
             (span(name, Tone::Plain), subject.and_then(|subject| verdict(subject, app)))
         }
     };

@@ -8,9 +8,12 @@ mod damage;
 mod exports;
 mod farms;
 mod incremental;
+mod options;
 mod queue;
+mod rejections;
 mod report;
 mod resume;
+mod staleness;
 mod versions;
 
 use std::{collections::BTreeMap, fs};

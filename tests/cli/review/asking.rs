@@ -34,19 +34,30 @@ fn frames_or_joints_of_a_clip_are_kept_and_a_prompt_fills_in_the_rest() {
 }
 
 #[test]
-fn a_clip_is_repaired_and_retargeted_beside_its_source() {
+fn the_prompt_form_has_every_option() {
+    let scratch = with_lamp();
+    let mut terminal = review(&scratch);
+    terminal.sees(&["▶"]).keys("pwalks\x0f").sees(&["root_motion", "1 of ", "The clip's name"]);
+    // The name, the seed, the length and the number of takes, and then two switches.
+    terminal.keys("go\t5\tlong").sees(&["`long` is not a value for `seconds`"]).keys("\x151,5\t\x151\t \t ");
+    terminal.keys("\t\t\t\t\t  \t\t \t2\t2\x0f").sees(&["1 take of 1.5 s", "loop yes, root_motion yes, forward -z"]);
+    terminal.keys("\r").sees(&["1 to review", "!working"]).quit();
+    let flags = "--seed 5 --seconds 1.5 --loop --root-motion --forward -z --sampler euler --steps 2 --guidance 2";
+    let slot = slots(&scratch).remove(0);
+    let direct = scratch.run(&format!("generate lamp.glb walks -o direct.glb --json {flags}")).exits(0).json();
+    assert_eq!((&slot["clip"], &slot["takes"][0]["provenance"]), (&json!("go"), &direct["takes"][0]["provenance"]));
+}
+
+#[test]
+fn an_own_clip_is_retargeted_from_its_file() {
     let scratch = Scratch::new();
     scratch.write("desk.glb", flawed("lamp")).write("floor.glb", fixture("lamp")).write("snake.glb", fixture("snake"));
     let mut terminal = review(&scratch);
-    terminal.sees(&["3 assets ", "finding"]).keys("F").sees(&["[x] Smooth", "[ ] Play in place"]);
-    terminal.keys("\r").sees(&["before and after", "1 sway", "2 sway_fixed", "!loading"]);
-    terminal.keys("1Rflo\r").sees(&["before and after", "1 desk.glb", "2 floor.glb", "!loading"]).quit();
-    let slots = slots(&scratch);
-    assert_eq!([&slots[0]["clip"], &slots[0]["takes"][0]["repairs"][0]["repair"]], ["sway_fixed", "smooth"]);
-    assert_eq!(
-        [&slots[1]["asset"], &slots[1]["source"]["asset"], &slots[1]["state"]],
-        ["floor.glb", "desk.glb", "to_review"]
-    );
+    terminal.sees(&["3 assets ", "finding"]).keys("Rflo\r");
+    terminal.sees(&["before and after", "1 desk.glb", "2 floor.glb", "!loading", "!working"]).quit();
+    let slot = slots(&scratch).remove(0);
+    assert_eq!([&slot["asset"], &slot["state"]], ["floor.glb", "to_review"]);
+    assert_eq!(slot["source"], json!({ "asset": "desk.glb", "clip": "sway" }));
 }
 
 #[test]

@@ -89,3 +89,22 @@ fn a_folder_among_a_projects_assets_opens_that_project() {
     terminal.sees(&["4 to review", "floor.glb · sway", "!desk.glb"]).keys("a").sees(&["1 approved"]).quit();
     assert_eq!(verdicts(&scratch), ["approved props/floor.glb sway"]);
 }
+
+#[test]
+fn a_colleague_s_decision_is_shown_and_replaced_only_on_a_yes() {
+    let scratch = with_four_clips();
+    let mut terminal = review(&scratch);
+    terminal.sees(&["4 to review", "desk.glb · sway", "!working"]);
+    scratch.run("approve desk.glb sway --by Director --note final").exits(0);
+    let by = || decisions(&scratch)[0].1["by"].clone();
+    terminal.keys("r").sees(&["Replace 1 decision", "Director approved", "final"]).keys("r\rn");
+    terminal.sees(&["their decision stays", "1 approved"]);
+    assert_eq!(by(), "Director");
+    terminal.keys("r").sees(&["Replace 1 decision"]).keys("y").sees(&["rejected sway"]).keys("u").sees(&["took back"]);
+    assert_eq!(by(), "Director");
+
+    terminal.keys("na").sees(&["2 approved"]);
+    scratch.run("reject desk.glb hop --by Director").exits(0);
+    terminal.keys("u").sees(&["nothing was taken back"]).quit();
+    assert_eq!(verdicts(&scratch), ["rejected desk.glb hop", "approved desk.glb sway"]);
+}

@@ -92,6 +92,10 @@ impl MotionModel for Starter {
         Ok(self.script(prompt)?.ignored)
     }
 
+    fn action(&self, prompt: &str) -> Option<String> {
+        Some(self.script(prompt).ok()?.summary())
+    }
+
     fn sample(&self, request: &Request, seeds: &[u64], progress: &dyn Fn(usize, usize)) -> Result<Vec<Sample>> {
         let Request { scene, anatomy, options, ref kept } = *request;
         progress(0, 1);

@@ -150,7 +150,7 @@ impl Maker<'_> {
         let card = self.model.card();
         let provenance = Provenance {
             version: Provenance::VERSION,
-            options: GenerateOptions { seed, is_loop, ..options.clone() },
+            options: GenerateOptions { is_loop, ..options.of_take(seed) },
             airborne: sample.segments.iter().any(|segment| segment.is_airborne),
             action: sample.action,
             model: card.name.into(),

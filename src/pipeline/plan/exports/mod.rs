@@ -244,10 +244,8 @@ impl Asset {
 
     /// Its own clips that need no approval: all but the rejected, unless a job puts them up for it.
     fn passing_clips(&self) -> Vec<usize> {
-        let rejected = self.slots.iter().filter(|slot| slot.state == State::Rejected && slot.is_own_clip());
-        let rejected: HashSet<&str> = rejected.map(|slot| slot.clip.as_str()).collect();
-        let passing =
-            self.own_clip_names().enumerate().filter(|(_, name)| !self.is_converted && !rejected.contains(name));
+        let passes = |name: &str| !self.is_converted && !self.rejected_clips.contains(name);
+        let passing = self.own_clip_names().enumerate().filter(|(_, name)| passes(name));
         passing.map(|(index, _)| index).collect()
     }
 

@@ -27,7 +27,7 @@ const CLEAR: f64 = 1.3;
 const CERTAIN: f64 = 4.0;
 
 /// A horizontal axis of the scene, as a user names it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema, clap::ValueEnum)]
 pub enum Facing {
     #[value(name = "+z", alias = "z")]
     #[serde(rename = "+z", alias = "z", alias = "+Z", alias = "Z")]

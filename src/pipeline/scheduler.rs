@@ -5,14 +5,14 @@ use std::{
     vec::IntoIter,
 };
 
-pub struct Rota<T> {
+pub struct Scheduler<T> {
     /// The first so many workers have a device.
     devices: usize,
     /// The tasks that need one, and the rest.
     tasks: Mutex<(IntoIter<T>, IntoIter<T>)>,
 }
 
-impl<T> Rota<T> {
+impl<T> Scheduler<T> {
     /// With no devices, any worker takes any task.
     pub fn new(tasks: Vec<T>, devices: usize, needs_device: impl Fn(&T) -> bool) -> Self {
         let (bound, free): (Vec<T>, Vec<T>) = tasks.into_iter().partition(|task| devices > 0 && needs_device(task));
@@ -27,13 +27,13 @@ impl<T> Rota<T> {
 
 #[cfg(test)]
 mod tests {
-    use super::Rota;
+    use super::Scheduler;
 
     #[test]
     fn only_workers_with_a_device_get_the_tasks_that_need_one() {
         let turns = |devices| {
-            let rota = Rota::new(vec![1, 2, 3, 4, 5], devices, |task| task % 2 == 1);
-            [2, 1, 2, 2, 0, 1].map(|worker| rota.next(worker).unwrap_or(0))
+            let scheduler = Scheduler::new(vec![1, 2, 3, 4, 5], devices, |task| task % 2 == 1);
+            [2, 1, 2, 2, 0, 1].map(|worker| scheduler.next(worker).unwrap_or(0))
         };
         assert_eq!(turns(2), [2, 1, 4, 0, 3, 5]);
         assert_eq!(turns(0), [1, 2, 3, 4, 5, 0]);

@@ -1,0 +1,65 @@
+//! Takes that are made from stored takes. Each result is a stored take in turn, so such steps compose.
+
+use std::{fs, path::PathBuf};
+
+use rigline_anim::motion::Repair;
+use rigline_base::error::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+use super::{Digest, clip_file::ClipFile, rig::Rig, settings::ClipSettings, store::Store};
+use crate::worker::any_path;
+
+/// A take's clip, wherever it lies: in the store, beside a request or beside a decision.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct StoredTake {
+    pub id: Digest,
+    #[serde(with = "any_path")]
+    pub file: PathBuf,
+}
+
+/// Repairs that a person asked for on one take. The result is on offer in the same slot, under the same name.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Revision {
+    /// `None` is the only take of a slot that comes from a clip, as it would be made now.
+    pub of: Option<Original>,
+    pub repairs: Vec<Repair>,
+}
+
+/// The take that a revision starts from, and the request that it answered.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Original {
+    pub take: Digest,
+    pub seed: Option<u64>,
+    /// Those of the revisions that led to it.
+    pub hand_repairs: Vec<Repair>,
+    pub origin: Digest,
+    pub settings: ClipSettings,
+    pub rig: Digest,
+}
+
+impl StoredTake {
+    pub fn read(&self) -> Result<ClipFile> {
+        ClipFile::read(&self.file, self.id)
+    }
+
+    /// The file as it is, once it is known to be whole.
+    pub fn bytes(&self) -> Result<Vec<u8>> {
+        self.read()?;
+        fs::read(&self.file).map_err(|error| Error::io("read this take", &self.file, &error))
+    }
+
+    /// How the skeleton that it was made on, which was part of `then`, differs from `now`.
+    pub fn misfit(&self, store: &Store, then: Digest, now: Digest) -> Result<Option<String>> {
+        if then == now {
+            return Ok(None);
+        }
+        Ok(self.read()?.rig.find_in(&Rig::kept(store, now)?).err())
+    }
+}
+
+impl Revision {
+    /// Its own repairs, after those of the revisions before it.
+    pub fn hand_repairs(&self) -> Vec<Repair> {
+        self.of.iter().flat_map(|original| &original.hand_repairs).chain(&self.repairs).copied().collect()
+    }
+}
