@@ -48,7 +48,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 
 impl DecisionArgs {
     pub fn decide(&self, verdict: Verdict) -> Result<Outcome> {
-        let (project, plan) = self.project.survey()?;
+        let (project, plan) = self.project.scanned()?;
         let (slots, mut chosen) = (self.slots.of(&plan)?, Vec::new());
         for &(asset, slot) in &slots {
             chosen.extend(self.choose(slot, verdict)?.map(|take| Choice { asset, slot, take }));
@@ -90,7 +90,7 @@ impl DecisionArgs {
     fn choose(&self, slot: &Slot, verdict: Verdict) -> Result<Option<Digest>> {
         let choices = review::choices(slot);
         let Some(start) = self.take.as_ref().map(|id| id.to_lowercase()) else {
-            slot.doubt.clone().map_or(Ok(()), Err)?;
+            slot.uncertainty.clone().map_or(Ok(()), Err)?;
             // A motion that was rejected is approved only by its name, and never along with others.
             let is_open = slot.state != State::Rejected || self.slots.clip.as_ref() == Some(&slot.clip);
             return Ok(match verdict {

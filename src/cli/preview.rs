@@ -8,8 +8,8 @@ use rigline_base::error::{Error, Result};
 use super::{Outcome, print, reading::Reading};
 use crate::{
     guard::Document,
-    pipeline::{LoadReel, Motion},
-    render::{Camera, Colours, Detail, Gallery, Palette, Player, Plot, Reel, Screen, View},
+    pipeline::{BakeClip, Motion},
+    render::{BakedClip, Camera, Colours, Detail, Gallery, Palette, Player, Plot, Screen, View},
     worker,
 };
 
@@ -63,19 +63,23 @@ pub fn run(args: Args) -> Result<Outcome> {
         Target::Png(_) | Target::Gif(_) if !args.skeleton => Detail::Full,
         _ => Detail::Skeleton,
     };
-    let reels = args.load(detail, matches!(target, Target::Gif(_)));
+    let baked_clips = args.load(detail, matches!(target, Target::Gif(_)));
     let (camera, palette) = (Camera::at(args.view), Palette::detect(args.ascii));
-    let gallery = |size: UVec2| Gallery { reels: &reels, camera, size: args.size.unwrap_or(size) };
+    let gallery = |size: UVec2| Gallery { baked_clips: &baked_clips, camera, size: args.size.unwrap_or(size) };
     match target {
-        _ if reels.is_empty() => {}
-        Target::Terminal => Player::new(&reels, camera, palette).run()?,
+        _ if baked_clips.is_empty() => {}
+        Target::Terminal => Player::new(&baked_clips, camera, palette).run()?,
         Target::Log => {
-            for (caption, reel) in &reels {
-                print::line(format_args!("{caption}, {}, {:.2} s", print::count(reel.frames, "frame"), reel.duration));
+            for (caption, baked) in &baked_clips {
+                print::line(format_args!(
+                    "{caption}, {}, {:.2} s",
+                    print::count(baked.frames, "frame"),
+                    baked.duration
+                ));
                 let plot = Plot::new(
-                    reel,
+                    baked,
                     0.0,
-                    camera.matching(&reels[0].1, reel),
+                    camera.matching(&baked_clips[0].1, baked),
                     Palette { colours: Colours::None, ..palette },
                 );
                 plot.strip(args.frames.into()).iter().for_each(print::line);
@@ -83,7 +87,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         }
         Target::Png(file) => save(file, &gallery(UVec2::new(240, 280)).png(args.frames.into())?, args.overwrite)?,
         Target::Gif(file) => {
-            for (caption, _) in reels.iter().filter(|(_, reel)| reel.duration > Gallery::MOST_SECONDS) {
+            for (caption, _) in baked_clips.iter().filter(|(_, baked)| baked.duration > Gallery::MOST_SECONDS) {
                 print::warning(format_args!("{caption}: only the first {} s are shown", Gallery::MOST_SECONDS));
             }
             let bar = print::progress("drawing", 0);
@@ -94,7 +98,7 @@ pub fn run(args: Args) -> Result<Outcome> {
             save(file, &bytes, args.overwrite)?;
         }
     }
-    Ok(Outcome::failed_if(reels.len() < args.files.len()))
+    Ok(Outcome::failed_if(baked_clips.len() < args.files.len()))
 }
 
 impl Args {
@@ -110,35 +114,35 @@ impl Args {
     }
 
     /// Those that can be shown, each with its caption. The errors of the others are printed.
-    fn load(&self, detail: Detail, is_brief: bool) -> Vec<(String, Reel)> {
+    fn load(&self, detail: Detail, is_brief: bool) -> Vec<(String, BakedClip)> {
         let motion = self.clip.clone().map_or(Motion::Main, Motion::Named);
-        let job = |file: &PathBuf| LoadReel {
+        let job = |file: &PathBuf| BakeClip {
             file: file.clone(),
             load: self.reading.options(file),
             motion: motion.clone(),
             detail,
         };
-        let (jobs, mut reels) = (self.files.iter().map(job).collect::<Vec<_>>(), Vec::new());
-        let keep = |job: &LoadReel, reel: Result<Reel>| match reel {
-            Ok(reel) if reel.joints.is_empty() && !reel.has_mesh() => {
+        let (jobs, mut baked_clips) = (self.files.iter().map(job).collect::<Vec<_>>(), Vec::new());
+        let keep = |job: &BakeClip, baked: Result<BakedClip>| match baked {
+            Ok(baked) if baked.joints.is_empty() && !baked.has_mesh() => {
                 print::error(
                     &Error::new("it has no skeleton and no faces to show", "name another file").in_file(&job.file),
                 );
             }
-            Ok(reel) => {
-                print::warnings(&job.file, &reel.warnings);
-                reels.push((print::clean(caption(&job.file, &reel, is_brief)), reel));
+            Ok(baked) => {
+                print::warnings(&job.file, &baked.warnings);
+                baked_clips.push((print::clean(caption(&job.file, &baked, is_brief)), baked));
             }
             Err(error) => print::error(&error),
         };
         worker::run_all(&jobs, worker::default_count(), || {}, keep);
-        reels
+        baked_clips
     }
 }
 
-fn caption(file: &Path, reel: &Reel, is_brief: bool) -> String {
+fn caption(file: &Path, baked: &BakedClip, is_brief: bool) -> String {
     let name = if is_brief { file.file_stem() } else { file.file_name() }.unwrap_or_default().to_string_lossy();
-    match reel.clip.as_deref() {
+    match baked.clip.as_deref() {
         _ if is_brief => name.replace('_', " "),
         None => format!("{name}: rest pose"),
         Some("") => name.into(),

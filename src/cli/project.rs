@@ -39,13 +39,13 @@ impl ProjectArgs {
     }
 
     /// With every asset read, so that the state of each slot is known.
-    pub fn survey(&self) -> Result<(Project, Plan)> {
+    pub fn scanned(&self) -> Result<(Project, Plan)> {
         let project = self.open_reviewed()?;
         let plan = work(&project, &Options { retries: false, ..options(Goal::Read, None) }, |_| {})?;
         Ok((project, plan))
     }
 
-    /// As [`Self::survey`], for a command that is about to mend what the warnings would say.
+    /// As [`Self::scan`], for a command that is about to mend what the warnings would say.
     pub fn survey_quietly(&self) -> Result<Project> {
         let project = self.open_reviewed()?;
         pipeline::work(&project, &Options { retries: false, ..options(Goal::Read, None) }, |_| {})?;

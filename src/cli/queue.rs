@@ -75,7 +75,7 @@ struct Line<'a> {
 
 pub fn run(args: Args) -> Result<Outcome> {
     if let Some(command) = &args.command {
-        let (project, plan) = args.project.survey()?;
+        let (project, plan) = args.project.scanned()?;
         command.run(&project, &plan)?;
     }
     let project = args.project.open_reviewed()?;

@@ -31,7 +31,7 @@ struct Json {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let (project, plan) = args.project.survey()?;
+    let (project, plan) = args.project.scanned()?;
     let file = args.output.clone().unwrap_or_else(|| project.path("report.html"));
     if !file.extension().is_some_and(|end| end.eq_ignore_ascii_case("html") || end.eq_ignore_ascii_case("htm")) {
         return Err(Error::usage("the report is a web page", "end its name with .html").in_file(&file));

@@ -29,7 +29,8 @@ pub struct Args {
 #[derive(Serialize)]
 struct Json<'a> {
     slots: Vec<SlotJson<'a>>,
-    strays: Vec<Stray<'a>>,
+    #[serde(rename = "strays")]
+    orphaned: Vec<OrphanedDecisions<'a>>,
     /// Files in the export folders that nothing approved stands for.
     orphans: Vec<print::Failure>,
     errors: Vec<print::Failure>,
@@ -60,14 +61,14 @@ struct TakeJson<'a> {
 
 /// Decisions on an asset that is not in the tree.
 #[derive(Serialize)]
-struct Stray<'a> {
+struct OrphanedDecisions<'a> {
     asset: &'a str,
     decisions: usize,
     moved_to: Option<&'a str>,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let (project, mut plan) = args.project.survey()?;
+    let (project, mut plan) = args.project.scanned()?;
     if let [old, new] = args.reattach.as_slice() {
         review::reattach(&project, &plan, old, plan.select_asset(new)?)?;
         plan = Plan::of(&project)?;
@@ -78,12 +79,12 @@ pub fn run(args: Args) -> Result<Outcome> {
     review::Seen::record(&project, &plan, &slots);
     let errors: Vec<_> = plan.errors.iter().chain(assets.iter().flat_map(|asset| asset.errors())).collect();
     errors.iter().for_each(|error| print::error(error));
-    let strays = strays(&project, &plan);
+    let orphaned = orphaned(&project, &plan);
     let orphans: Vec<_> = plan.exports.orphans.iter().map(|orphan| orphan.error(&project)).collect();
     if args.project.json {
         let slots = slots.iter().map(|(asset, slot)| slot_json(asset, slot)).collect();
         let orphans = orphans.iter().map(Into::into).collect();
-        print::json(&Json { slots, strays, orphans, errors: errors.iter().map(|error| (*error).into()).collect() })?;
+        print::json(&Json { slots, orphaned, orphans, errors: errors.iter().map(|error| (*error).into()).collect() })?;
     } else {
         if args.asset.is_some() {
             slots.iter().for_each(|(asset, slot)| print_takes(asset, slot));
@@ -93,7 +94,7 @@ pub fn run(args: Args) -> Result<Outcome> {
                 slots.iter().map(|(asset, slot)| row(asset, slot)),
             );
         }
-        strays.iter().for_each(print_stray);
+        orphaned.iter().for_each(print_orphaned);
         orphans.iter().for_each(print::line);
         print::line(totals(&assets));
     }
@@ -151,16 +152,16 @@ fn print_takes(asset: &Asset, slot: &Slot) {
     }
 }
 
-fn strays<'a>(project: &Project, plan: &'a Plan) -> Vec<Stray<'a>> {
-    let stray = |(asset, decisions): (&'a String, &Vec<Decision>)| Stray {
+fn orphaned<'a>(project: &Project, plan: &'a Plan) -> Vec<OrphanedDecisions<'a>> {
+    let orphaned = |(asset, decisions): (&'a String, &Vec<Decision>)| OrphanedDecisions {
         asset,
         decisions: decisions.len(),
         moved_to: plan.successor(project, asset).map(|asset| asset.path.as_str()),
     };
-    plan.strays.iter().map(stray).collect()
+    plan.orphaned_decisions.iter().map(orphaned).collect()
 }
 
-fn print_stray(Stray { asset, decisions, moved_to }: &Stray) {
+fn print_orphaned(OrphanedDecisions { asset, decisions, moved_to }: &OrphanedDecisions) {
     let quote = |text: &str| format!("'{}'", text.replace('\'', r"'\''"));
     let (decisions, old, new) =
         (print::count(*decisions, "decision"), quote(asset), moved_to.map_or("NEW".into(), quote));

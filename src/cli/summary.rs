@@ -123,9 +123,9 @@ impl Summary {
             let mut warnings: Vec<&Warning> = Vec::new();
             for action in asset.actions().filter(|action| self.steps.contains(&asset.step(*action).id)) {
                 match action {
-                    Action::Read => asset.survey.done().into_iter().for_each(|survey| {
+                    Action::Read => asset.scan.done().into_iter().for_each(|scan| {
                         done.assets_read += 1;
-                        warnings.extend(&survey.warnings);
+                        warnings.extend(&scan.warnings);
                     }),
                     Action::Make(_, _, take) => take.done().into_iter().for_each(|take| {
                         done.takes_made += 1;

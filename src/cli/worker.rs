@@ -8,7 +8,7 @@ use crate::{
     check::{Check, Fix},
     export::{Conversion, OutputPaths},
     generate::Generation,
-    pipeline::{LoadReel, Sketching, Task},
+    pipeline::{BakeClip, Sketching, Task},
     retarget::{Renaming, Retargeting},
     worker::{self, Handler},
 };
@@ -25,7 +25,7 @@ const HANDLERS: &[Handler] = &[
     Handler::of::<Retargeting>(),
     Handler::of::<Renaming>(),
     Handler::of::<Task>(),
-    Handler::of::<LoadReel>(),
+    Handler::of::<BakeClip>(),
     Handler::of::<Sketching>(),
 ];
 

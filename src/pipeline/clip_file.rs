@@ -9,14 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Digest,
-    rig::Rig,
+    stored_rig::StoredRig,
     version::{VERSION, refuse_newer},
 };
 
 #[derive(Serialize, Deserialize)]
 pub struct ClipFile {
     version: u64,
-    pub rig: Rig,
+    pub rig: StoredRig,
     start: f64,
     duration: f64,
     frame_rate: Option<f64>,
@@ -51,7 +51,7 @@ enum Driven {
 
 impl ClipFile {
     pub fn of(scene: &Scene, clip: &Clip) -> Self {
-        let (rig, places) = Rig::for_clip(scene, clip);
+        let (rig, places) = StoredRig::for_clip(scene, clip);
         let (mut times, mut shared) = (Vec::new(), HashMap::new());
         let mut keys = |track: &Track| {
             let list = track.channel.times();
@@ -108,7 +108,7 @@ impl ClipFile {
     /// The clip, for a scene that has its rig. It has no name yet.
     pub fn into_clip(self, scene: &Scene) -> Result<Clip> {
         let misfit = |why| Error::new(format!("a take does not fit the asset: {why}"), "approve a new take");
-        let current = Rig::of(scene);
+        let current = StoredRig::of(scene);
         let places = self.rig.find_in(&current).map_err(misfit)?;
         let times: Vec<Arc<[f64]>> = self.times.into_iter().map(Arc::from).collect();
         let track = |keys: &Keys| {

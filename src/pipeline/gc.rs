@@ -6,7 +6,7 @@ use rigline_base::error::{Error, Result};
 use serde::Serialize;
 
 use super::{
-    Digest, Plan, Project, decision, local::Local, prune::prune, queue, store::Shelf, task::Exported,
+    Digest, Plan, Project, decision, local::Local, prune::prune, queue, store::StoreFolder, task::Exported,
     work::is_left_over,
 };
 
@@ -38,26 +38,27 @@ pub fn gc(project: &Project, GcOptions { is_dry_run, exports }: GcOptions) -> Re
     plan.require_models(project)?;
     let mut needed = HashSet::<Digest>::new();
     for asset in &plan.assets {
-        needed.extend(asset.step_ids().chain(asset.survey.done().map(|survey| survey.rig)));
+        needed.extend(asset.step_ids().chain(asset.scan.done().map(|scan| scan.rig)));
         needed.extend(asset.slots.iter().flat_map(|slot| slot.takes()).map(|(_, take)| take.id));
     }
     let (mut collected, mut garbage, mut recorded) = (Collected::default(), Vec::new(), Vec::new());
     let unclaimed = plan.exports.orphans.iter().filter(|orphan| orphan.manifest.is_none());
     let unclaimed: HashSet<&String> = unclaimed.map(|orphan| &orphan.path).collect();
-    for shelf in [Shelf::Results, Shelf::Failures, Shelf::Takes, Shelf::Rigs] {
-        for entry in fs::read_dir(project.store.shelf(shelf)).into_iter().flatten().flatten() {
+    for folder in [StoreFolder::Results, StoreFolder::Failures, StoreFolder::Takes, StoreFolder::Rigs] {
+        for entry in fs::read_dir(project.store.subfolder(folder)).into_iter().flatten().flatten() {
             let name = entry.file_name();
             let digest = name.to_str().and_then(|name| Digest::parse(name.strip_suffix(".json")?));
             // What a later rigline's file needs cannot be told, so that ends it before anything is removed.
-            digest.map(|digest| project.store.bytes(shelf, digest)).transpose()?;
+            digest.map(|digest| project.store.bytes(folder, digest)).transpose()?;
             // Only its record can tell whether an export with no manifest was edited, so that stays while the file does.
-            let step = digest
-                .filter(|step| matches!(shelf, Shelf::Results) && !unclaimed.is_empty() && !needed.contains(step));
+            let step = digest.filter(|step| {
+                matches!(folder, StoreFolder::Results) && !unclaimed.is_empty() && !needed.contains(step)
+            });
             let record = step.and_then(|step| project.store.last::<Exported>(step).ok()?).map(|last| last.result);
             if let Some(record) = record.filter(|record| record.files.keys().any(|file| unclaimed.contains(file))) {
                 recorded.push(record);
             } else if digest.map_or_else(|| is_left_over(&name), |digest| !needed.contains(&digest)) {
-                collected.takes += usize::from(matches!(shelf, Shelf::Takes) && digest.is_some());
+                collected.takes += usize::from(matches!(folder, StoreFolder::Takes) && digest.is_some());
                 collected.files += 1;
                 collected.bytes += entry.metadata().map_or(0, |metadata| metadata.len());
                 garbage.push(entry.path());

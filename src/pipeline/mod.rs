@@ -11,9 +11,10 @@
 //! | read, make and export, or only some of that | [`work()`], with a [`Goal`] |
 //! | approve, reject or undo | [`review`] |
 //! | ask for takes, repair or retarget one, cancel, retry or hurry | [`queue`] |
-//! | draw a clip or a take, or make the HTML report | the job [`LoadReel`], and [`Page`] |
+//! | draw a clip or a take, or make the HTML report | the job [`BakeClip`], and [`Page`] |
 //! | start a project, tidy one or send one to a farm | [`init`], [`gc()`], [`farm`] |
 
+mod bake;
 mod clip_file;
 mod config;
 mod decision;
@@ -21,6 +22,7 @@ pub mod farm;
 mod gc;
 mod index;
 pub mod init;
+mod listing;
 mod local;
 mod models;
 mod page;
@@ -28,29 +30,27 @@ mod plan;
 mod project;
 mod prune;
 pub mod queue;
-mod reels;
 pub mod review;
 mod revision;
-mod rig;
-mod scan;
 mod scheduler;
 mod settings;
 mod source;
 mod store;
+mod stored_rig;
 mod task;
 mod undo;
 mod version;
 mod work;
 
+pub use bake::{BakeClip, Motion};
 pub use config::{Approval, clip_name, name_for, schema};
 pub use decision::{Decision, Verdict};
 pub use gc::{GcOptions, gc};
+pub use listing::{export_folders, listing};
 pub use page::{Page, Sketching};
 pub use plan::{Action, Asset, Due, Orphan, Plan, Shard, Slot, State};
 pub use project::Project;
-pub use reels::{LoadReel, Motion};
 pub use revision::{Revision, StoredTake};
-pub use scan::{export_folders, scan};
 pub use source::Source;
 pub use task::{Export, TakeJob, TakeRecord, Task};
 pub use undo::Undo;

@@ -17,7 +17,7 @@ use super::{
     decision,
     local::Local,
     models::Models,
-    store::{Shelf, Store},
+    store::{Store, StoreFolder},
 };
 use crate::{
     asset::{LoadOptions, slashed},
@@ -96,13 +96,13 @@ impl Project {
 
     /// Whether `rigline review` has left its files in a folder, so that it is a project even with no configuration.
     pub fn is_reviewed(folder: &Path) -> bool {
-        Store::of(folder).shelf(Shelf::Results).is_dir() || folder.join(decision::FOLDER).is_dir()
+        Store::of(folder).subfolder(StoreFolder::Results).is_dir() || folder.join(decision::FOLDER).is_dir()
     }
 
     /// So that a read-only folder can be looked at: its store is then in the user's cache.
     pub fn store_anywhere(&mut self) {
         if tempfile::tempfile_in(self.path(".")).is_err()
-            && !self.store.shelf(Shelf::Results).is_dir()
+            && !self.store.subfolder(StoreFolder::Results).is_dir()
             && let Some(cache) = Local::of(self).folder()
         {
             self.store = self.store.moved_to(cache);

@@ -21,7 +21,7 @@ use super::{
     config::check_clip_name,
     local::Local,
     revision::{Original, Revision},
-    store::Shelf,
+    store::StoreFolder,
     version::{VERSION, refuse_newer},
 };
 
@@ -75,14 +75,15 @@ impl QueueEntry {
 /// By asset, then by clip.
 pub(super) fn read_all(project: &Project, errors: &mut Vec<Error>) -> BTreeMap<String, BTreeMap<String, QueueEntry>> {
     let mut all = BTreeMap::<String, BTreeMap<_, _>>::new();
-    let files = fs::read_dir(project.store.shelf(Shelf::Queue)).into_iter().flatten().flatten().map(|e| e.path());
+    let files =
+        fs::read_dir(project.store.subfolder(StoreFolder::Queue)).into_iter().flatten().flatten().map(|e| e.path());
     for file in files.filter(|file| file.extension().is_some_and(|end| end == "json")) {
         let read = || -> Result<QueueEntry> {
             let bytes = fs::read(&file).map_err(|error| Error::io("read it", &file, &error))?;
             refuse_newer(&file, &bytes)?;
             // Under another name than its slot's, it could never be cancelled.
             let is_in_place =
-                |entry: &QueueEntry| project.store.file(Shelf::Queue, name(&entry.asset, &entry.clip)) == file;
+                |entry: &QueueEntry| project.store.file(StoreFolder::Queue, name(&entry.asset, &entry.clip)) == file;
             let entry = serde_json::from_slice(&bytes).ok().filter(is_in_place);
             entry.ok_or_else(|| Error::new("this request is damaged", "remove it, and ask again").in_file(&file))
         };
@@ -96,13 +97,13 @@ pub(super) fn read_all(project: &Project, errors: &mut Vec<Error>) -> BTreeMap<S
 
 /// Where a slot's entry keeps a take that it starts from.
 pub(super) fn original(project: &Project, asset: &str, clip: &str, id: Digest) -> StoredTake {
-    let file: PathBuf = project.store.shelf(Shelf::Queue).join(format!("{}-{id}.clip", name(asset, clip)));
+    let file: PathBuf = project.store.subfolder(StoreFolder::Queue).join(format!("{}-{id}.clip", name(asset, clip)));
     StoredTake { id, file }
 }
 
 /// Changes whenever a request does.
 pub(super) fn stamp(project: &Project) -> Option<SystemTime> {
-    fs::metadata(project.store.shelf(Shelf::Queue)).ok()?.modified().ok()
+    fs::metadata(project.store.subfolder(StoreFolder::Queue)).ok()?.modified().ok()
 }
 
 /// The steps that some process on this machine is doing now.
@@ -150,13 +151,13 @@ fn add(project: &Project, asset: &Asset, clip: &str, request: ClipRequest, from:
 /// Offers a repaired copy of a take in its own slot.
 pub fn repair(project: &Project, asset: &Asset, slot: &Slot, take: Digest, repairs: &[Repair]) -> Result<Revision> {
     let is_current = slot.is_settled() || slot.takes().any(|(_, offered)| offered.id == take);
-    let request = slot.origin.zip(slot.settings.clone()).zip(asset.survey.done()).filter(|_| is_current);
-    let Some(((origin, settings), survey)) = request else {
+    let request = slot.origin.zip(slot.settings.clone()).zip(asset.scan.done()).filter(|_| is_current);
+    let Some(((origin, settings), scan)) = request else {
         let cause = format!("this take of `{}` is stale, or its source is gone", slot.clip);
         return Err(Error::new(cause, "repair a new take").in_file(&asset.input.file));
     };
     let (seed, hand_repairs) = slot.history_of(take);
-    let original = Original { take, seed, hand_repairs, origin, settings, rig: survey.rig };
+    let original = Original { take, seed, hand_repairs, origin, settings, rig: scan.rig };
     let revision = Revision { of: Some(original), repairs: repairs.to_vec() };
     revise(project, asset, &slot.clip, revision, Some(&asset.stored_take(project, take)))
 }
@@ -215,7 +216,7 @@ pub fn cancel(project: &Project, asset: &Asset, slot: &Slot) -> Result<()> {
 
 /// Forgets the asset's failures, so that they are due again, and undoes the cancellation of a slot.
 pub fn retry(project: &Project, asset: &Asset, slot: Option<&Slot>) -> Result<()> {
-    asset.step_ids().for_each(|step| project.store.remove(Shelf::Failures, step));
+    asset.step_ids().for_each(|step| project.store.remove(StoreFolder::Failures, step));
     slot.map_or(Ok(()), |slot| edit(project, asset, &slot.clip, |entry| entry.is_cancelled = false))
 }
 
@@ -236,7 +237,7 @@ fn edit_with(
     change: impl FnOnce(&mut QueueEntry),
 ) -> Result<()> {
     let (_editing, name) = (Local::of(project).editing(), name(&asset.path, clip));
-    let mut entry: QueueEntry = project.store.read(Shelf::Queue, name)?.unwrap_or_default();
+    let mut entry: QueueEntry = project.store.read(StoreFolder::Queue, name)?.unwrap_or_default();
     let (before, copy) = (entry.originals(), |take: Digest| original(project, &asset.path, clip, take).file);
     change(&mut entry);
     project.store.prepare()?;
@@ -244,7 +245,7 @@ fn edit_with(
         write_atomic(&copy(from.id), &from.bytes()?)?;
     }
     let entry = QueueEntry { version: VERSION, asset: asset.path.clone(), clip: clip.into(), ..entry };
-    project.store.write(Shelf::Queue, name, &entry)?;
+    project.store.write(StoreFolder::Queue, name, &entry)?;
     before.difference(&entry.originals()).for_each(|take| drop(fs::remove_file(copy(*take))));
     Ok(())
 }

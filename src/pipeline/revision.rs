@@ -6,7 +6,7 @@ use rigline_anim::motion::Repair;
 use rigline_base::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, clip_file::ClipFile, rig::Rig, settings::ClipSettings, store::Store};
+use super::{Digest, clip_file::ClipFile, settings::ClipSettings, store::Store, stored_rig::StoredRig};
 use crate::worker::any_path;
 
 /// A take's clip, wherever it lies: in the store, beside a request or beside a decision.
@@ -53,7 +53,7 @@ impl StoredTake {
         if then == now {
             return Ok(None);
         }
-        Ok(self.read()?.rig.find_in(&Rig::kept(store, now)?).err())
+        Ok(self.read()?.rig.find_in(&StoredRig::kept(store, now)?).err())
     }
 }
 

@@ -62,7 +62,7 @@ pub struct Record<T> {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Shelf {
+pub enum StoreFolder {
     /// By step.
     Results,
     /// By step. They lie apart, so that a failure does not replace the last result.
@@ -132,12 +132,12 @@ impl Store {
         Self { project: self.project.clone(), ..Self::of(folder) }
     }
 
-    pub fn shelf(&self, shelf: Shelf) -> PathBuf {
-        self.folder.join(["results", "failures", "takes", "rigs", "queue"][shelf as usize])
+    pub fn subfolder(&self, folder: StoreFolder) -> PathBuf {
+        self.folder.join(["results", "failures", "takes", "rigs", "queue"][folder as usize])
     }
 
-    pub fn file(&self, shelf: Shelf, name: Digest) -> PathBuf {
-        self.shelf(shelf).join(format!("{name}.json"))
+    pub fn file(&self, folder: StoreFolder, name: Digest) -> PathBuf {
+        self.subfolder(folder).join(format!("{name}.json"))
     }
 
     /// Makes the folders, and keeps them out of version control.
@@ -146,13 +146,14 @@ impl Store {
         if !ignore.exists() {
             write_atomic(&ignore, b"*\n")?;
         }
-        let folders = [Shelf::Results, Shelf::Failures, Shelf::Takes, Shelf::Rigs].map(|shelf| self.shelf(shelf));
+        let folders = [StoreFolder::Results, StoreFolder::Failures, StoreFolder::Takes, StoreFolder::Rigs]
+            .map(|folder| self.subfolder(folder));
         folders.iter().try_for_each(|folder| fs::create_dir_all(folder).map_err(|e| Error::io("make it", folder, &e)))
     }
 
     /// A step's last result, whatever its key.
     pub fn last<T: DeserializeOwned>(&self, step: Digest) -> Result<Option<Record<T>>> {
-        self.read(Shelf::Results, step)
+        self.read(StoreFolder::Results, step)
     }
 
     /// `loss` says what has become of a result's files, if they are not as the step left them.
@@ -170,7 +171,7 @@ impl Store {
                 Some(reason) => reason,
             },
         };
-        match self.read::<Record<Error>>(Shelf::Failures, step.id) {
+        match self.read::<Record<Error>>(StoreFolder::Failures, step.id) {
             Err(error) => Progress::Refused(error),
             Ok(Some(Record { key, result: error, .. })) if key == step.key => {
                 Progress::Failed(Error { file: error.file.map(|file| self.project.join(file)), ..error })
@@ -180,46 +181,46 @@ impl Store {
     }
 
     pub fn finish(&self, step: &Step, result: &impl Serialize) -> Result<()> {
-        self.write(Shelf::Results, step.id, &Record { version: VERSION, key: step.key, result })?;
-        self.remove(Shelf::Failures, step.id);
+        self.write(StoreFolder::Results, step.id, &Record { version: VERSION, key: step.key, result })?;
+        self.remove(StoreFolder::Failures, step.id);
         Ok(())
     }
 
     pub fn fail(&self, step: &Step, error: &Error) -> Result<()> {
         let file = error.file.as_deref().map(|file| slashed(file.strip_prefix(&self.project).unwrap_or(file)).into());
         let result = Error { file, ..error.clone() };
-        self.write(Shelf::Failures, step.id, &Record { version: VERSION, key: step.key, result })
+        self.write(StoreFolder::Failures, step.id, &Record { version: VERSION, key: step.key, result })
     }
 
     /// Stores a value under the digest of its bytes.
-    pub fn keep(&self, shelf: Shelf, value: &impl Serialize) -> Result<Digest> {
+    pub fn keep(&self, folder: StoreFolder, value: &impl Serialize) -> Result<Digest> {
         let bytes = to_json(value)?;
         let name = Digest::of_bytes(&bytes);
-        if self.bytes(shelf, name)?.as_ref() != Some(&bytes) {
-            write_atomic(&self.file(shelf, name), &bytes)?;
+        if self.bytes(folder, name)?.as_ref() != Some(&bytes) {
+            write_atomic(&self.file(folder, name), &bytes)?;
         }
         Ok(name)
     }
 
     /// A damaged file is as good as none. It fails only for one that a later rigline wrote.
-    pub fn read<T: DeserializeOwned>(&self, shelf: Shelf, name: Digest) -> Result<Option<T>> {
-        Ok(self.bytes(shelf, name)?.and_then(|bytes| serde_json::from_slice(&bytes).ok()))
+    pub fn read<T: DeserializeOwned>(&self, folder: StoreFolder, name: Digest) -> Result<Option<T>> {
+        Ok(self.bytes(folder, name)?.and_then(|bytes| serde_json::from_slice(&bytes).ok()))
     }
 
-    pub fn write(&self, shelf: Shelf, name: Digest, value: &impl Serialize) -> Result<()> {
-        write_atomic(&self.file(shelf, name), &to_json(value)?)
+    pub fn write(&self, folder: StoreFolder, name: Digest, value: &impl Serialize) -> Result<()> {
+        write_atomic(&self.file(folder, name), &to_json(value)?)
     }
 
     /// Unless a later rigline wrote it.
-    pub fn remove(&self, shelf: Shelf, name: Digest) {
-        if let Ok(Some(_)) = self.bytes(shelf, name) {
-            drop(fs::remove_file(self.file(shelf, name)));
+    pub fn remove(&self, folder: StoreFolder, name: Digest) {
+        if let Ok(Some(_)) = self.bytes(folder, name) {
+            drop(fs::remove_file(self.file(folder, name)));
         }
     }
 
     /// As [`Self::read`], unparsed.
-    pub fn bytes(&self, shelf: Shelf, name: Digest) -> Result<Option<Vec<u8>>> {
-        let file = self.file(shelf, name);
+    pub fn bytes(&self, folder: StoreFolder, name: Digest) -> Result<Option<Vec<u8>>> {
+        let file = self.file(folder, name);
         fs::read(&file).ok().map(|bytes| refuse_newer(&file, &bytes).map(|()| bytes)).transpose()
     }
 }

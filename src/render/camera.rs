@@ -1,4 +1,4 @@
-//! Where a reel is seen from.
+//! Where a baked clip is seen from.
 
 use std::{
     f32::consts::{FRAC_PI_2, TAU},
@@ -7,14 +7,14 @@ use std::{
 
 use glam::{Mat3, Vec2, Vec3};
 
-use super::reel::{Framing, Moment, Reel};
+use super::baked::{BakedClip, Framing, Moment};
 
 /// How far the eye is from what it looks at, in radii of that.
 const EYE: f32 = 6.0;
 /// Room around the framing, for flesh, marks and the floor.
 const MARGIN: f32 = 0.06;
 
-/// It knows no reel, so any number of panes can share it.
+/// It knows no baked clip, so any number of panes can share it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Camera {
     /// Whether it travels with the body, or stands back to see the whole path.
@@ -38,7 +38,7 @@ pub enum View {
     Top,
 }
 
-/// A camera on one reel at one moment, for a pane of some size in square dots.
+/// A camera on one baked clip at one moment, for a pane of some size in square dots.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Lens {
     /// From stage space to X right, Y up and Z towards the eye.
@@ -99,13 +99,13 @@ impl Camera {
         self.pan += Vec2::new(right, down) / self.zoom;
     }
 
-    /// The camera for `reel` that looks along the same direction of the world as this one does at `first`. Panes
+    /// The camera for `baked` that looks along the same direction of the world as this one does at `first`. Panes
     /// that went each by its own rig's facing would hide that one of them is turned.
-    pub fn matching(self, first: &Reel, reel: &Reel) -> Self {
-        Self { yaw: self.yaw + reel.stage.heading() - first.stage.heading(), ..self }
+    pub fn matching(self, first: &BakedClip, baked: &BakedClip) -> Self {
+        Self { yaw: self.yaw + baked.stage.heading() - first.stage.heading(), ..self }
     }
 
-    pub(super) fn lens(&self, reel: &Reel, moment: Moment, framing: Framing, size: Vec2) -> Lens {
+    pub(super) fn lens(&self, baked: &BakedClip, moment: Moment, framing: Framing, size: Vec2) -> Lens {
         let radius = framing.radii[usize::from(self.follows)] + MARGIN;
         let height = framing.top - framing.bottom + 2.0 * MARGIN;
         let (sin, cos) = self.pitch.abs().sin_cos();
@@ -114,7 +114,7 @@ impl Camera {
         let is_flat = !matches!(self.view, None | Some(View::Angled));
         Lens {
             turn: Mat3::from_rotation_x(self.pitch) * Mat3::from_rotation_y(self.yaw),
-            target: reel.stage.focus(moment, self.follows).with_y(framing.bottom.midpoint(framing.top)),
+            target: baked.stage.focus(moment, self.follows).with_y(framing.bottom.midpoint(framing.top)),
             closeness: if is_flat { 0.0 } else { (EYE * radius.hypot(height / 2.0)).recip() },
             scale: (size / seen).min_element() * self.zoom * if is_flat { 1.0 } else { 0.94 },
             centre: size * (0.5 + self.pan * self.zoom),

@@ -6,22 +6,22 @@ use ratatui::{
 };
 use rigline_anim::anatomy::Side;
 
-use super::{Colours, Palette, Reel};
+use super::{BakedClip, Colours, Palette};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Colouring {
     #[default]
     Sides,
     BreadthFirst,
-    /// Of the skeleton's normalised Laplacian, from 1 to [`Reel::EIGENVECTORS`].
+    /// Of the skeleton's normalised Laplacian, from 1 to [`BakedClip::EIGENVECTORS`].
     Eigenvector(usize),
     /// In bones, from the selected joint or else from the root.
     Distance,
 }
 
-/// A colouring of one reel.
+/// A colouring of one baked clip.
 pub(super) struct Tints<'a> {
-    reel: &'a Reel,
+    baked: &'a BakedClip,
     palette: Palette,
     /// For each joint of the body. Empty when the colours are those of the sides.
     values: Vec<f32>,
@@ -41,22 +41,22 @@ impl Colouring {
 
     /// For each joint of the body, which come before the controls. Empty for sides, and where there is no such
     /// eigenvector.
-    pub fn values(self, reel: &Reel, selected: Option<usize>) -> Vec<f32> {
-        let body = reel.joints.iter().take_while(|joint| !joint.is_control).count();
+    pub fn values(self, baked: &BakedClip, selected: Option<usize>) -> Vec<f32> {
+        let body = baked.joints.iter().take_while(|joint| !joint.is_control).count();
         match self {
             Self::Sides => Vec::new(),
             Self::BreadthFirst => (0..body).map(|joint| joint as f32).collect(),
             Self::Eigenvector(rank) => {
-                reel.spectrum.iter().filter_map(|row| row.get(rank.checked_sub(1)?)).copied().collect()
+                baked.spectrum.iter().filter_map(|row| row.get(rank.checked_sub(1)?)).copied().collect()
             }
             Self::Distance => {
                 let mut distances = vec![f32::MAX; body];
                 let start = selected.filter(|&joint| joint < body).or((body > 0).then_some(0));
-                let lineage = std::iter::successors(start, |&joint| reel.joints[joint].hangs_from);
+                let lineage = std::iter::successors(start, |&joint| baked.joints[joint].hangs_from);
                 lineage.enumerate().for_each(|(steps, joint)| distances[joint] = steps as f32);
                 for joint in 1..body {
                     distances[joint] =
-                        distances[joint].min(distances[reel.joints[joint].hangs_from.unwrap_or(0)] + 1.0);
+                        distances[joint].min(distances[baked.joints[joint].hangs_from.unwrap_or(0)] + 1.0);
                 }
                 distances
             }
@@ -65,14 +65,15 @@ impl Colouring {
 }
 
 impl<'a> Tints<'a> {
-    pub fn of(reel: &'a Reel, colouring: Colouring, selected: Option<usize>, palette: Palette) -> Self {
-        let values = colouring.values(reel, selected);
+    pub fn of(baked: &'a BakedClip, colouring: Colouring, selected: Option<usize>, palette: Palette) -> Self {
+        let values = colouring.values(baked, selected);
         let range = [f32::min, f32::max].map(|pick| values.iter().copied().reduce(pick).unwrap_or(0.0));
-        Self { reel, palette, values, range }
+        Self { baked, palette, values, range }
     }
 
     pub fn style(&self, joint: usize) -> Style {
-        self.step(joint).map_or_else(|| self.palette.side(self.reel.joints[joint].side), |step| self.palette.ramp(step))
+        self.step(joint)
+            .map_or_else(|| self.palette.side(self.baked.joints[joint].side), |step| self.palette.ramp(step))
     }
 
     /// Without colours, a joint shows its step on the ramp.
@@ -82,7 +83,7 @@ impl<'a> Tints<'a> {
 
     /// Without colours, the left side is dotted, as it is the far one in the usual views.
     pub fn is_dotted(&self, joint: usize) -> bool {
-        self.palette.colours == Colours::None && self.values.is_empty() && self.reel.joints[joint].side == Side::Left
+        self.palette.colours == Colours::None && self.values.is_empty() && self.baked.joints[joint].side == Side::Left
     }
 
     pub fn legend(&self, colouring: Colouring) -> Line<'static> {

@@ -1,8 +1,8 @@
-//! The stick figure of a reel at one moment.
+//! The stick figure of a baked clip at one moment.
 
 use glam::Vec3;
 
-use super::reel::{Moment, Reel};
+use super::baked::{BakedClip, Moment};
 
 /// Dots to a body's size, from which fingers and faces are drawn.
 const LARGE: f32 = 260.0;
@@ -29,13 +29,13 @@ pub struct Ball {
 
 impl Figure {
     /// `scale` is the dots to a body's size.
-    pub fn of(reel: &Reel, moment: Moment, scale: f32) -> Self {
-        let points = reel.pose(moment);
-        let head = reel.head.map(|head| {
+    pub fn of(baked: &BakedClip, moment: Moment, scale: f32) -> Self {
+        let points = baked.pose(moment);
+        let head = baked.head.map(|head| {
             let way = (points[head.along[1]] - points[head.along[0]]).normalize_or_zero();
             Ball { centre: points[head.joint] + way * head.radius, radius: head.radius, joint: head.joint }
         });
-        let bones = reel.bones.iter().filter(|bone| !bone.is_fine || scale >= LARGE);
+        let bones = baked.bones.iter().filter(|bone| !bone.is_fine || scale >= LARGE);
         let sticks = bones.filter_map(|bone| {
             let [mut from, to] = [bone.from, bone.to].map(|point| points[point]);
             // The ball stands for the skull, and only a snout sticks out of it.

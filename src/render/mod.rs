@@ -2,7 +2,7 @@
 //!
 //! | to | use |
 //! |---|---|
-//! | get a clip ready to draw | the pipeline's job `LoadReel`, which gives a [`Reel`] |
+//! | get a clip ready to draw | the pipeline's job `BakeClip`, which gives a [`BakedClip`] |
 //! | draw it in cells, find the joint under the mouse, or get the legend | [`Plot`] |
 //! | steer the view of any number of panes | [`Camera`], and [`Framing::around`] to give them one scale |
 //! | make a PNG or a GIF | [`Gallery`] |
@@ -13,6 +13,7 @@
 //! Everything is drawn in *stage space*: Y up from the floor, Z where the body faces, the origin under its first pose
 //! and its size as the unit. So one camera suits a mouse and a dragon.
 
+mod baked;
 mod camera;
 mod cells;
 mod colouring;
@@ -23,13 +24,13 @@ mod palette;
 mod picture;
 mod player;
 mod raster;
-mod reel;
 mod screen;
 mod sketch;
 mod strip;
 #[cfg(test)]
 mod tests;
 
+pub use baked::{BakedClip, Framing, Rigging};
 pub use camera::{Camera, View};
 pub use cells::Plot;
 pub use colouring::Colouring;
@@ -37,7 +38,6 @@ pub use mesh::Detail;
 pub use palette::{Colours, Palette};
 pub use picture::Gallery;
 pub use player::Player;
-pub use reel::{Framing, Reel, Rigging};
 pub use screen::Screen;
 pub use sketch::Sketch;
 

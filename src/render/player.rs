@@ -1,4 +1,4 @@
-//! Plays reels in the terminal, side by side, until the user quits.
+//! Plays baked clips in the terminal, side by side, until the user quits.
 
 use std::{
     io,
@@ -14,7 +14,7 @@ use ratatui::{
 };
 use rigline_base::error::Result;
 
-use super::{Camera, Colouring, Framing, Palette, Plot, Reel, Screen, grid_for};
+use super::{BakedClip, Camera, Colouring, Framing, Palette, Plot, Screen, grid_for};
 
 const FRAME: Duration = Duration::from_millis(33);
 /// In degrees, for a key.
@@ -24,7 +24,7 @@ const KEYS: &str =
 
 pub struct Player<'a> {
     /// Each with its caption.
-    reels: &'a [(String, Reel)],
+    baked_clips: &'a [(String, BakedClip)],
     camera: Camera,
     palette: Palette,
     colouring: Colouring,
@@ -36,9 +36,9 @@ pub struct Player<'a> {
 }
 
 impl<'a> Player<'a> {
-    pub fn new(reels: &'a [(String, Reel)], camera: Camera, palette: Palette) -> Self {
+    pub fn new(baked_clips: &'a [(String, BakedClip)], camera: Camera, palette: Palette) -> Self {
         Self {
-            reels,
+            baked_clips,
             camera,
             palette,
             colouring: Colouring::default(),
@@ -55,7 +55,7 @@ impl<'a> Player<'a> {
         loop {
             let started = Instant::now();
             screen.draw(|frame| self.draw(frame)).map_err(Screen::error)?;
-            let is_moving = self.is_playing && self.reels.iter().any(|(_, reel)| reel.frames > 1);
+            let is_moving = self.is_playing && self.baked_clips.iter().any(|(_, baked)| baked.frames > 1);
             for event in events(is_moving.then(|| FRAME.saturating_sub(started.elapsed()))).map_err(Screen::error)? {
                 match event {
                     Event::Key(KeyEvent { code, modifiers, .. }) if !event.is_key_release() => {
@@ -107,27 +107,31 @@ impl<'a> Player<'a> {
         }
     }
 
-    /// By frames of the first reel.
+    /// By frames of the first baked clip.
     fn step(&mut self, frames: f64) {
-        let rate = self.reels.first().map_or(1.0, |(_, reel)| reel.rate);
+        let rate = self.baked_clips.first().map_or(1.0, |(_, baked)| baked.rate);
         (self.clock, self.is_playing) = (((self.clock * rate).round() + frames) / rate, false);
     }
 
     fn draw(&self, frame: &mut Frame) {
         let [stage, legend, keys] = frame.area().layout(&Layout::vertical([Constraint::Fill(1), 1.into(), 1.into()]));
-        let (columns, rows) = grid_for(self.reels.len());
+        let (columns, rows) = grid_for(self.baked_clips.len());
         let split = |count: usize| vec![Constraint::Fill(1); count];
         let rows = stage.layout_vec(&Layout::vertical(split(rows)));
         let panes =
             rows.into_iter().flat_map(|row: Rect| row.layout_vec(&Layout::horizontal(split(columns)).spacing(1)));
-        let framing = Framing::around(self.reels.iter().map(|(_, reel)| reel));
+        let framing = Framing::around(self.baked_clips.iter().map(|(_, baked)| baked));
         let Self { colouring, shows_mesh, shows_trails, .. } = *self;
-        for (index, (pane, (name, reel))) in panes.zip(self.reels).enumerate() {
+        for (index, (pane, (name, baked))) in panes.zip(self.baked_clips).enumerate() {
             let [title, picture] = pane.layout(&Layout::vertical([1.into(), Constraint::Fill(1)]));
-            let plot =
-                Plot::new(reel, reel.looped(self.clock), self.camera.matching(&self.reels[0].1, reel), self.palette);
+            let plot = Plot::new(
+                baked,
+                baked.looped(self.clock),
+                self.camera.matching(&self.baked_clips[0].1, baked),
+                self.palette,
+            );
             let plot = Plot { framing, colouring, shows_mesh, shows_trails, ..plot };
-            let position = format!("{}/{}  ", reel.frame_at(plot.time), reel.frames - 1);
+            let position = format!("{}/{}  ", baked.frame_at(plot.time), baked.frames - 1);
             frame.render_widget(Line::from(vec![format!("{position:>11}").into(), name.as_str().bold()]), title);
             frame.render_widget(plot, picture);
             if index == 0 {

@@ -1,9 +1,9 @@
-//! A reel's stick figure, small enough for a web page to hold hundreds.
+//! A baked clip's stick figure, small enough for a web page to hold hundreds.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Framing, Reel, reel::Moment};
+use super::{BakedClip, Framing, baked::Moment};
 
 /// Steps to a body's size, which is about 2 mm of a person.
 const STEPS: f32 = 800.0;
@@ -11,7 +11,7 @@ const STEPS: f32 = 800.0;
 const MOST_POSES: usize = 1800;
 const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
-/// In stage space. Point 0 is where the camera looks, and the others are those of the reel that are needed.
+/// In stage space. Point 0 is where the camera looks, and the others are those of the baked clip that are needed.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Sketch {
     seconds: f64,
@@ -37,7 +37,7 @@ pub struct Sketch {
 
 impl Sketch {
     /// `marked` names the joints that are to be pointed out.
-    pub fn of<'a>(reel: &Reel, marked: impl IntoIterator<Item = Option<&'a str>>) -> Self {
+    pub fn of<'a>(baked: &BakedClip, marked: impl IntoIterator<Item = Option<&'a str>>) -> Self {
         let mut kept = Vec::new();
         let mut keep = |point: usize| {
             1 + kept.iter().position(|&known| known == point).unwrap_or_else(|| {
@@ -45,38 +45,38 @@ impl Sketch {
                 kept.len() - 1
             })
         };
-        let bones = reel.bones.iter().filter(|bone| !bone.is_fine);
-        let bones = bones.map(|b| [keep(b.from), keep(b.to), reel.joints[b.joint].side as usize]).collect();
-        let head = reel.head.map(|head| ([head.joint, head.along[0], head.along[1]].map(&mut keep), head.radius));
-        let frame = |sample: usize| reel.frame_at(sample as f64 / reel.sample_rate);
-        let feet = reel.feet.iter().map(|foot| {
+        let bones = baked.bones.iter().filter(|bone| !bone.is_fine);
+        let bones = bones.map(|b| [keep(b.from), keep(b.to), baked.joints[b.joint].side as usize]).collect();
+        let head = baked.head.map(|head| ([head.joint, head.along[0], head.along[1]].map(&mut keep), head.radius));
+        let frame = |sample: usize| baked.frame_at(sample as f64 / baked.sample_rate);
+        let feet = baked.feet.iter().map(|foot| {
             let stances = foot.stances.iter().map(|stance| stance.map(frame)).collect();
             (foot.sole.iter().map(|&point| keep(point)).collect(), stances)
         });
         let feet = feet.collect();
-        let marks = marked.into_iter().map(|name| reel.find_joint(name?).map(&mut keep)).collect();
+        let marks = marked.into_iter().map(|name| baked.find_joint(name?).map(&mut keep)).collect();
 
-        let step = reel.frames.div_ceil(MOST_POSES);
-        let poses = (reel.frames - 1).div_ceil(step) + 1;
-        let moments: Vec<Moment> = (0..poses).map(|pose| reel.moment(reel.time_of(pose * step))).collect();
+        let step = baked.frames.div_ceil(MOST_POSES);
+        let poses = (baked.frames - 1).div_ceil(step) + 1;
+        let moments: Vec<Moment> = (0..poses).map(|pose| baked.moment(baked.time_of(pose * step))).collect();
         let mut motion = String::new();
-        encode(&moments.iter().map(|&moment| reel.stage.focus(moment, true)).collect::<Vec<_>>(), &mut motion);
+        encode(&moments.iter().map(|&moment| baked.stage.focus(moment, true)).collect::<Vec<_>>(), &mut motion);
         for point in kept {
-            encode(&moments.iter().map(|&moment| reel.place(point, moment)).collect::<Vec<_>>(), &mut motion);
+            encode(&moments.iter().map(|&moment| baked.place(point, moment)).collect::<Vec<_>>(), &mut motion);
         }
         Self {
-            seconds: reel.duration,
-            rate: reel.rate,
-            frames: reel.frames,
+            seconds: baked.duration,
+            rate: baked.rate,
+            frames: baked.frames,
             bones,
             head,
             feet,
             marks,
-            framing: Framing::around([reel]),
-            tile: reel.stage.tile,
-            belt: reel.stage.belt,
+            framing: Framing::around([baked]),
+            tile: baked.stage.tile,
+            belt: baked.stage.belt,
             poses,
-            poses_a_second: reel.rate / step as f64,
+            poses_a_second: baked.rate / step as f64,
             steps: STEPS,
             motion,
         }

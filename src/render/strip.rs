@@ -13,10 +13,10 @@ impl Plot<'_> {
     /// The lines that show up to `count` frames, spread over the clip.
     pub fn strip(self, count: usize) -> Vec<String> {
         let mut lines = Vec::new();
-        for frames in self.reel.spread(count).chunks(TO_A_LINE) {
+        for frames in self.baked.spread(count).chunks(TO_A_LINE) {
             let mut buffer = Buffer::empty(Rect::new(0, 0, WIDTH * TO_A_LINE as u16, HEIGHT + 1));
             for (&frame, left) in frames.iter().zip((0..).step_by(WIDTH.into())) {
-                Self { time: self.reel.time_of(frame), ..self }
+                Self { time: self.baked.time_of(frame), ..self }
                     .render(Rect::new(left, 1, WIDTH - 1, HEIGHT), &mut buffer);
                 buffer.set_string(left, 0, format!("frame {frame}"), Style::new());
             }

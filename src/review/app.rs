@@ -14,17 +14,17 @@ use rigline_base::error::{Error, Result};
 use super::{
     background::{Background, Message, ModelFacts, Planned},
     badge::Badge,
+    bakes::Bakes,
     cursor::Cursor,
     dialog::Dialog,
-    input::Input,
     item::{Item, Need, Part, Subject},
-    jobs::{self, Job},
+    jobs::{self, QueueLine},
     mouse::Mouse,
-    reels::Reels,
     remark::{Remark, Tone},
-    stage::Stage,
+    text_field::TextField,
     tree::Tree,
     triage::Triage,
+    viewport::Viewport,
 };
 use crate::{
     pipeline::{Asset, Digest, Goal, Plan, Project, Revision, Slot},
@@ -36,7 +36,7 @@ use crate::{
 pub enum Focus {
     Tree,
     Joints,
-    Stage,
+    Viewport,
     /// The details, or the queue.
     Panel,
 }
@@ -60,11 +60,11 @@ pub struct App {
     pub totals: BTreeMap<Badge, usize>,
 
     pub tree: Tree,
-    pub stage: Stage,
-    pub reels: Reels,
+    pub viewport: Viewport,
+    pub bakes: Bakes,
     pub triage: Triage,
     /// While the queue is shown.
-    pub jobs: Option<Vec<Job>>,
+    pub jobs: Option<Vec<QueueLine>>,
     /// In the queue, or in the details.
     pub panel: Cursor,
     /// The repair that was last asked for and its slot, until it is made.
@@ -94,7 +94,7 @@ impl App {
         background.plan(&project);
         if !within.is_empty() {
             let slash = if place.is_dir() { "/" } else { "" };
-            tree.filter = Input::of(&format!("^{}{slash}", within.replace(' ', "\\ ")));
+            tree.filter = TextField::of(&format!("^{}{slash}", within.replace(' ', "\\ ")));
         }
         Ok(Self {
             place: place.to_owned(),
@@ -109,8 +109,8 @@ impl App {
             model: None,
             totals: BTreeMap::new(),
             tree,
-            stage: Stage::new(),
-            reels: Reels::default(),
+            viewport: Viewport::new(),
+            bakes: Bakes::default(),
             triage: Triage::default(),
             jobs: None,
             panel: Cursor::default(),
@@ -130,7 +130,7 @@ impl App {
 
     pub fn reload(&mut self) -> Result<()> {
         self.project = open_project(&self.place)?.0;
-        (self.is_planned, self.failure, self.model, self.reels) = (false, None, None, Reels::default());
+        (self.is_planned, self.failure, self.model, self.bakes) = (false, None, None, Bakes::default());
         self.background.plan(&self.project);
         if self.jobs.is_some() {
             self.need_model();
@@ -166,7 +166,7 @@ impl App {
     }
 
     pub fn clear_filter(&mut self) {
-        self.tree.filter = Input::default();
+        self.tree.filter = TextField::default();
         self.tree.list(&self.plan);
     }
 
@@ -207,7 +207,7 @@ impl App {
         if let Err(error) = result {
             self.notice = Some(Remark::from(&error));
         }
-        self.set_stage();
+        self.fill_viewport();
     }
 
     /// Shows what the user has just written to the disk, and starts any work that follows from it.
@@ -239,8 +239,8 @@ impl App {
         let old = mem::replace(&mut self.plan, plan);
         self.changes.retain(|_, when| *when >= began);
         let mut behind: Vec<String> = self.changes.keys().cloned().collect();
-        for asset in old.assets.into_iter().filter(|asset| asset.survey.done().is_some()) {
-            if self.plan.asset(&asset.path).is_some_and(|new| new.is_unread() && self.reels.was_read(new, began)) {
+        for asset in old.assets.into_iter().filter(|asset| asset.scan.done().is_some()) {
+            if self.plan.asset(&asset.path).is_some_and(|new| new.is_unread() && self.bakes.was_read(new, began)) {
                 behind.push(asset.path.clone());
                 self.plan.insert(asset);
             }
@@ -291,7 +291,7 @@ impl App {
                 .cloned();
         }
         // A slot's row stands for its best take. A better one must not slip in under the user's finger.
-        let shown = self.stage.shown.as_ref().filter(|shown| **shown != subject.item())?;
+        let shown = self.viewport.shown.as_ref().filter(|shown| **shown != subject.item())?;
         let was = shown.subject(&self.plan).filter(|was| was.asset.path == subject.asset.path)?;
         let pinned = if was.take.is_some() { was } else { subject };
         (pinned.need() == Some(Need::Decision) && !self.is_untouched).then(|| pinned.item())

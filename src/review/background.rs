@@ -17,10 +17,10 @@ use rigline_anim::check::Finding;
 use rigline_base::error::Result;
 use rigline_models::GenerateOptions;
 
-use super::reels::Key;
+use super::bakes::BakeKey;
 use crate::{
     pipeline::{self, Asset, Digest, Event, Goal, Options, Plan, Project, queue},
-    render::Reel,
+    render::BakedClip,
     worker::{self, Worker},
 };
 
@@ -58,7 +58,7 @@ pub struct ModelFacts {
 
 pub enum Loaded {
     Asset(String, Result<Asset>),
-    Reel(Key, Result<Reel>),
+    Clip(BakeKey, Result<BakedClip>),
     /// Of the own clips of the asset with this path and content.
     Findings((String, Digest), Option<Vec<Finding>>),
 }
@@ -138,7 +138,7 @@ fn options(goal: Goal) -> Options {
 
 fn plan(requests: Receiver<Arc<Project>>, outbox: &Sender<Message>) -> Option<()> {
     let mut project = requests.recv().ok()?;
-    scan(&project, outbox);
+    list_assets(&project, outbox);
     loop {
         project = requests.try_iter().last().unwrap_or(project);
         let began = Instant::now();
@@ -154,9 +154,9 @@ fn plan(requests: Receiver<Arc<Project>>, outbox: &Sender<Message>) -> Option<()
 }
 
 /// The first asset is told of at once. Whatever goes wrong here, the plan will say.
-fn scan(project: &Project, outbox: &Sender<Message>) {
+fn list_assets(project: &Project, outbox: &Sender<Message>) {
     let (mut found, mut next_report) = (Vec::new(), Instant::now());
-    drop(pipeline::scan(project, |path| {
+    drop(pipeline::list_assets(project, |path| {
         found.push(path.to_owned());
         if Instant::now() >= next_report {
             drop(outbox.send(Message::Found(mem::take(&mut found))));

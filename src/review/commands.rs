@@ -11,13 +11,13 @@ use super::{
     cursor::Cursor,
     dialog::{Dialog, PromptForm, Typed},
     export::Exporting,
-    input::Input,
     item::{Item, Part},
     keys::{self, Command},
     remark::Tone,
-    stage::outline,
+    text_field::TextField,
+    viewport::outline,
 };
-use crate::render::{Camera, Colouring, Reel};
+use crate::render::{BakedClip, Camera, Colouring};
 
 pub const ZOOM: f32 = 1.2;
 const ORBIT_DEGREES: f32 = 10.0;
@@ -41,7 +41,7 @@ impl App {
         match (typed, self.dialog.take()) {
             (Typed::Key("ctrl-z"), dialog) => (self.is_suspending, self.dialog) = (true, dialog),
             // Esc and a quick key after it arrive as one.
-            (Typed::Key(key), dialog) if key.starts_with("alt-") && !Input::ALT_KEYS.contains(&key) => {
+            (Typed::Key(key), dialog) if key.starts_with("alt-") && !TextField::ALT_KEYS.contains(&key) => {
                 self.dialog = dialog;
                 return self.press(Typed::Key("esc")).and_then(|()| self.press(Typed::Key(&key["alt-".len()..])));
             }
@@ -56,7 +56,7 @@ impl App {
     }
 
     pub fn perform(&mut self, command: Command) -> Result<()> {
-        let camera = &mut self.stage.camera;
+        let camera = &mut self.viewport.camera;
         match command {
             Command::Move(rows) => self.move_in(self.focus, rows),
             Command::Page(pages) => self.move_in(self.focus, pages * self.page()),
@@ -72,13 +72,13 @@ impl App {
             Command::Enter => self.enter(),
             Command::Back => self.back(),
 
-            Command::Play => self.stage.clock.is_playing ^= true,
+            Command::Play => self.viewport.clock.is_playing ^= true,
             Command::Step(frames) => self.step(frames),
             Command::Scrub(tenths) => {
-                self.step(tenths * self.reel().map_or(1, |reel| reel.frames.div_ceil(10) as isize))
+                self.step(tenths * self.baked().map_or(1, |baked| baked.frames.div_ceil(10) as isize))
             }
-            Command::Rewind => self.stage.clock.rewind(),
-            Command::Speed(steps) => self.stage.clock.change_speed(steps),
+            Command::Rewind => self.viewport.clock.rewind(),
+            Command::Speed(steps) => self.viewport.clock.change_speed(steps),
 
             Command::Orbit(right, up) => camera.orbit(f32::from(right) * ORBIT_DEGREES, f32::from(up) * ORBIT_DEGREES),
             Command::Pan(right, up) => camera.pan(f32::from(right) * PAN, f32::from(-up) * PAN),
@@ -86,21 +86,21 @@ impl App {
             Command::View => camera.set_view(camera.next_view()),
             Command::ResetCamera => *camera = Camera::default(),
             Command::Follow => camera.follows ^= true,
-            Command::Trails => self.stage.shows_trails ^= true,
-            Command::Silhouette => self.stage.shows_mesh ^= true,
+            Command::Trails => self.viewport.shows_trails ^= true,
+            Command::Silhouette => self.viewport.shows_mesh ^= true,
             Command::Inspect => self.inspect(self.focus != Focus::Joints),
-            Command::Colour => self.stage.colouring = self.stage.colouring.next(),
+            Command::Colour => self.viewport.colouring = self.viewport.colouring.next(),
             Command::Eigenvector(step) => {
-                let rank = if let Colouring::Eigenvector(rank) = self.stage.colouring {
+                let rank = if let Colouring::Eigenvector(rank) = self.viewport.colouring {
                     rank.saturating_add_signed(step)
                 } else {
                     1
                 };
-                self.stage.colouring = Colouring::Eigenvector(rank.clamp(1, Reel::EIGENVECTORS));
+                self.viewport.colouring = Colouring::Eigenvector(rank.clamp(1, BakedClip::EIGENVECTORS));
             }
             Command::Compare => self.compare()?,
             Command::Pane(number) => {
-                self.stage.panes.get(number).cloned().into_iter().for_each(|item| self.reveal(&item))
+                self.viewport.panes.get(number).cloned().into_iter().for_each(|item| self.reveal(&item))
             }
 
             Command::Decide(verdict) => self.decide(&self.playing()?.item(), verdict, None)?,
@@ -125,7 +125,7 @@ impl App {
                 let from = self.playing()?.item();
                 let rigs: Vec<String> = self.targets().into_iter().filter(|path| *path != from.path).collect();
                 match rigs.is_empty() {
-                    true => self.dialog = Some(Dialog::rigs(self, from, Input::default())),
+                    true => self.dialog = Some(Dialog::rigs(self, from, TextField::default())),
                     false => self.retarget(&from, &rigs)?,
                 }
             }
@@ -150,11 +150,11 @@ impl App {
 
     pub fn move_in(&mut self, focus: Focus, rows: isize) {
         match focus {
-            Focus::Tree | Focus::Stage => self.tree.cursor.step(rows, self.tree.rows.len()),
+            Focus::Tree | Focus::Viewport => self.tree.cursor.step(rows, self.tree.rows.len()),
             Focus::Panel => self.panel.step(rows, self.jobs.as_ref().map_or(usize::MAX, Vec::len)),
             Focus::Joints => {
-                let Some(reel) = self.reel() else { return };
-                let (joints, selected) = (outline(reel), self.stage.joint_in(reel));
+                let Some(baked) = self.baked() else { return };
+                let (joints, selected) = (outline(baked), self.viewport.joint_in(baked));
                 let now = joints.iter().position(|(joint, _)| Some(*joint) == selected);
                 let row = now.map_or(0, |row| row.saturating_add_signed(rows).min(joints.len() - 1));
                 self.select_joint(joints.get(row).map(|(joint, _)| *joint));
@@ -171,15 +171,17 @@ impl App {
     }
 
     pub fn inspect(&mut self, is_shown: bool) {
-        self.stage.inspector = is_shown.then(|| self.stage.inspector.unwrap_or_default());
+        self.viewport.inspector = is_shown.then(|| self.viewport.inspector.unwrap_or_default());
         (self.focus, self.is_wide) = (if is_shown { Focus::Joints } else { Focus::Tree }, false);
         if is_shown { self.move_in(Focus::Joints, 0) } else { self.select_joint(None) }
     }
 
     fn follow_bone(&mut self, is_inward: bool) {
-        let Some((reel, joint)) = self.reel().and_then(|reel| Some((reel, self.stage.joint_in(reel)?))) else { return };
-        let child = reel.joints.iter().position(|other| other.parent == Some(joint));
-        self.select_joint(if is_inward { child } else { reel.joints[joint].parent }.or(Some(joint)));
+        let Some((baked, joint)) = self.baked().and_then(|baked| Some((baked, self.viewport.joint_in(baked)?))) else {
+            return;
+        };
+        let child = baked.joints.iter().position(|other| other.parent == Some(joint));
+        self.select_joint(if is_inward { child } else { baked.joints[joint].parent }.or(Some(joint)));
     }
 
     fn show_queue(&mut self, is_shown: bool) {
@@ -217,16 +219,16 @@ impl App {
     }
 
     fn compare(&mut self) -> Result<()> {
-        let last = self.stage.compared.map(|(kind, ..)| kind);
-        self.stage.comparison =
+        let last = self.viewport.compared.map(|(kind, ..)| kind);
+        self.viewport.comparison =
             self.subject().and_then(|subject| Comparison::after(last, subject, &self.plan, &self.tree));
         let nothing = || Error::new("there is nothing to compare it with", "mark another clip with m");
-        last.or(self.stage.comparison).map(drop).ok_or_else(nothing)
+        last.or(self.viewport.comparison).map(drop).ok_or_else(nothing)
     }
 
     fn shift_focus(&mut self, step: isize) {
-        let mut order = vec![Focus::Tree, Focus::Stage, Focus::Panel];
-        order.extend(self.stage.inspector.map(|_| Focus::Joints));
+        let mut order = vec![Focus::Tree, Focus::Viewport, Focus::Panel];
+        order.extend(self.viewport.inspector.map(|_| Focus::Joints));
         let now = order.iter().position(|focus| *focus == self.focus).unwrap_or(0) as isize;
         (self.focus, self.is_wide) = (order[(now + step).rem_euclid(order.len() as isize) as usize], false);
     }
@@ -237,7 +239,9 @@ impl App {
                 self.reveal(&item);
                 self.show_queue(false);
             }
-            None => (self.focus, self.is_wide) = if self.is_wide { (Focus::Tree, false) } else { (Focus::Stage, true) },
+            None => {
+                (self.focus, self.is_wide) = if self.is_wide { (Focus::Tree, false) } else { (Focus::Viewport, true) }
+            }
         }
     }
 
@@ -246,11 +250,11 @@ impl App {
         match self.focus {
             Focus::Joints => self.inspect(false),
             Focus::Panel => self.show_queue(false),
-            Focus::Stage => (self.focus, self.is_wide) = (Focus::Tree, false),
-            Focus::Tree if self.stage.inspector.is_some() => self.inspect(false),
+            Focus::Viewport => (self.focus, self.is_wide) = (Focus::Tree, false),
+            Focus::Tree if self.viewport.inspector.is_some() => self.inspect(false),
             Focus::Tree if self.jobs.is_some() => self.show_queue(false),
-            Focus::Tree if self.stage.kept.is_some() => self.stage.kept = None,
-            Focus::Tree if self.stage.comparison.take().and(self.stage.compared).is_some() => {}
+            Focus::Tree if self.viewport.kept.is_some() => self.viewport.kept = None,
+            Focus::Tree if self.viewport.comparison.take().and(self.viewport.compared).is_some() => {}
             Focus::Tree if !self.tree.filter.text().is_empty() => self.clear_filter(),
             Focus::Tree => self.tree.marks.clear(),
         }

@@ -84,7 +84,7 @@ impl Exporting {
 }
 
 fn changes(project: &Project, asset: &Asset, export: &Export) -> Vec<Remark> {
-    let own = asset.survey.done().map_or(&[][..], |survey| &survey.clips);
+    let own = asset.scan.done().map_or(&[][..], |scan| &scan.clips);
     let is_replaced = |name: &&String| export.picks.iter().any(|pick| pick.clip == **name);
     let passing =
         export.own_clips.iter().filter_map(|&index| Some(&own.get(index)?.name)).filter(|name| !is_replaced(name));
@@ -112,9 +112,7 @@ fn without(asset: &Asset, export: &Export) -> Option<Remark> {
 fn why_not(asset: &Asset) -> Option<&'static str> {
     asset.slots.iter().any(|slot| slot.state == State::Approved).then(|| match Badge::of_asset(asset) {
         Badge::Failed => "it has an error",
-        _ if asset.survey.done().is_none() || asset.slots.iter().any(|slot| slot.is_waiting()) => {
-            "its work is not done"
-        }
+        _ if asset.scan.done().is_none() || asset.slots.iter().any(|slot| slot.is_waiting()) => "its work is not done",
         _ => "no entry of `exports` in pipeline.yaml covers it",
     })
 }

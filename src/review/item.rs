@@ -67,7 +67,7 @@ impl Item {
                 let slots = asset.slots.iter().map(|slot| Subject::of_slot(asset, slot));
                 Some(own.chain(slots).find(Subject::has_motion).unwrap_or(rest))
             }
-            Part::Clip(name) => Some(Subject { own: Some(asset.survey.done()?.find_clip(name)?.0), ..rest }),
+            Part::Clip(name) => Some(Subject { own: Some(asset.scan.done()?.find_clip(name)?.0), ..rest }),
             Part::Slot(clip) => slot(clip),
             Part::Take(clip, take) => {
                 let of_slot = slot(clip).filter(|subject| subject.rivals().contains(take))?;
@@ -81,8 +81,8 @@ impl<'a> Subject<'a> {
     pub fn of_slot(asset: &'a Asset, slot: &'a Slot) -> Self {
         let take = takes(slot).first().copied();
         // Until it has a take, and once that is rejected, the clip itself can be shown.
-        let own = asset.survey.done().filter(|_| take.is_none() && slot.is_own_clip());
-        Self { asset, slot: Some(slot), take, own: own.and_then(|survey| Some(survey.find_clip(&slot.clip)?.0)) }
+        let own = asset.scan.done().filter(|_| take.is_none() && slot.is_own_clip());
+        Self { asset, slot: Some(slot), take, own: own.and_then(|scan| Some(scan.find_clip(&slot.clip)?.0)) }
     }
 
     /// The item that means this and will never mean anything else.
@@ -108,7 +108,7 @@ impl<'a> Subject<'a> {
     pub fn own_name(&self) -> Option<&'a str> {
         match self.slot {
             Some(slot) => slot.is_own_clip().then_some(&slot.clip),
-            None => Some(&self.asset.survey.done()?.clips.get(self.own?)?.name),
+            None => Some(&self.asset.scan.done()?.clips.get(self.own?)?.name),
         }
     }
 
@@ -182,7 +182,7 @@ pub fn takes(slot: &Slot) -> Vec<Digest> {
 
 /// The asset's own clips that no slot stands for, with their indices.
 pub fn loose_clips(asset: &Asset) -> impl Iterator<Item = (usize, &str)> {
-    let names = asset.survey.done().into_iter().flat_map(|survey| &survey.clips).map(|clip| clip.name.as_str());
+    let names = asset.scan.done().into_iter().flat_map(|scan| &scan.clips).map(|clip| clip.name.as_str());
     names.enumerate().filter(|(_, name)| !asset.slots.iter().any(|slot| slot.is_own_clip() && slot.clip == *name))
 }
 

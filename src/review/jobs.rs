@@ -20,14 +20,14 @@ pub enum Status {
     Warning,
 }
 
-pub struct Job {
+pub struct QueueLine {
     pub status: Status,
     pub item: Option<Item>,
     pub text: String,
     priority: i32,
 }
 
-impl Job {
+impl QueueLine {
     pub fn is_fault(&self) -> bool {
         matches!(self.status, Status::Failed | Status::Warning)
     }
@@ -44,18 +44,19 @@ impl Job {
     }
 }
 
-pub fn list(plan: &Plan, running: &HashSet<Digest>) -> Vec<Job> {
-    let general = |status, text| Job { status, item: None, text, priority: 0 };
-    let mut jobs: Vec<Job> = plan.errors.iter().map(|error| general(Status::Failed, error.to_string())).collect();
+pub fn list(plan: &Plan, running: &HashSet<Digest>) -> Vec<QueueLine> {
+    let general = |status, text| QueueLine { status, item: None, text, priority: 0 };
+    let mut jobs: Vec<QueueLine> = plan.errors.iter().map(|error| general(Status::Failed, error.to_string())).collect();
     jobs.extend(plan.warnings.iter().map(|warning| general(Status::Warning, warning.clone())));
     for asset in &plan.assets {
-        let of_asset = |status, text| Job { item: Some(Item::new(&asset.path, Part::Asset)), ..general(status, text) };
+        let of_asset =
+            |status, text| QueueLine { item: Some(Item::new(&asset.path, Part::Asset)), ..general(status, text) };
         if asset.is_unread() {
             let status = if running.contains(&asset.step(Action::Read).id) { Status::Running } else { Status::Waiting };
             jobs.push(of_asset(status, format!("read {}", asset.path)));
         }
         // Every slot of an unreadable asset has its error, which is listed once.
-        let slots = if asset.survey.error().is_some() { &[][..] } else { &asset.slots };
+        let slots = if asset.scan.error().is_some() { &[][..] } else { &asset.slots };
         let is_of_slot = |error: &Error| slots.iter().flat_map(Slot::errors).any(|other| other == error);
         let errors = asset.errors().into_iter().filter(|error| !is_of_slot(error));
         jobs.extend(errors.map(|error| of_asset(Status::Failed, error.to_string())));
@@ -65,7 +66,7 @@ pub fn list(plan: &Plan, running: &HashSet<Digest>) -> Vec<Job> {
     jobs
 }
 
-fn of_slot(asset: &Asset, slot: &Slot, running: &HashSet<Digest>) -> Option<Job> {
+fn of_slot(asset: &Asset, slot: &Slot, running: &HashSet<Digest>) -> Option<QueueLine> {
     let name = format!("{} of {}", slot.clip, asset.path);
     let progress = format!("{}/{} {name}", slot.takes().count(), slot.candidates.len());
     let (status, text) = match slot.errors().next() {
@@ -78,5 +79,5 @@ fn of_slot(asset: &Asset, slot: &Slot, running: &HashSet<Digest>) -> Option<Job>
         None => (Status::Waiting, progress),
     };
     let item = Some(Item::new(&asset.path, Part::Slot(slot.clip.clone())));
-    Some(Job { status, item, text, priority: slot.priority })
+    Some(QueueLine { status, item, text, priority: slot.priority })
 }

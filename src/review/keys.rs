@@ -92,7 +92,7 @@ pub const SECTIONS: [Section; 6] = [
         ("w", "show the queue", &[("w", Queue)]),
         ("x y", "cancel, retry", &[("x", Cancel), ("y", Retry)]),
     ] },
-    Section { title: "In the plot's panel", focus: Some(Focus::Stage), lines: &[
+    Section { title: "In the plot's panel", focus: Some(Focus::Viewport), lines: &[
         ("hjkl", "orbit; or arrows, or drag", &[
             ("h left", Orbit(-1, 0)), ("l right", Orbit(1, 0)), ("k up", Orbit(0, 1)), ("j down", Orbit(0, -1)),
         ]),
@@ -173,7 +173,7 @@ mod tests {
 
     #[test]
     fn no_key_has_two_meanings_in_one_place() {
-        for focus in [None, Some(Focus::Stage)] {
+        for focus in [None, Some(Focus::Viewport)] {
             let mut seen = HashSet::new();
             bindings(focus).flat_map(|(keys, _)| keys.split(' ')).for_each(|key| assert!(seen.insert(key), "{key}"));
         }

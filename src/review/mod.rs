@@ -5,7 +5,7 @@
 //!
 //! | part | job |
 //! |---|---|
-//! | [`item`], [`tree`], [`stage`], [`reels`], [`dialog`] | What is listed, selected, playing and being typed. |
+//! | [`item`], [`tree`], [`viewport`], [`bakes`], [`dialog`] | What is listed, selected, playing and being typed. |
 //! | [`keys`], [`commands`], [`mouse`] | From the user's hands to a change. |
 //! | [`triage`], [`requests`], [`export`] | The changes that reach the disk, through the pipeline's own functions. |
 //! | [`view`] | Draws, and notes where things are for the mouse. |
@@ -13,6 +13,7 @@
 mod app;
 mod background;
 mod badge;
+mod bakes;
 mod clock;
 mod commands;
 mod compare;
@@ -20,18 +21,17 @@ mod cursor;
 mod dialog;
 mod export;
 mod filter;
-mod input;
 mod item;
 mod jobs;
 mod keys;
 mod mouse;
-mod reels;
 mod remark;
 mod requests;
-mod stage;
+mod text_field;
 mod tree;
 mod triage;
 mod view;
+mod viewport;
 
 use std::{
     io, mem,

@@ -11,7 +11,7 @@ use super::{
     commands::ZOOM,
     dialog::Typed,
     keys::Command,
-    stage::outline,
+    viewport::outline,
 };
 
 /// For a drag of one column. A row is twice as far.
@@ -73,7 +73,7 @@ impl App {
         match lists.into_iter().find(|(area, _)| area.contains(at)) {
             Some((_, list)) => self.move_in(list, down),
             None if timeline.contains(at) => self.step(down),
-            None => self.stage.camera.zoom(ZOOM.powi(-down as i32)),
+            None => self.viewport.camera.zoom(ZOOM.powi(-down as i32)),
         }
         Ok(())
     }
@@ -92,8 +92,8 @@ impl App {
             }
             self.focus = Focus::Tree;
         } else if joints.contains(at) {
-            let index = row(joints, self.stage.inspector.unwrap_or_default().top);
-            self.select_joint(self.reel().and_then(|reel| Some(outline(reel).get(index)?.0)));
+            let index = row(joints, self.viewport.inspector.unwrap_or_default().top);
+            self.select_joint(self.baked().and_then(|baked| Some(outline(baked).get(index)?.0)));
             self.focus = Focus::Joints;
         } else if panel.contains(at) {
             self.panel.index = if self.jobs.is_some() { row(panel, self.panel.top) } else { self.panel.index };
@@ -110,9 +110,9 @@ impl App {
         let (right, down) = (f32::from(at.x) - f32::from(last.x), f32::from(at.y) - f32::from(last.y));
         match self.pane_at(start) {
             Some((_, pane)) if pans => {
-                self.stage.camera.pan(right / f32::from(pane.width), down / f32::from(pane.height))
+                self.viewport.camera.pan(right / f32::from(pane.width), down / f32::from(pane.height))
             }
-            Some(_) => self.stage.camera.orbit(right * ORBIT_DEGREES, down * 2.0 * ORBIT_DEGREES),
+            Some(_) => self.viewport.camera.orbit(right * ORBIT_DEGREES, down * 2.0 * ORBIT_DEGREES),
             None if self.mouse.areas.timeline.contains(start) => self.scrub(at),
             None => {}
         }
@@ -121,21 +121,22 @@ impl App {
     fn scrub(&mut self, at: Position) {
         let timeline = self.mouse.areas.timeline;
         let share = f64::from(at.x.saturating_sub(timeline.x)) / f64::from(timeline.width.max(2) - 1);
-        self.stage.clock.pause_at(share.min(1.0) * self.seconds());
+        self.viewport.clock.pause_at(share.min(1.0) * self.seconds());
     }
 
     /// A click selects a pane, or in the selected pane a joint.
     fn pick(&mut self, at: Position) {
         let Some((number, area)) = self.pane_at(at) else { return };
-        if let Some(other) = self.stage.panes.get(number).filter(|item| Some(*item) != self.stage.shown.as_ref()) {
+        if let Some(other) = self.viewport.panes.get(number).filter(|item| Some(*item) != self.viewport.shown.as_ref())
+        {
             return self.reveal(&other.clone());
         }
-        match self.reel().and_then(|reel| self.plot(reel).pick(area, at)) {
+        match self.baked().and_then(|baked| self.plot(baked).pick(area, at)) {
             Some(joint) => {
                 self.select_joint(Some(joint));
                 self.inspect(true);
             }
-            None => self.focus = Focus::Stage,
+            None => self.focus = Focus::Viewport,
         }
     }
 }

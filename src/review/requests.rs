@@ -44,7 +44,7 @@ impl App {
         })?;
         self.prompts.retain(|earlier| *earlier != options.prompt);
         self.prompts.push(options.prompt);
-        self.stage.kept = None;
+        self.viewport.kept = None;
         if !ignored.is_empty() {
             self.say(Tone::Warning, format_args!("queued, but the model ignores: {}", ignored.join(", ")));
         }
@@ -56,7 +56,7 @@ impl App {
         self.request_of_each(rigs, 1, |app, target| {
             let subject = from.subject(&app.plan).ok_or_else(gone)?;
             let (asset, name) = (subject.asset, subject.clip_name().ok_or_else(gone)?);
-            let own = asset.survey.done().and_then(|survey| survey.clips.get(survey.find_clip(name)?.0));
+            let own = asset.scan.done().and_then(|scan| scan.clips.get(scan.find_clip(name)?.0));
             let stem = asset.input.file.file_stem().filter(|_| own.is_some_and(|clip| clip.is_unnamed));
             let clip = free_name(target, &stem.map_or(name.into(), |stem| stem.to_string_lossy()));
             match subject.slot.zip(subject.take).filter(|_| !subject.is_as_in_file()) {
@@ -68,7 +68,7 @@ impl App {
             }
             Ok(clip)
         })?;
-        self.stage.comparison = Some(Comparison::Source);
+        self.viewport.comparison = Some(Comparison::Source);
         Ok(())
     }
 
@@ -105,7 +105,7 @@ impl App {
         self.say(tone, text);
         if let Some(repaired) = repaired.filter(|_| is_in_sight) {
             self.reveal(&repaired);
-            (self.stage.comparison, self.stage.shown, self.stage.clock.is_playing) =
+            (self.viewport.comparison, self.viewport.shown, self.viewport.clock.is_playing) =
                 (Some(Comparison::Source), None, true);
         }
     }
@@ -120,7 +120,7 @@ impl App {
         let one = |path: &String| {
             let unread = || Error::new("it has not been read yet", "try again in a moment").in_file(path.as_ref());
             let asset = self.plan.asset(path).ok_or_else(unread)?;
-            asset.survey.error().cloned().map_or(Ok(()), Err)?;
+            asset.scan.error().cloned().map_or(Ok(()), Err)?;
             Ok(Item::new(path, Part::Slot(request(self, asset)?)))
         };
         let results: Vec<Result<Item>> = rigs.iter().map(one).collect();
@@ -128,8 +128,8 @@ impl App {
         let (asked, failure) = (results.iter().flatten().count(), results.iter().find_map(|one| one.clone().err()));
         let Some(first) = results.into_iter().flatten().next() else { return failure.map_or(Ok(()), Err) };
         self.reveal(&first);
-        self.focus = if self.is_wide { Focus::Stage } else { Focus::Tree };
-        self.stage.clock.is_playing = true;
+        self.focus = if self.is_wide { Focus::Viewport } else { Focus::Tree };
+        self.viewport.clock.is_playing = true;
         let queued = format!(
             "queued {} for {}",
             count(takes, "take"),
@@ -168,7 +168,7 @@ impl App {
     }
 
     pub fn retry(&mut self) -> Result<()> {
-        self.reels.forget_failures();
+        self.bakes.forget_failures();
         // What failed for the whole project, such as its model, is tried afresh.
         if self.failure.is_some() || self.subject().is_none() {
             return self.reload();
@@ -199,7 +199,7 @@ impl App {
 /// A name that no slot and no own clip has, as a new clip must not replace one by accident.
 fn free_name(asset: &Asset, name: &str) -> String {
     let name = if name.is_empty() { "clip" } else { name };
-    let is_own = |name: &str| asset.survey.done().is_some_and(|survey| survey.find_clip(name).is_some());
+    let is_own = |name: &str| asset.scan.done().is_some_and(|scan| scan.find_clip(name).is_some());
     let mut names = [name.to_owned()].into_iter().chain((2..).map(|number| format!("{name}_{number}")));
     names.find(|name| !is_own(name) && asset.slots.iter().all(|slot| slot.clip != *name)).unwrap_or_default()
 }

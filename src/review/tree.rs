@@ -9,8 +9,8 @@ use super::{
     badge::Badge,
     cursor::Cursor,
     filter::Filter,
-    input::Input,
     item::{self, Item, Part},
+    text_field::TextField,
 };
 use crate::pipeline::{Asset, Plan, Slot, State};
 
@@ -20,7 +20,7 @@ pub struct Tree {
     pub paths: Vec<String>,
     pub rows: Vec<Row>,
     pub cursor: Cursor,
-    pub filter: Input,
+    pub filter: TextField,
     /// Assets, for prompts and retargeting, and clips and takes, for comparing and approving.
     pub marks: BTreeSet<Item>,
     /// All that passes the filter, folded away or not.
@@ -183,7 +183,7 @@ impl Lister {
         let passes = self.passes(&item, &[path], asset.map_or(Badge::New, Badge::of_asset).word());
         self.rows.push(Row { item, depth, is_open: None });
         let Some(asset) = asset else { return passes };
-        let own = asset.survey.done().into_iter().flat_map(|survey| &survey.clips);
+        let own = asset.scan.done().into_iter().flat_map(|scan| &scan.clips);
         // An own clip keeps its place when a slot comes to stand for it.
         for name in own.map(|clip| &clip.name) {
             let item = Item::new(path, Part::Clip(name.clone()));
@@ -196,7 +196,7 @@ impl Lister {
             }
         }
         let is_listed = |slot: &Slot| {
-            slot.is_own_clip() && asset.survey.done().is_some_and(|survey| survey.find_clip(&slot.clip).is_some())
+            slot.is_own_clip() && asset.scan.done().is_some_and(|scan| scan.find_clip(&slot.clip).is_some())
         };
         asset.slots.iter().filter(|slot| !is_listed(slot)).for_each(|slot| self.slot(asset, slot, depth + 1));
         self.rows[place].is_open = (self.rows.len() > place + 1).then_some(is_open);

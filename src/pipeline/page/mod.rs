@@ -8,7 +8,7 @@ pub use sketching::Sketching;
 use rigline_anim::check::Finding;
 use rigline_base::error::{Error, Result};
 
-use super::{Asset, Decision, Digest, LoadReel, Motion, Project, Slot, State, TakeRecord, Verdict};
+use super::{Asset, BakeClip, Decision, Digest, Motion, Project, Slot, State, TakeRecord, Verdict};
 use crate::{
     render::{Detail, Sketch},
     worker,
@@ -72,7 +72,7 @@ impl<'a> Page<'a> {
                     let (clip, checks) = (slot.clip.clone(), asset.input.checks.clone());
                     let findings = take.map(|take| take.findings.clone());
                     jobs.push(Sketching {
-                        take: LoadReel::of(asset, motion, Detail::Skeleton),
+                        take: BakeClip::of(asset, motion, Detail::Skeleton),
                         clip,
                         findings,
                         checks,

@@ -7,11 +7,11 @@ use rigline_base::error::Result;
 use rigline_scene::Clip;
 use serde::{Deserialize, Serialize};
 
-use crate::{asset, pipeline::LoadReel, render::Sketch, worker::Job};
+use crate::{asset, pipeline::BakeClip, render::Sketch, worker::Job};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Sketching {
-    pub(super) take: LoadReel,
+    pub(super) take: BakeClip,
     pub(super) clip: String,
     /// `None` for a take that the store has no record of, as on a fresh clone. It is checked again.
     pub(super) findings: Option<Vec<Finding>>,
@@ -33,8 +33,8 @@ impl Job for Sketching {
                 let clip = Clip { name: self.clip, ..clip.cloned().unwrap_or_default() };
                 check_clip(scene, asset::anatomy(scene, &self.take.file, None).ok().as_ref(), &clip, &self.checks)
             });
-            let reel = rigging.record(scene, clip, self.take.detail);
-            (Sketch::of(&reel, findings.iter().map(|finding| finding.joint.as_deref())), findings)
+            let baked = rigging.record(scene, clip, self.take.detail);
+            (Sketch::of(&baked, findings.iter().map(|finding| finding.joint.as_deref())), findings)
         })
     }
 }

@@ -9,8 +9,8 @@ use crate::pipeline::{
     Decision, Digest, Project, StoredTake,
     index::Files,
     settings::{AnatomyEntries, anatomy_entries},
-    store::{Key, Progress, Shelf, Step},
-    task::{Export, Exported, Input, Survey},
+    store::{Key, Progress, Step, StoreFolder},
+    task::{AssetScan, Export, Exported, Input},
 };
 
 #[derive(Debug)]
@@ -18,8 +18,8 @@ pub struct Asset {
     /// From the asset root.
     pub path: String,
     pub input: Input,
-    pub(super) survey_step: Step,
-    pub survey: Progress<Survey>,
+    pub(super) scan_step: Step,
+    pub scan: Progress<AssetScan>,
     /// `None` if its anatomy file cannot be read.
     pub(super) anatomy: Option<AnatomyEntries>,
     pub slots: Vec<Slot>,
@@ -48,18 +48,18 @@ impl Asset {
             content: content.as_ref().copied().unwrap_or_default(),
             side_files: Digest::default(),
         };
-        let last = store.last::<Survey>(id);
+        let last = store.last::<AssetScan>(id);
         let references = last.iter().flatten().next().map_or(&[][..], |last| &last.result.references);
         input.side_files = input.digest_side_files(references, |file| files.digest(file).ok());
-        let survey_step =
+        let scan_step =
             Step { id, key: Key { settings: Digest::of_settings(&(input.load.bvh, &input.checks)), ..input.key() } };
-        let survey = content.map_or_else(Progress::Failed, |_| store.progress(&survey_step, last, |_| None));
+        let scan = content.map_or_else(Progress::Failed, |_| store.progress(&scan_step, last, |_| None));
         Self {
             path,
             anatomy: anatomy_entries(&input.file),
             input,
-            survey_step,
-            survey,
+            scan_step,
+            scan,
             slots: Vec::new(),
             decisions: Vec::new(),
             faults: Vec::new(),
@@ -83,11 +83,12 @@ impl Asset {
     /// A take of one of its slots. In a fresh clone, an approved one lies only beside its decision.
     pub fn stored_take(&self, project: &Project, id: Digest) -> StoredTake {
         let approval = self.decisions.iter().find(|decision| decision.is_approval() && decision.take == id);
-        approval.map_or_else(|| StoredTake { id, file: project.store.file(Shelf::Takes, id) }, Decision::stored_take)
+        approval
+            .map_or_else(|| StoredTake { id, file: project.store.file(StoreFolder::Takes, id) }, Decision::stored_take)
     }
 
     pub fn is_unread(&self) -> bool {
-        matches!(self.survey, Progress::Due(_))
+        matches!(self.scan, Progress::Due(_))
     }
 
     /// Those of its errors that a run would not try again.
@@ -101,7 +102,7 @@ impl Asset {
         let export = self.export.as_ref().and_then(|(_, progress)| progress.error());
         let slots = self.slots.iter().flat_map(Slot::errors);
         let mut seen = HashSet::new();
-        let all = self.survey.error().into_iter().chain(&self.faults).chain(slots).chain(export);
+        let all = self.scan.error().into_iter().chain(&self.faults).chain(slots).chain(export);
         all.filter(|error| seen.insert((&error.file, &error.cause))).collect()
     }
 }

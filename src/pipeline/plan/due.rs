@@ -55,7 +55,7 @@ impl Asset {
 
     pub fn step(&self, action: Action) -> Step {
         match action {
-            Action::Read => self.survey_step,
+            Action::Read => self.scan_step,
             Action::Make(_, job, _) => job.step,
             Action::Export(export, _) => export.step,
         }
@@ -68,7 +68,7 @@ impl Asset {
 
     pub(super) fn failure<'a>(&'a self, action: Action<'a>) -> Option<&'a Error> {
         match action {
-            Action::Read => self.survey.failure().filter(|_| !self.input.content.is_nothing()),
+            Action::Read => self.scan.failure().filter(|_| !self.input.content.is_nothing()),
             Action::Make(_, _, take) => take.failure(),
             Action::Export(_, exported) => exported.failure(),
         }
@@ -77,7 +77,7 @@ impl Asset {
     fn reason(&self, action: Action, goal: Goal, retries: bool) -> Option<&'static str> {
         match action {
             // One that cannot even be opened has no key to store a result under.
-            Action::Read => self.survey.reason(retries && !self.input.content.is_nothing()),
+            Action::Read => self.scan.reason(retries && !self.input.content.is_nothing()),
             Action::Make(slot, job, take) => {
                 let is_wanted = matches!(goal, Goal::All | Goal::Takes)
                     || (goal == Goal::Gate && slot.approval == Approval::Automatic && job.revision.is_none());
@@ -100,8 +100,8 @@ impl Due<'_> {
     /// A take waits until its asset has been read, as its key has the side files in it.
     pub(in crate::pipeline) fn work(&self) -> Option<Work> {
         match self.action {
-            Action::Read => Some(Work::Survey(self.step())),
-            Action::Make(_, job, _) => self.asset.survey.done().map(|_| Work::Make(vec![job.clone()])),
+            Action::Read => Some(Work::Scan(self.step())),
+            Action::Make(_, job, _) => self.asset.scan.done().map(|_| Work::Make(vec![job.clone()])),
             Action::Export(export, _) => Some(Work::Export(export.clone())),
         }
     }

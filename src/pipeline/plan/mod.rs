@@ -27,9 +27,9 @@ use super::{
     Digest, Goal, Project,
     decision::{self, Decision, Reviews},
     index::{self, Index},
+    listing::list_assets,
     local::Local,
     queue,
-    scan::scan,
 };
 
 #[derive(Debug, Default)]
@@ -37,7 +37,7 @@ pub struct Plan {
     /// In the order of their paths.
     pub assets: Vec<Asset>,
     /// Decisions on assets that are not in the tree, by the path that they had.
-    pub strays: BTreeMap<String, Vec<Decision>>,
+    pub orphaned_decisions: BTreeMap<String, Vec<Decision>>,
     /// The rejections on those, and on assets whose name has changed in letter case alone.
     departed: BTreeMap<String, Vec<Decision>>,
     /// How the export folders differ from what is approved. A shard cannot tell.
@@ -62,12 +62,12 @@ impl Plan {
     }
 
     pub(super) fn with_index(project: &Project, index: &mut Index, shard: Option<Shard>) -> Result<Self> {
-        let scan = scan(project, |_| {})?;
-        let mut plan = Self { errors: scan.errors, warnings: scan.warnings, ..Self::default() };
+        let listing = list_assets(project, |_| {})?;
+        let mut plan = Self { errors: listing.errors, warnings: listing.warnings, ..Self::default() };
         let mut reviews = decision::read_all(project)?;
         let requests = queue::read_all(project, &mut plan.errors);
         plan.warnings.extend(project.warnings.iter().cloned());
-        plan.departed = departed(project, &reviews, &scan.assets);
+        plan.departed = departed(project, &reviews, &listing.assets);
 
         let is_mine = |number: usize| shard.is_none_or(|shard| shard.has(number));
         let asked =
@@ -75,7 +75,7 @@ impl Plan {
         let asked: HashSet<&str> = asked.collect();
         let is_source = |path: &str| asked.contains(path) || specs::is_source(project, path);
         let needed =
-            scan.assets.iter().cloned().enumerate().filter(|(number, path)| is_mine(*number) || is_source(path));
+            listing.assets.iter().cloned().enumerate().filter(|(number, path)| is_mine(*number) || is_source(path));
         let (numbers, paths): (Vec<usize>, Vec<String>) = needed.unzip();
         let files = index.files();
         plan.assets = paths.into_par_iter().map(|path| Asset::of(project, files, path)).collect();
@@ -90,7 +90,7 @@ impl Plan {
         for (asset, wanted) in plan.assets.iter_mut().zip(planned) {
             wanted.into_iter().for_each(|wanted| asset.fill(wanted));
         }
-        let mut differences = exports::plan(project, files, &scan.assets, &mut plan.assets);
+        let mut differences = exports::plan(project, files, &listing.assets, &mut plan.assets);
 
         if shard.is_none() {
             plan.warnings.append(&mut differences.warnings);
@@ -114,7 +114,7 @@ impl Plan {
             // An asset that is only ignored has not gone anywhere.
             if !project.asset_file(&path).exists() {
                 self.errors.extend(reviews.errors);
-                self.strays.extend((!reviews.decisions.is_empty()).then_some((path, reviews.decisions)));
+                self.orphaned_decisions.extend((!reviews.decisions.is_empty()).then_some((path, reviews.decisions)));
             } else if let Some(asset) = self.assets.iter().find(|asset| asset.path.eq_ignore_ascii_case(&path)) {
                 // On Windows and macOS, one whose letter case has changed seems to be there still.
                 let folder = decision::folder(project, &path);
@@ -123,7 +123,7 @@ impl Plan {
                     .push(format!("{} differs from an asset's path in letter case; {remedy}", folder.display()));
             }
         }
-        if let Some(gone) = self.strays.keys().next() {
+        if let Some(gone) = self.orphaned_decisions.keys().next() {
             self.warnings.push(format!("assets that are gone have decisions, such as {gone}; see `rigline status`"));
         }
         for asset in self.assets.iter().filter(|asset| asset.is_complete) {
@@ -152,7 +152,7 @@ impl Plan {
             let steps: Vec<_> = asset.actions().map(|action| asset.step(action)).collect();
             let states: Vec<_> = asset.slots.iter().map(|slot| slot.state).collect();
             // What an unreadable asset lacks is not known, but it is likely to arrive beside it.
-            let folder = asset.survey.error().and_then(|_| asset.input.file.with_file_name(".").metadata().ok());
+            let folder = asset.scan.error().and_then(|_| asset.input.file.with_file_name(".").metadata().ok());
             Digest::of(&(steps, states, asset.errors(), folder.as_ref().map(index::stamp)))
         };
         let assets: Vec<Digest> = self.assets.iter().map(of_asset).collect();

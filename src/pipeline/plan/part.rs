@@ -13,7 +13,7 @@ impl Asset {
     pub fn read(project: &Project, path: &str, worker: &mut Worker) -> Result<Self> {
         let look = || Self::of(project, &Files::default(), path.to_owned());
         let asset = look();
-        let Progress::Due(reason) = asset.survey else { return Ok(asset) };
+        let Progress::Due(reason) = asset.scan else { return Ok(asset) };
         project.store.prepare()?;
         if let Some(work) = (Due { asset: &asset, action: Action::Read, reason }).work() {
             attempt(worker, &Task::new(&project.store, &asset.input, work))?;

@@ -40,13 +40,13 @@ impl<'a> SlotRecipe<'a> {
     /// `None` while the asset that has the source clip has yet to be read.
     pub fn of(context: &'a SlotContext<'a>) -> Result<Option<Self>> {
         let SlotContext { planner, asset, spec, decisions, .. } = *context;
-        asset.survey.error().cloned().map_or(Ok(()), Err)?;
+        asset.scan.error().cloned().map_or(Ok(()), Err)?;
         let from = spec.source.other_asset().map_or(Some(asset), |path| planner.asset(path));
         let is_plain_prompt = matches!(spec.source, Source::Prompt { keep: None, .. });
         if from.is_some_and(Asset::is_unread) && !is_plain_prompt {
             return Ok(None);
         }
-        let from = from.filter(|from| from.survey.error().is_none()).ok_or_else(|| source_is_gone(asset, spec))?;
+        let from = from.filter(|from| from.scan.error().is_none()).ok_or_else(|| source_is_gone(asset, spec))?;
         let map = spec.job.and_then(|(name, _)| planner.maps.get(name.as_str()));
         let mut recipe = Self {
             context,
@@ -59,7 +59,7 @@ impl<'a> SlotRecipe<'a> {
             key: asset.input.key(),
             map: map.map(|map| map.text),
         };
-        let mut keyed = json!({ "asset": asset.survey_step.key.settings, "repairs": spec.repairs, "map": recipe.map });
+        let mut keyed = json!({ "asset": asset.scan_step.key.settings, "repairs": spec.repairs, "map": recipe.map });
         if !spec.options.prompt.is_empty() {
             keyed["request"] = json!(spec.options.of_take(0));
             keyed["model"] = json!(planner.project.model_name(&spec.options));
@@ -81,7 +81,7 @@ impl<'a> SlotRecipe<'a> {
         self.origin = match &options.constraints.keep {
             None => Digest::of(&options.prompt),
             Some(keep) => {
-                let motion = asset.survey.done().and_then(|survey| Some(survey.find_clip(&keep.clip)?.1));
+                let motion = asset.scan.done().and_then(|scan| Some(scan.find_clip(&keep.clip)?.1));
                 self.source_files = Some(asset.input.files());
                 Digest::of_settings(&(&options.prompt, keep, motion))
             }
@@ -95,7 +95,7 @@ impl<'a> SlotRecipe<'a> {
 
     fn start_from_clip(&mut self, from: &Asset, name: &str, map: Option<&MapFile>) -> Result<()> {
         let SlotContext { asset, spec, .. } = *self.context;
-        let found = from.survey.done().and_then(|survey| survey.find_clip(name));
+        let found = from.scan.done().and_then(|scan| scan.find_clip(name));
         let ((index, motion), files) = (found.ok_or_else(|| source_is_gone(asset, spec))?, from.input.files());
         (self.origin, self.source_files, self.key.clips) = (motion, Some(files), Digest::of(&(name, motion, files)));
         self.source = match spec.source.other_asset() {
@@ -183,14 +183,14 @@ impl<'a> SlotRecipe<'a> {
         };
         let take: StoredTake = queue::original(planner.project, &asset.path, &spec.clip, original.take);
         // A take that cannot be read is left to fail, so that someone hears of it.
-        let misfit = take.misfit(&planner.project.store, original.rig, asset.survey.done()?.rig).ok().flatten();
+        let misfit = take.misfit(&planner.project.store, original.rig, asset.scan.done()?.rig).ok().flatten();
         if original.origin != self.origin
             || self.settings.changes_since(&original.settings).is_some()
             || misfit.is_some()
         {
             return None;
         }
-        let settings = Digest::of_settings(&(asset.survey_step.key.settings, self.forward));
+        let settings = Digest::of_settings(&(asset.scan_step.key.settings, self.forward));
         let step = Step { id, key: Key { clips: take.id, settings, ..asset.input.key() } };
         Some(TakeJob {
             step,

@@ -46,9 +46,9 @@ impl<'a> Departed<'a> {
     /// Some may come more than once.
     fn inherited_by(&self, asset: &Asset) -> Vec<&'a Decision> {
         let mut found: Vec<&Decision> = under(&self.by_name, &stem(&asset.path)).collect();
-        if let Some(survey) = asset.survey.done() {
-            found.extend(under(&self.by_rig, &survey.rig));
-            found.extend(survey.clips.iter().flat_map(|clip| under(&self.by_own_motion, &clip.motion)));
+        if let Some(scan) = asset.scan.done() {
+            found.extend(under(&self.by_rig, &scan.rig));
+            found.extend(scan.clips.iter().flat_map(|clip| under(&self.by_own_motion, &clip.motion)));
         }
         found
     }

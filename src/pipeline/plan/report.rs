@@ -20,7 +20,7 @@ impl Plan {
         for asset in &self.assets {
             let name = project.shown_asset(&asset.path);
             let best = asset.slots.iter().filter(|slot| !slot.is_settled()).filter_map(Slot::leading_take);
-            let of_rig = asset.survey.done().into_iter().flat_map(|survey| &survey.findings);
+            let of_rig = asset.scan.done().into_iter().flat_map(|scan| &scan.findings);
             report.add(&name, of_rig.chain(best.flat_map(|take| &take.findings)).cloned());
             for error in asset.errors() {
                 let other = error.file.as_ref().filter(|file| **file != asset.input.file);
@@ -36,7 +36,7 @@ impl Plan {
     pub fn report(&self, project: &Project, is_gate: bool) -> Report {
         let mut report = self.faults(project);
         project.baseline().inspect(|baseline| baseline.excuse(&mut report));
-        for (asset, slot) in self.slots().filter(|(asset, _)| asset.survey.done().is_some()) {
+        for (asset, slot) in self.slots().filter(|(asset, _)| asset.scan.done().is_some()) {
             // Where approval is automatic, nobody expects a clip to be left out.
             let is_surprise = slot.approval == Approval::Automatic && slot.state == State::Stale;
             if is_surprise || (is_gate && !matches!(slot.state, State::Approved | State::Rejected)) {

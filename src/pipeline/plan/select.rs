@@ -33,10 +33,10 @@ impl Plan {
 
     /// What an asset that is gone has most likely become: one with its skeleton and no decisions, of its name if any is.
     pub fn successor(&self, project: &Project, old: &str) -> Option<&Asset> {
-        let decisions = self.strays.get(old)?;
+        let decisions = self.orphaned_decisions.get(old)?;
         let decision = decisions.iter().find(|decision| decision.is_approval()).or(decisions.first())?;
         let name = |path: &str| path.rsplit('/').next().map(str::to_lowercase);
-        let rig = |asset: &Asset| asset.survey.done().map(|survey| survey.rig);
+        let rig = |asset: &Asset| asset.scan.done().map(|scan| scan.rig);
         let free = || self.assets.iter().filter(|asset| asset.decisions.is_empty());
         let fits = |asset: &&Asset| rig(asset).is_some_and(|rig| decision.misfit(&project.store, rig) == Ok(None));
         let mut twins = free().filter(|asset| rig(asset) == Some(decision.rig));

@@ -21,7 +21,7 @@ use crate::pipeline::{
     revision::Revision,
     settings::ClipSettings,
     source::Source,
-    store::{Progress, Shelf},
+    store::{Progress, StoreFolder},
     task::{Pick, TakeJob, TakeRecord},
 };
 
@@ -74,7 +74,7 @@ pub struct Slot {
     /// The take that it is retargeted from.
     pub(in crate::pipeline) source_take: Option<StoredTake>,
     /// Why it cannot be told what is approved.
-    pub doubt: Option<Error>,
+    pub uncertainty: Option<Error>,
     /// Why no take can be made.
     obstacle: Option<Error>,
 }
@@ -114,19 +114,20 @@ impl Slot {
             settings: recipe.as_ref().map(|recipe| recipe.settings.clone()),
             attempt: recipe.as_ref().map(|recipe| recipe.attempt(spec.options.seed)),
             source_take: spec.source.take().map(|take| context.source_take(take)),
-            doubt: None,
+            uncertainty: None,
             obstacle: None,
         };
-        (slot.staleness, slot.doubt) = slot.staleness(context).map_or_else(|e| (None, Some(e)), |why| (why, None));
+        (slot.staleness, slot.uncertainty) =
+            slot.staleness(context).map_or_else(|e| (None, Some(e)), |why| (why, None));
         slot.obstacle = obstacle.filter(|_| !slot.is_settled());
         if let Some(recipe) = &recipe {
             slot.rejection = slot.barring_rejection(context, recipe).cloned();
             slot.candidates = slot.plain_candidates(context, recipe);
         }
         let refusal = |(_, take): &Candidate| if let Progress::Refused(e) = take { Some(e.clone()) } else { None };
-        slot.doubt = slot.doubt.or_else(|| slot.candidates.iter().find_map(refusal));
+        slot.uncertainty = slot.uncertainty.or_else(|| slot.candidates.iter().find_map(refusal));
         let is_cancelled = entry.is_some_and(|entry| entry.is_cancelled) && slot.is_waiting();
-        if is_cancelled || slot.is_settled() || slot.doubt.is_some() {
+        if is_cancelled || slot.is_settled() || slot.uncertainty.is_some() {
             slot.candidates.retain(|(_, progress)| progress.done().is_some());
         }
 
@@ -138,7 +139,8 @@ impl Slot {
         slot.candidates.shrink_to_fit();
 
         let by_person = slot.decision.as_ref().map(|decision| (decision.take, decision.clip_file()));
-        let chosen = by_person.or_else(|| automatic.map(|take| (take, planner.project.store.file(Shelf::Takes, take))));
+        let chosen =
+            by_person.or_else(|| automatic.map(|take| (take, planner.project.store.file(StoreFolder::Takes, take))));
         let (clip, own) = (slot.clip.clone(), recipe.as_ref().and_then(SlotRecipe::own_clip));
         slot.pick = chosen.filter(|_| slot.state == State::Approved).map(|(take, file)| Pick { clip, take, file, own });
         slot
@@ -176,12 +178,12 @@ impl Slot {
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &Error> {
-        self.doubt.iter().chain(&self.obstacle).chain(self.candidates.iter().filter_map(|(_, take)| take.error()))
+        self.uncertainty.iter().chain(&self.obstacle).chain(self.candidates.iter().filter_map(|(_, take)| take.error()))
     }
 
     /// A person has approved a take, and that still holds.
     pub fn is_settled(&self) -> bool {
-        self.decision.is_some() && self.staleness.is_none() && self.doubt.is_none()
+        self.decision.is_some() && self.staleness.is_none() && self.uncertainty.is_none()
     }
 
     /// It stands for the asset's own clip of the same name.
@@ -214,7 +216,7 @@ impl Slot {
                 source => format!("it was approved for {source}"),
             }));
         }
-        let rig = context.asset.survey.done().map(|survey| survey.rig);
+        let rig = context.asset.scan.done().map(|scan| scan.rig);
         let misfit = rig.map(|rig| take.misfit(&context.planner.project.store, approval.rig, rig)).transpose()?;
         Ok(misfit.flatten().or_else(|| self.changed_settings(approval)))
     }
@@ -316,7 +318,7 @@ impl SlotContext<'_> {
         let store = &self.planner.project.store;
         let mut progress = job.progress(store);
         if may_inherit && progress.reason(true).is_some() {
-            let rig = self.asset.survey.done().map(|survey| survey.rig);
+            let rig = self.asset.scan.done().map(|scan| scan.rig);
             progress = job.inherited(store, rig).map_or(progress, Progress::Done);
         }
         (job, progress)

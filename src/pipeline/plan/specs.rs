@@ -105,7 +105,7 @@ impl<'a> Planner<'a> {
         let jobs: Vec<_> = self.project.config.jobs.iter().filter(|(_, job)| job.assets.matches(&asset.path)).collect();
         let is_converted = jobs.iter().any(|(_, job)| job.convert.is_some());
         let (entries, rejections) = (self.queue.get(&asset.path), Rejections::of(asset, &self.departed));
-        let own = asset.survey.done().filter(|_| !is_converted).into_iter().flat_map(|survey| &survey.clips);
+        let own = asset.scan.done().filter(|_| !is_converted).into_iter().flat_map(|scan| &scan.clips);
         let rejected_clips =
             own.filter(|clip| rejections.bar_own_clip(asset, clip)).map(|clip| clip.name.clone()).collect();
         let mut decisions = HashMap::<&str, Vec<_>>::new();
@@ -138,7 +138,7 @@ impl<'a> Planner<'a> {
             faults,
             is_converted,
             rejected_clips,
-            is_complete: asset.survey.done().is_some() && !sources.any(|source| source.is_unread()),
+            is_complete: asset.scan.done().is_some() && !sources.any(|source| source.is_unread()),
         }
     }
 
@@ -240,7 +240,7 @@ fn specs_by_hand<'a>(
 }
 
 fn own_clips<'a>(asset: &'a Asset, chosen: &Globs) -> impl Iterator<Item = &'a OwnClip> + use<'a> {
-    let clips = asset.survey.done().map_or(&[][..], |survey| &survey.clips);
+    let clips = asset.scan.done().map_or(&[][..], |scan| &scan.clips);
     let chosen = chosen.choose_clips(&Vec::from_iter(clips.iter().map(|clip| clip.name.as_str())));
     clips.iter().zip(chosen).filter_map(|(clip, is_chosen)| is_chosen.then_some(clip))
 }

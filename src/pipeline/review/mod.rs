@@ -16,7 +16,7 @@ pub(super) use upgrade::record_settings;
 use super::{
     Asset, Decision, Digest, Plan, Project, Slot, StoredTake, Verdict, decision,
     local::Local,
-    store::Shelf,
+    store::StoreFolder,
     undo::{Change, Undo, apply, content},
     version::VERSION,
 };
@@ -105,7 +105,7 @@ pub fn decide(
 /// Moves the decisions on an asset that has left the tree to the asset that it became.
 pub fn reattach(project: &Project, plan: &Plan, old: &str, new: &Asset) -> Result<Undo> {
     let _editing = Local::of(project).editing();
-    let decisions = plan.strays.get(old).ok_or_else(|| {
+    let decisions = plan.orphaned_decisions.get(old).ok_or_else(|| {
         Error::usage(format!("no decisions are left over from `{old}`"), "`rigline status` lists those that are")
     })?;
     let folder = decision::folder(project, &new.path);
@@ -145,7 +145,7 @@ impl<'a> Draft<'a> {
         let Review { verdict, by, note } = review.clone();
         let decision = Decision { verdict, by, note, at: at.to_owned(), settings, ..unsigned };
         let is_replaced = |old: &&Decision| old.file == decision.file || (old.is_approval() && decision.is_approval());
-        let in_store = || StoredTake { id: take, file: project.store.file(Shelf::Takes, take) };
+        let in_store = || StoredTake { id: take, file: project.store.file(StoreFolder::Takes, take) };
         Ok(Self {
             clip: approved.map(Decision::stored_take).filter(|take| take.read().is_ok()).unwrap_or_else(in_store),
             source: slot.source_take.as_ref().filter(|take| take.file.exists() && decision.source == slot.source),
@@ -192,7 +192,7 @@ fn unsigned(project: &Project, Choice { asset, slot, take }: Choice) -> Option<D
         origin: slot.origin?,
         source_files: job.source_files,
         attempt: job.attempt,
-        rig: asset.survey.done()?.rig,
+        rig: asset.scan.done()?.rig,
         settings: None,
         hand_repairs: job.hand_repairs(),
         file: decision::folder(project, &asset.path).join(name),

@@ -10,7 +10,7 @@ use rigline_base::error::{Error, Kind, Result};
 use rigline_scene::{Channel, Clip, Imported, Notes, RawScene, Scene};
 use serde::{Deserialize, Serialize};
 
-use super::{EarlierExport, Input, Loaded};
+use super::{EarlierExport, Input, LoadedAsset};
 use crate::{
     asset::{Claim, Warning},
     export::{ExportOptions, Output, export},
@@ -18,7 +18,7 @@ use crate::{
     pipeline::{
         Digest,
         clip_file::ClipFile,
-        store::{Shelf, Step, Store},
+        store::{Step, Store, StoreFolder},
     },
     worker::any_path,
 };
@@ -79,7 +79,7 @@ impl Export {
     }
 
     fn write(&self, store: &Store, input: &Input) -> Result<Exported> {
-        let Loaded { scene, sources, .. } = input.load()?;
+        let LoadedAsset { scene, sources, .. } = input.load()?;
         let clips = self.picks.iter().map(|pick| pick.clip(store, &scene)).collect::<Result<Vec<_>>>()?;
         let mut bare = scene.into_raw();
         let own = mem::take(&mut bare.clips);
@@ -153,8 +153,8 @@ impl Pick {
     fn clip(&self, store: &Store, scene: &Scene) -> Result<Clip> {
         let file = ClipFile::read(&self.file, self.take).inspect_err(|_| {
             // With the store's copy gone, the take is due again.
-            if self.file == store.file(Shelf::Takes, self.take) {
-                store.remove(Shelf::Takes, self.take);
+            if self.file == store.file(StoreFolder::Takes, self.take) {
+                store.remove(StoreFolder::Takes, self.take);
             }
         });
         let mut clip = file?.into_clip(scene)?;

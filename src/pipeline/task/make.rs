@@ -19,8 +19,8 @@ use crate::{
     pipeline::{
         Digest,
         clip_file::ClipFile,
-        rig::Rig,
-        store::{Shelf, Step, Store},
+        store::{Step, Store, StoreFolder},
+        stored_rig::StoredRig,
     },
     retarget::{RestFiles, RetargetOptions, SourceScene},
 };
@@ -78,7 +78,7 @@ impl OpenAsset {
         let overrides = asset::overrides(&input.file, &scene)?;
         Ok(Self {
             input: input.clone(),
-            rig: Rig::of(&scene).keep(store)?,
+            rig: StoredRig::of(&scene).keep(store)?,
             anatomy: Anatomy::with(&scene, &overrides),
             forward: None,
             scene,
@@ -121,7 +121,7 @@ impl OpenAsset {
         };
         let findings =
             checked.unwrap_or_else(|| check_clip(&self.scene, self.anatomy.as_ref().ok(), &clip, &self.input.checks));
-        let id = store.keep(Shelf::Takes, &ClipFile::of(&self.scene, &clip))?;
+        let id = store.keep(StoreFolder::Takes, &ClipFile::of(&self.scene, &clip))?;
         let (provenance, warnings) = (Provenance::of(&clip.properties), Warning::list(&notes));
         Ok(TakeRecord { id, rig: self.rig, seconds: clip.duration, provenance, penalty, repairs, findings, warnings })
     }

@@ -2,7 +2,7 @@
 
 mod export;
 mod make;
-mod survey;
+mod scan;
 mod take;
 mod withdraw;
 
@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 
 pub use export::{Delivery, Export, Exported, Pick};
 use rigline_scene::{Imported, Notes, Scene};
+pub use scan::{AssetScan, OwnClip};
 use serde::{Deserialize, Serialize};
-pub use survey::{OwnClip, Survey};
 pub use take::{Prompting, RetargetSource, SourceClip, TakeJob, TakeRecord, TakeSource};
 pub use withdraw::EarlierExport;
 
@@ -40,7 +40,7 @@ pub struct Task {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Work {
-    Survey(Step),
+    Scan(Step),
     Make(Vec<TakeJob>),
     Export(Export),
 }
@@ -56,7 +56,7 @@ pub struct Input {
     pub side_files: Digest,
 }
 
-struct Loaded {
+struct LoadedAsset {
     scene: Scene,
     notes: Notes,
     sources: Vec<PathBuf>,
@@ -74,7 +74,7 @@ impl Job for Task {
 
     fn run(self, _: &dyn Fn(usize, usize)) -> Result<()> {
         match &self.work {
-            Work::Survey(step) => survey::run(&self.store, &self.input, step),
+            Work::Scan(step) => scan::run(&self.store, &self.input, step),
             Work::Make(jobs) => make::run(&self.store, &self.input, jobs, self.device),
             Work::Export(export) => export.run(&self.store, &self.input),
         }
@@ -92,7 +92,7 @@ impl Task {
 
     pub(super) fn steps(&self) -> Vec<Step> {
         match &self.work {
-            Work::Survey(step) | Work::Export(Export { step, .. }) => vec![*step],
+            Work::Scan(step) | Work::Export(Export { step, .. }) => vec![*step],
             Work::Make(jobs) => jobs.iter().map(|job| job.step).collect(),
         }
     }
@@ -120,18 +120,18 @@ impl Input {
     }
 
     /// Refuses an asset that was saved since the plan, whose result would be stored under the wrong key.
-    fn load(&self) -> Result<Loaded> {
+    fn load(&self) -> Result<LoadedAsset> {
         let loaded = self.load_with_any_side_files()?;
         if loaded.side_files == self.side_files { Ok(loaded) } else { Err(self.changed()) }
     }
 
-    fn load_with_any_side_files(&self) -> Result<Loaded> {
+    fn load_with_any_side_files(&self) -> Result<LoadedAsset> {
         let (Imported { scene, notes }, sources, references) = asset::load_with_references(&self.file, &self.load)?;
         if Digest::of_file(&self.file).ok() != Some(self.content) {
             return Err(self.changed());
         }
         let side_files = self.digest_side_files(&references, |file| Digest::of_file(file).ok());
-        Ok(Loaded { scene, notes, sources, references, side_files })
+        Ok(LoadedAsset { scene, notes, sources, references, side_files })
     }
 
     fn changed(&self) -> Error {

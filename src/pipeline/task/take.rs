@@ -15,7 +15,7 @@ use crate::{
     asset::Warning,
     pipeline::{
         Digest, Revision, StoredTake,
-        store::{Key, Progress, Shelf, Step, Store},
+        store::{Key, Progress, Step, Store, StoreFolder},
     },
     worker::any_path,
 };
@@ -101,7 +101,8 @@ impl TakeRecord {
 
 impl TakeJob {
     pub fn progress(&self, store: &Store) -> Progress<TakeRecord> {
-        let loss = |take: &TakeRecord| (!store.file(Shelf::Takes, take.id).exists()).then_some("its take was removed");
+        let loss =
+            |take: &TakeRecord| (!store.file(StoreFolder::Takes, take.id).exists()).then_some("its take was removed");
         store.progress(&self.step, store.last(self.step.id), loss)
     }
 
@@ -110,7 +111,7 @@ impl TakeJob {
         let (last, now) = (store.last::<TakeRecord>(self.step.id).ok()??, self.step.key);
         let is_upgrade = last.key.tool != now.tool || self.prompting().is_some_and(|how| how.model.is_none());
         let is_same_job = Key { tool: now.tool, model: now.model, ..last.key } == now;
-        let take = StoredTake { id: last.result.id, file: store.file(Shelf::Takes, last.result.id) };
+        let take = StoredTake { id: last.result.id, file: store.file(StoreFolder::Takes, last.result.id) };
         let fits = |rig| take.misfit(store, last.result.rig, rig) == Ok(None);
         (is_upgrade && is_same_job && take.file.exists() && rig.is_none_or(fits)).then_some(last.result)
     }

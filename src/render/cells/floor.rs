@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::canvas::{CELL, Canvas, Layer, Pen, Stroke};
-use crate::render::{Colours, Palette, camera::Lens, reel::Stage};
+use crate::render::{Colours, Palette, baked::Stage, camera::Lens};
 
 /// The least side of a tile, and the usual gap between the dots of its lines, in dots.
 const LEAST_TILE: f32 = 20.0;

@@ -1,4 +1,4 @@
-//! A reel in a terminal's cells.
+//! A baked clip in a terminal's cells.
 
 mod canvas;
 mod floor;
@@ -17,7 +17,7 @@ use rigline_anim::anatomy::{Role, Segment, Side};
 
 use self::canvas::{CELL, Canvas, Layer, Pen, Stroke, size_in_dots};
 use super::{
-    Camera, Colouring, Framing, Palette, Reel,
+    BakedClip, Camera, Colouring, Framing, Palette,
     camera::Lens,
     colouring::Tints,
     figure::{Ball, Figure},
@@ -32,37 +32,47 @@ const ROOMY: f32 = 56.0;
 /// How near a click must be to a joint, in dots.
 const PICK_REACH: f32 = 10.0;
 
-/// A widget. Make one for each frame: `Plot { selected, ..Plot::new(reel, time, camera, palette) }`.
+/// A widget. Make one for each frame: `Plot { selected, ..Plot::new(baked, time, camera, palette) }`.
 #[derive(Clone, Copy)]
 pub struct Plot<'a> {
-    pub reel: &'a Reel,
+    pub baked: &'a BakedClip,
     /// In seconds.
     pub time: f64,
     pub camera: Camera,
     pub palette: Palette,
-    /// The reel's own, unless panes share one.
+    /// The baked clip's own, unless panes share one.
     pub framing: Framing,
     pub colouring: Colouring,
-    /// An index into the reel's joints.
+    /// An index into the baked clip's joints.
     pub selected: Option<usize>,
-    /// In place of the skeleton, if the reel has a mesh.
+    /// In place of the skeleton, if the baked clip has a mesh.
     pub shows_mesh: bool,
     /// Of the selected joint, or else of the hands and feet.
     pub shows_trails: bool,
 }
 
 impl<'a> Plot<'a> {
-    pub fn new(reel: &'a Reel, time: f64, camera: Camera, palette: Palette) -> Self {
-        let (framing, colouring) = (Framing::around([reel]), Colouring::default());
-        Self { reel, time, camera, palette, framing, colouring, selected: None, shows_mesh: false, shows_trails: false }
+    pub fn new(baked: &'a BakedClip, time: f64, camera: Camera, palette: Palette) -> Self {
+        let (framing, colouring) = (Framing::around([baked]), Colouring::default());
+        Self {
+            baked,
+            time,
+            camera,
+            palette,
+            framing,
+            colouring,
+            selected: None,
+            shows_mesh: false,
+            shows_trails: false,
+        }
     }
 
     /// The joint of the body that is drawn on or near a cell, if the plot fills `area`.
     pub fn pick(&self, area: Rect, cell: Position) -> Option<usize> {
-        let (lens, moment) = (self.lens(area), self.reel.moment(self.time));
+        let (lens, moment) = (self.lens(area), self.baked.moment(self.time));
         let click = (Vec2::new(cell.x.into(), cell.y.into()) - Vec2::new(area.x.into(), area.y.into()) + 0.5) * CELL;
-        let body = (0..self.reel.joints.len()).filter(|&joint| !self.reel.joints[joint].is_control);
-        let seen = body.map(|joint| (joint, lens.project(self.reel.place(joint, moment))));
+        let body = (0..self.baked.joints.len()).filter(|&joint| !self.baked.joints[joint].is_control);
+        let seen = body.map(|joint| (joint, lens.project(self.baked.place(joint, moment))));
         // Of two joints in one place, the nearer wins.
         let gaps = seen.map(|(joint, at)| (joint, at.truncate().distance(click) - at.z));
         let near = gaps.filter(|&(_, gap)| gap < PICK_REACH && area.contains(cell));
@@ -75,26 +85,26 @@ impl<'a> Plot<'a> {
     }
 
     fn tints(&self) -> Tints<'a> {
-        Tints::of(self.reel, self.colouring, self.selected, self.palette)
+        Tints::of(self.baked, self.colouring, self.selected, self.palette)
     }
 
     fn lens(&self, area: Rect) -> Lens {
         // The last row is kept for the marks under the feet.
         let size = (size_in_dots(area) - Vec2::Y * CELL.y).max(CELL);
-        self.camera.lens(self.reel, self.reel.moment(self.time), self.framing, size)
+        self.camera.lens(self.baked, self.baked.moment(self.time), self.framing, size)
     }
 
     fn draw_skeleton(&self, canvas: &mut Canvas, lens: &Lens, figure: &Figure, tints: &Tints) {
         let root = figure.points.first().map_or(0.0, |&root| lens.project(root).z);
         // A whole side is near or far, so that a limb does not flicker as it swings.
         let nearness = |side: Side| {
-            let of_side = self.reel.joints.iter().zip(&figure.points).filter(|(j, _)| j.side == side && !j.is_control);
+            let of_side = self.baked.joints.iter().zip(&figure.points).filter(|(j, _)| j.side == side && !j.is_control);
             let depths: Vec<f32> = of_side.map(|(_, &place)| lens.project(place).z - root).collect();
             depths.iter().sum::<f32>() / depths.len().max(1) as f32
         };
         let lead = (nearness(Side::Left) - nearness(Side::Right)) / 2.0;
         let pen = |joint: usize, is_fine: bool| {
-            let is_far = [lead, 0.0, -lead][self.reel.joints[joint].side as usize] < -BEHIND;
+            let is_far = [lead, 0.0, -lead][self.baked.joints[joint].side as usize] < -BEHIND;
             let stroke = match () {
                 () if tints.is_dotted(joint) => Stroke::Dotted,
                 () if is_far || is_fine || lens.scale < ROOMY => Stroke::Thin,
@@ -117,7 +127,7 @@ impl<'a> Plot<'a> {
     }
 
     fn draw_trails(&self, canvas: &mut Canvas, lens: &Lens, tints: &Tints, selected: Option<usize>) {
-        let joints = &self.reel.joints;
+        let joints = &self.baked.joints;
         let mut traced: Vec<usize> = selected.into_iter().collect();
         if traced.is_empty() {
             traced.extend((0..joints.len()).filter(|&j| matches!(joints[j].role, Role::Limb(_, Segment::Extremity))));
@@ -127,23 +137,23 @@ impl<'a> Plot<'a> {
         }
         let ages = (1..=TRAIL_DOTS).map(|dot| TRAIL_SECONDS * dot as f64 / TRAIL_DOTS as f64);
         for age in ages.filter(|age| *age <= self.time) {
-            let (moment, drift) = (self.reel.moment(self.time - age), Vec3::from(self.reel.stage.belt) * age as f32);
+            let (moment, drift) = (self.baked.moment(self.time - age), Vec3::from(self.baked.stage.belt) * age as f32);
             for &joint in &traced {
                 let pen = Pen::thin(Layer::Trail, tints.style(joint).dim());
-                canvas.dot(lens.project(self.reel.place(joint, moment) + drift), pen);
+                canvas.dot(lens.project(self.baked.place(joint, moment) + drift), pen);
             }
         }
     }
 
     fn draw_marks(&self, canvas: &mut Canvas, lens: &Lens, points: &[Vec3], tints: &Tints, selected: Option<usize>) {
-        let sample = self.reel.moment(self.time).nearest();
-        for foot in self.reel.feet.iter().filter(|foot| foot.is_planted(sample)) {
+        let sample = self.baked.moment(self.time).nearest();
+        for foot in self.baked.feet.iter().filter(|foot| foot.is_planted(sample)) {
             let sole = || foot.sole.iter().map(|&point| points[point]);
             let middle = lens.project(sole().sum::<Vec3>() / foot.sole.len() as f32);
             let lowest = sole().map(|place| lens.project(place).y).fold(middle.y, f32::max);
             canvas.glyph(middle.with_y(lowest + CELL.y), Pen::thin(Layer::Contact, tints.planted()), '^');
         }
-        for (joint, &place) in points.iter().enumerate().take(self.reel.joints.len()) {
+        for (joint, &place) in points.iter().enumerate().take(self.baked.joints.len()) {
             if let Some(digit) = tints.digit(joint) {
                 canvas.glyph(lens.project(place), Pen::thin(Layer::Label, tints.style(joint)), digit);
             }
@@ -160,12 +170,12 @@ impl Widget for Plot<'_> {
         if area.is_empty() {
             return;
         }
-        let (reel, mut canvas) = (self.reel, Canvas::new(area, self.palette.is_ascii));
-        let (lens, moment, tints) = (self.lens(area), reel.moment(self.time), self.tints());
-        let figure = Figure::of(reel, moment, if canvas.is_ascii { lens.scale / 3.0 } else { lens.scale });
-        let selected = self.selected.filter(|&joint| joint < reel.joints.len());
-        floor::draw(&mut canvas, &lens, &reel.stage, self.time.clamp(0.0, reel.duration), self.palette);
-        match reel.mesh.as_ref().filter(|_| self.shows_mesh || reel.bones.is_empty()) {
+        let (baked, mut canvas) = (self.baked, Canvas::new(area, self.palette.is_ascii));
+        let (lens, moment, tints) = (self.lens(area), baked.moment(self.time), self.tints());
+        let figure = Figure::of(baked, moment, if canvas.is_ascii { lens.scale / 3.0 } else { lens.scale });
+        let selected = self.selected.filter(|&joint| joint < baked.joints.len());
+        floor::draw(&mut canvas, &lens, &baked.stage, self.time.clamp(0.0, baked.duration), self.palette);
+        match baked.mesh.as_ref().filter(|_| self.shows_mesh || baked.bones.is_empty()) {
             Some(mesh) => silhouette::draw(&mut canvas, &lens, mesh, moment, &tints, self.palette),
             None => self.draw_skeleton(&mut canvas, &lens, &figure, &tints),
         }

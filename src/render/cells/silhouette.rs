@@ -7,7 +7,7 @@ use super::{
     canvas::{Canvas, Layer, Pen},
     floor::shadow_pen,
 };
-use crate::render::{Palette, camera::Lens, colouring::Tints, mesh::Mesh, raster::fill, reel::Moment};
+use crate::render::{Palette, baked::Moment, camera::Lens, colouring::Tints, mesh::Mesh, raster::fill};
 
 /// As the eye sees it.
 const LIGHT: Vec3 = Vec3::new(-0.45, 0.55, 0.7);

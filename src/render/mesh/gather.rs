@@ -1,4 +1,4 @@
-//! From a scene's meshes to a reel's.
+//! From a scene's meshes to a baked clip's.
 
 use std::collections::{HashMap, HashSet};
 

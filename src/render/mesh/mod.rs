@@ -1,4 +1,4 @@
-//! A reel's flesh: every mesh that moves with it, as one list of triangles.
+//! A baked clip's flesh: every mesh that moves with it, as one list of triangles.
 
 mod gather;
 mod paint;
@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 pub use gather::Gathered;
 pub use paint::{CLAY, Paint};
 
-use super::{packed::Packed, reel::Moment};
+use super::{baked::Moment, packed::Packed};
 
-/// How much of the mesh a reel holds.
+/// How much of the mesh a baked clip holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Detail {
     /// None, unless there is no skeleton.
@@ -40,7 +40,7 @@ pub struct Mesh {
     pub paints: Vec<Paint>,
     images: Vec<paint::Image>,
     morphs: Vec<Morph>,
-    /// For each carrier, the reel's joint that it goes with.
+    /// For each carrier, the baked clip's joint that it goes with.
     joints: Vec<Option<usize>>,
     /// For each sample, each carrier's matrix to stage space.
     moves: Packed<[f32; 12]>,
@@ -100,7 +100,7 @@ impl Mesh {
         colour * paint.sample(&self.images[image], uv(a) * weights.x + uv(b) * weights.y + uv(c) * weights.z)
     }
 
-    /// The reel's joint that moves a vertex most.
+    /// The baked clip's joint that moves a vertex most.
     pub fn joint_of(&self, vertex: usize) -> Option<usize> {
         self.joints[self.carriers[vertex][0] as usize]
     }

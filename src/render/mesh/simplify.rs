@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Mesh, Morph};
-use crate::render::reel::Moment;
+use crate::render::baked::Moment;
 
 /// Cells along a body's size.
 const CELLS: f32 = 48.0;

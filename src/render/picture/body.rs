@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, Vec4};
 
 use crate::render::{
-    Reel,
+    BakedClip,
     camera::Lens,
     figure::Figure,
     mesh::{CLAY, Mesh, Skinned},
@@ -34,13 +34,13 @@ pub struct Rod {
 
 impl<'a> Body<'a> {
     /// `scale` is the pixels to a body's size.
-    pub fn of(reel: &'a Reel, time: f64, scale: f32) -> Self {
-        let moment = reel.moment(time);
-        if let Some(mesh) = &reel.mesh {
+    pub fn of(baked: &'a BakedClip, time: f64, scale: f32) -> Self {
+        let moment = baked.moment(time);
+        if let Some(mesh) = &baked.mesh {
             return Self::Flesh(mesh, mesh.skin(moment));
         }
-        let Figure { sticks, head, .. } = Figure::of(reel, moment, scale);
-        let colour = |joint: usize| SIDES[reel.joints[joint].side as usize];
+        let Figure { sticks, head, .. } = Figure::of(baked, moment, scale);
+        let colour = |joint: usize| SIDES[baked.joints[joint].side as usize];
         let mut rods = Vec::new();
         for stick in sticks {
             let radius = (stick.ends[0].distance(stick.ends[1]) * 0.25).clamp(0.004, 0.013);

@@ -1,4 +1,4 @@
-//! A GIF of reels in a grid, on one clock.
+//! A GIF of baked clips in a grid, on one clock.
 
 use std::borrow::Cow;
 
@@ -22,25 +22,26 @@ impl Gallery<'_> {
     /// A GIF shows no more of a clip than this.
     pub const MOST_SECONDS: f64 = 30.0;
 
-    /// It lasts as long as the longest reel, and the others loop. `progress` gets the frames done and those in all.
+    /// It lasts as long as the longest baked clip, and the others loop. `progress` gets the frames done and those in all.
     pub fn gif(&self, progress: impl Fn(usize, usize)) -> Result<Vec<u8>> {
-        let seconds = self.reels.iter().map(|(_, reel)| reel.duration).fold(0.0, f64::max).min(Self::MOST_SECONDS);
+        let seconds =
+            self.baked_clips.iter().map(|(_, baked)| baked.duration).fold(0.0, f64::max).min(Self::MOST_SECONDS);
         let count = ((seconds * 100.0 / f64::from(DELAY)).round() as usize).max(1);
-        let (columns, rows) = grid_for(self.reels.len());
+        let (columns, rows) = grid_for(self.baked_clips.len());
         let blank = self.blank(columns, rows)?;
-        let shots = self.reels.iter().map(|(name, reel)| {
-            let time = |probe: usize| reel.duration.min(seconds) * probe as f64 / FITTED as f64;
+        let shots = self.baked_clips.iter().map(|(name, baked)| {
+            let time = |probe: usize| baked.duration.min(seconds) * probe as f64 / FITTED as f64;
             (
                 name,
-                reel,
-                Shot::fitted(reel, self.camera_for(reel), self.size, &(0..=FITTED).map(time).collect::<Vec<_>>()),
+                baked,
+                Shot::fitted(baked, self.camera_for(baked), self.size, &(0..=FITTED).map(time).collect::<Vec<_>>()),
             )
         });
         let shots: Vec<_> = shots.collect();
         let draw = |frame: usize| {
             let mut sheet = blank.clone();
-            for (index, (name, reel, shot)) in shots.iter().enumerate() {
-                let mut picture = shot.take(reel.looped(seconds * frame as f64 / count as f64));
+            for (index, (name, baked, shot)) in shots.iter().enumerate() {
+                let mut picture = shot.take(baked.looped(seconds * frame as f64 / count as f64));
                 if shots.len() > 1 {
                     caption::below(&mut picture, name);
                 }

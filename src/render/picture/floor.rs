@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use crate::render::{camera::Lens, reel::Stage};
+use crate::render::{baked::Stage, camera::Lens};
 
 pub const BACKDROP: Vec3 = Vec3::new(0.87, 0.885, 0.91);
 const TILES: [Vec3; 2] = [Vec3::new(0.74, 0.76, 0.8), Vec3::new(0.6, 0.63, 0.69)];

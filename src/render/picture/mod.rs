@@ -1,4 +1,4 @@
-//! Reels in pixels: a strip of frames as a PNG, or a loop as a GIF.
+//! Baked clips in pixels: a strip of frames as a PNG, or a loop as a GIF.
 
 mod body;
 mod caption;
@@ -12,34 +12,34 @@ use rayon::prelude::*;
 use rigline_base::error::{Error, Result};
 
 use self::shot::Shot;
-use super::{Camera, Reel};
+use super::{BakedClip, Camera};
 use crate::guard::Document;
 
 /// A GIF can be no larger, and few viewers open a PNG that is.
 const LONGEST_SIDE: u64 = u16::MAX as u64;
 const MOST_PIXELS: u64 = 100_000_000;
 
-/// Reels to be pictured together.
+/// Baked clips to be pictured together.
 pub struct Gallery<'a> {
     /// Each with its caption.
-    pub reels: &'a [(String, Reel)],
+    pub baked_clips: &'a [(String, BakedClip)],
     pub camera: Camera,
-    /// Of one frame of one reel, in pixels.
+    /// Of one frame of one baked clip, in pixels.
     pub size: UVec2,
 }
 
 impl Gallery<'_> {
-    /// A row for each reel, of up to `count` frames.
+    /// A row for each baked clip, of up to `count` frames.
     pub fn png(&self, count: usize) -> Result<Vec<u8>> {
-        let columns = self.reels.iter().map(|(_, reel)| reel.spread(count).len()).max().unwrap_or(1);
-        let mut sheet = self.blank(columns, self.reels.len())?;
-        for (row, (name, reel)) in self.reels.iter().enumerate() {
-            let frames = reel.spread(count);
-            let times: Vec<f64> = frames.iter().map(|&frame| reel.time_of(frame)).collect();
-            let shot = Shot::fitted(reel, self.camera_for(reel), self.size, &times);
+        let columns = self.baked_clips.iter().map(|(_, baked)| baked.spread(count).len()).max().unwrap_or(1);
+        let mut sheet = self.blank(columns, self.baked_clips.len())?;
+        for (row, (name, baked)) in self.baked_clips.iter().enumerate() {
+            let frames = baked.spread(count);
+            let times: Vec<f64> = frames.iter().map(|&frame| baked.time_of(frame)).collect();
+            let shot = Shot::fitted(baked, self.camera_for(baked), self.size, &times);
             let pictures: Vec<RgbImage> = times.par_iter().map(|&time| shot.take(time)).collect();
             for (column, (mut picture, frame)) in pictures.into_iter().zip(frames).enumerate() {
-                if reel.frames > 1 {
+                if baked.frames > 1 {
                     caption::below(&mut picture, &frame.to_string());
                 }
                 self.paste(&mut sheet, &picture, column, row);
@@ -49,8 +49,8 @@ impl Gallery<'_> {
         encode_png(&sheet).map_err(cannot_encode)
     }
 
-    fn camera_for(&self, reel: &Reel) -> Camera {
-        self.camera.matching(&self.reels[0].1, reel)
+    fn camera_for(&self, baked: &BakedClip) -> Camera {
+        self.camera.matching(&self.baked_clips[0].1, baked)
     }
 
     fn blank(&self, columns: usize, rows: usize) -> Result<RgbImage> {

@@ -1,4 +1,4 @@
-//! One frame of one reel.
+//! One frame of one baked clip.
 
 use std::{array, sync::LazyLock};
 
@@ -9,7 +9,7 @@ use super::{
     body::{Body, SAMPLES},
     floor,
 };
-use crate::render::{Camera, Framing, Reel, camera::Lens};
+use crate::render::{BakedClip, Camera, Framing, camera::Lens};
 
 /// The shares of a frame that are kept clear: left and top, then right and bottom.
 const MARGINS: [Vec2; 2] = [Vec2::new(0.05, 0.1), Vec2::new(0.05, 0.15)];
@@ -18,7 +18,7 @@ static SRGB: LazyLock<[u8; 4096]> =
     LazyLock::new(|| array::from_fn(|step| ((step as f32 / 4095.0).powf(1.0 / 2.2) * 255.0).round() as u8));
 
 pub struct Shot<'a> {
-    reel: &'a Reel,
+    baked: &'a BakedClip,
     camera: Camera,
     size: UVec2,
     scale: f32,
@@ -27,12 +27,12 @@ pub struct Shot<'a> {
 
 impl<'a> Shot<'a> {
     /// As close as it can be with the body, and the floor under it, in view at all the `times`.
-    pub fn fitted(reel: &'a Reel, camera: Camera, size: UVec2, times: &[f64]) -> Self {
-        let unfitted = Self { reel, camera, size, scale: 1.0, centre: Vec2::ZERO };
+    pub fn fitted(baked: &'a BakedClip, camera: Camera, size: UVec2, times: &[f64]) -> Self {
+        let unfitted = Self { baked, camera, size, scale: 1.0, centre: Vec2::ZERO };
         let (mut low, mut high) = (Vec2::MAX, Vec2::MIN);
         for &time in times {
             let lens = unfitted.lens(time);
-            let places = Body::of(reel, time, 0.0).outline();
+            let places = Body::of(baked, time, 0.0).outline();
             for place in places.into_iter().chain([lens.target.with_y(0.0)]) {
                 let seen = lens.project(place).truncate();
                 if seen.is_finite() {
@@ -47,8 +47,8 @@ impl<'a> Shot<'a> {
 
     pub fn take(&self, time: f64) -> RgbImage {
         let (lens, size @ [width, _]) = (self.lens(time), self.size.to_array().map(|side| side as usize));
-        let body = Body::of(self.reel, time, lens.scale);
-        let ground = floor::draw(&lens, size, &self.reel.stage, time, body.shadow(&lens, size));
+        let body = Body::of(self.baked, time, lens.scale);
+        let ground = floor::draw(&lens, size, &self.baked.stage, time, body.shadow(&lens, size));
         let samples = body.draw(&lens, size);
         RgbImage::from_fn(self.size.x, self.size.y, |x, y| {
             let (x, y) = (x as usize, y as usize);
@@ -63,7 +63,7 @@ impl<'a> Shot<'a> {
     }
 
     fn lens(&self, time: f64) -> Lens {
-        let lens = self.camera.lens(self.reel, self.reel.moment(time), Framing::around([self.reel]), Vec2::ONE);
+        let lens = self.camera.lens(self.baked, self.baked.moment(time), Framing::around([self.baked]), Vec2::ONE);
         Lens { scale: self.scale, centre: self.centre, ..lens }
     }
 }

@@ -13,10 +13,10 @@ use super::{
     cursor::Cursor,
     export::Exporting,
     filter::Filter,
-    input::Input,
     item::Item,
     keys::{self, Command},
     remark::Tone,
+    text_field::TextField,
     triage::Ruling,
 };
 use crate::pipeline::Verdict;
@@ -35,12 +35,12 @@ pub enum Dialog {
     Prompt(Box<PromptForm>),
     Note {
         on: Item,
-        note: Input,
+        note: TextField,
         verdict: Verdict,
     },
     Rigs {
         from: Item,
-        search: Input,
+        search: TextField,
         found: Vec<String>,
         cursor: Cursor,
     },
@@ -58,12 +58,12 @@ pub enum Dialog {
 impl Dialog {
     pub fn note(app: &App) -> Result<Self> {
         let subject = app.playing()?;
-        let note = Input::of(subject.approval().and_then(|approval| approval.note.as_deref()).unwrap_or_default());
+        let note = TextField::of(subject.approval().and_then(|approval| approval.note.as_deref()).unwrap_or_default());
         let verdict = subject.approval().map_or(Verdict::Rejected, |approval| approval.verdict);
         Ok(Self::Note { on: subject.item(), note, verdict })
     }
 
-    pub fn rigs(app: &App, from: Item, search: Input) -> Self {
+    pub fn rigs(app: &App, from: Item, search: TextField) -> Self {
         let mut filter = Filter::new(search.text());
         let others = app.tree.paths.iter().filter(|path| **path != from.path);
         let mut found: Vec<_> = others.filter_map(|path| Some((filter.score(&[path], "")?, path.clone()))).collect();
@@ -88,7 +88,7 @@ pub enum Typed<'a> {
 }
 
 impl Typed<'_> {
-    fn edit(self, input: &mut Input) {
+    fn edit(self, input: &mut TextField) {
         match self {
             Self::Key(key) => input.press(key),
             Self::Paste(text) => input.insert(text),

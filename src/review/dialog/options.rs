@@ -4,10 +4,10 @@ use rigline_base::error::Result;
 use rigline_models::{GenerateOptions, OptionField};
 
 use super::Typed;
-use crate::review::{cursor::Cursor, input::Input};
+use crate::review::{cursor::Cursor, text_field::TextField};
 
 pub struct OptionsForm {
-    pub fields: Vec<(&'static OptionField, Input)>,
+    pub fields: Vec<(&'static OptionField, TextField)>,
     pub cursor: Cursor,
     /// It has the keyboard.
     pub is_open: bool,
@@ -15,7 +15,7 @@ pub struct OptionsForm {
 
 impl OptionsForm {
     pub fn new() -> Self {
-        let fields = OptionField::all().iter().map(|field| (field, Input::default())).collect();
+        let fields = OptionField::all().iter().map(|field| (field, TextField::default())).collect();
         Self { fields, cursor: Cursor::default(), is_open: false }
     }
 
@@ -28,7 +28,7 @@ impl OptionsForm {
     pub fn cycle(&mut self, name: &str, values: &[&str]) {
         for (_, input) in self.fields.iter_mut().filter(|(field, _)| field.name == name) {
             let next = values.iter().position(|value| *value == input.text()).map_or(0, |at| (at + 1) % values.len());
-            *input = Input::of(values[next]);
+            *input = TextField::of(values[next]);
         }
     }
 

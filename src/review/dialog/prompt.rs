@@ -10,8 +10,8 @@ use crate::{
     pipeline::Source,
     review::{
         app::App,
-        input::Input,
         remark::{Remark, Tone},
+        text_field::TextField,
     },
 };
 
@@ -20,7 +20,7 @@ const TAKES: [&str; 4] = ["4", "8", "1", "2"];
 const SECONDS: [&str; 4] = ["", "2", "4", "8"];
 
 pub struct PromptForm {
-    pub input: Input,
+    pub input: TextField,
     pub rigs: Vec<String>,
     pub list: OptionsForm,
     /// What the list and the marks ask for. It has no prompt.
@@ -36,7 +36,7 @@ pub struct PromptForm {
 
 impl PromptForm {
     pub fn new(app: &App) -> Result<Self> {
-        let kept = app.stage.kept.as_ref();
+        let kept = app.viewport.kept.as_ref();
         let rigs = kept.map_or_else(|| app.targets(), |kept| vec![kept.path.clone()]);
         if rigs.is_empty() {
             return Err(Error::new("there is no rig to animate", "select one in the tree"));
@@ -52,7 +52,7 @@ impl PromptForm {
         let (marked, mut list) = (GenerateOptions { constraints, ..GenerateOptions::default() }, OptionsForm::new());
         list.cycle("takes", &TAKES);
         let (options, place) = (list.apply_to(&marked), history.len() - 1);
-        Ok(Self { input: Input::default(), rigs, list, options, refusal: None, marked, history, place })
+        Ok(Self { input: TextField::default(), rigs, list, options, refusal: None, marked, history, place })
     }
 
     pub fn submit(&self, app: &mut App) -> Result<()> {
@@ -113,6 +113,6 @@ impl PromptForm {
             self.history[last] = self.input.text().to_owned();
         }
         self.place = self.place.saturating_add_signed(step).min(last);
-        self.input = Input::of(&self.history[self.place]);
+        self.input = TextField::of(&self.history[self.place]);
     }
 }

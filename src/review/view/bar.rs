@@ -116,7 +116,7 @@ fn of_panels(app: &App) -> Vec<Hint> {
     let has_marks = app.tree.marked_clips().next().is_some();
     let has = |badge| app.totals.contains_key(&badge);
     let mut hints = match app.focus {
-        Focus::Stage => {
+        Focus::Viewport => {
             vec![("←↓↑→", "orbit", None), ("HJKL", "pan", None), ("+-", "zoom", None), hint(Command::View, "view")]
         }
         Focus::Joints => vec![("↓↑", "joint", None), ("←→", "parent, child", None), hint(Command::Colour, "colours")],
@@ -124,11 +124,11 @@ fn of_panels(app: &App) -> Vec<Hint> {
             vec![hint(Command::Cancel, "cancel"), hint(Command::Retry, "retry"), hint(Command::Enter, "go to it")]
         }
         Focus::Panel => vec![("↓↑", "scroll", None)],
-        Focus::Tree if app.stage.compared.is_some() => vec![("1-4", "select", None)],
+        Focus::Tree if app.viewport.compared.is_some() => vec![("1-4", "select", None)],
         Focus::Tree => Vec::new(),
     };
     let offers = [
-        (app.stage.kept.is_some(), Command::Prompt, "prompt for the rest"),
+        (app.viewport.kept.is_some(), Command::Prompt, "prompt for the rest"),
         (app.focus == Focus::Joints && is_own, Command::Mark, "keep"),
         (app.focus != Focus::Tree, Command::Back, "back"),
         (has_failed && app.focus != Focus::Panel, Command::Retry, "retry"),
@@ -140,10 +140,10 @@ fn of_panels(app: &App) -> Vec<Hint> {
         (!is_open && has(Badge::Approved), Command::Export, "export"),
         (has_findings, Command::NextFinding, "finding"),
         (is_playing && (slot.is_some() || has_marks), Command::Compare, "compare"),
-        (subject.is_some() && app.stage.kept.is_none(), Command::Prompt, "prompt"),
-        (is_own && !app.stage.clock.is_playing, Command::KeepFrame, "keep frame"),
+        (subject.is_some() && app.viewport.kept.is_none(), Command::Prompt, "prompt"),
+        (is_own && !app.viewport.clock.is_playing, Command::KeepFrame, "keep frame"),
         (is_open && has(Badge::ToReview), Command::NextToReview, "next"),
-        (is_playing, Command::Play, if app.stage.clock.is_playing { "pause" } else { "play" }),
+        (is_playing, Command::Play, if app.viewport.clock.is_playing { "pause" } else { "play" }),
         (!app.tree.paths.is_empty(), Command::Filter, "filter"),
         (is_prompt, Command::MoreTakes, "more"),
         (is_playing, Command::Note, "note"),

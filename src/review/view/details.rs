@@ -1,4 +1,4 @@
-//! The panel under the stage: all that is known of the selection, or the queue.
+//! The panel under the viewport: all that is known of the selection, or the queue.
 
 use ratatui::{buffer::Buffer, layout::Rect};
 
@@ -12,7 +12,7 @@ use crate::{
         app::{App, Focus},
         badge::Badge,
         item::{Part, Subject},
-        jobs::Job,
+        jobs::QueueLine,
         remark::{Remark, Tone},
     },
 };
@@ -30,11 +30,11 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
         let failure =
             app.failure.as_ref().map(Remark::from).or(jobs.is_empty().then(|| Tone::Faint.says("Nothing is queued.")));
         // A long error is read in full at the foot.
-        let selected = jobs.get(app.panel.index).filter(|job| has_focus && job.is_fault()).map(Job::remark);
+        let selected = jobs.get(app.panel.index).filter(|job| has_focus && job.is_fault()).map(QueueLine::remark);
         let foot = ink::wrap(&failure.or(selected.filter(|job| job.text.len() > inside.width.into())), inside.width);
         let rows = height.saturating_sub(foot.len()).max(height / 2).min(jobs.len());
         let window = app.panel.window(jobs.len(), rows);
-        let line = |job: &Job| ink::fit(span(job.remark().text, job.remark().tone), inside.width.into()).into();
+        let line = |job: &QueueLine| ink::fit(span(job.remark().text, job.remark().tone), inside.width.into()).into();
         ink::lines(buffer, inside, jobs[window.clone()].iter().map(line).chain(foot));
         if has_focus && !window.is_empty() {
             ink::select(buffer, inside, app.panel.index - window.start, true);
@@ -71,18 +71,18 @@ fn title(subject: Subject) -> String {
 /// What bears on the decision comes first, as a small screen shows three lines.
 fn remarks(subject: Subject, app: &App) -> Vec<Remark> {
     let Subject { asset, slot, .. } = subject;
-    let (Some(survey), mut remarks) = (asset.survey.done(), Vec::new()) else {
+    let (Some(scan), mut remarks) = (asset.scan.done(), Vec::new()) else {
         return Vec::from_iter(
-            asset.survey.error().map(|_| Tone::Faint.says("Mend the file, and read it again with y.")),
+            asset.scan.error().map(|_| Tone::Faint.says("Mend the file, and read it again with y.")),
         );
     };
     let findings = app.findings(subject);
-    let current = app.stage.finding.and_then(|index| Some((index, findings.as_ref()?.get(index)?)));
+    let current = app.viewport.finding.and_then(|index| Some((index, findings.as_ref()?.get(index)?)));
     if let (Some((index, finding)), Some(all)) = (current, &findings) {
         let text = Remark::from(*finding).text;
         remarks.push(Tone::Strong.says(format_args!("{} of {}, {text}", index + 1, all.len())));
     }
-    if let Some(kept) = app.stage.kept.as_ref().map(|kept| dialogs::kept(&kept.keep())) {
+    if let Some(kept) = app.viewport.kept.as_ref().map(|kept| dialogs::kept(&kept.keep())) {
         remarks.push(Tone::Good.says(format_args!("Keeping {kept}. Type a prompt for the rest with p.")));
     }
     remarks.extend(asset.errors().into_iter().map(Remark::from));
@@ -104,7 +104,7 @@ fn remarks(subject: Subject, app: &App) -> Vec<Remark> {
     };
     remarks.extend(approvals.into_iter().map(|approval| Tone::Good.says(signed(approval))));
 
-    let others = findings.iter().flatten().enumerate().filter(|(index, _)| Some(*index) != app.stage.finding);
+    let others = findings.iter().flatten().enumerate().filter(|(index, _)| Some(*index) != app.viewport.finding);
     remarks.extend(others.map(|(_, finding)| Remark::from(*finding)));
     remarks.extend(
         standing(subject, findings.is_some_and(|findings| findings.is_empty())).map(|text| Tone::Faint.says(text)),
@@ -117,10 +117,10 @@ fn remarks(subject: Subject, app: &App) -> Vec<Remark> {
         remarks.push(Tone::Faint.says(format_args!("{id} · {:.2} s{model}", take.seconds)));
     }
     remarks.extend(rejections.into_iter().map(|rejection| Tone::Faint.says(signed(rejection))));
-    let mut notes: Vec<_> = app.reel().into_iter().flat_map(|reel| &reel.warnings).collect();
+    let mut notes: Vec<_> = app.baked().into_iter().flat_map(|baked| &baked.warnings).collect();
     if app.tree.showing().is_some_and(|item| item.part == Part::Asset) {
-        remarks.extend(survey.findings.iter().filter(|_| subject.has_motion()).map(Remark::from));
-        notes.extend(&survey.warnings);
+        remarks.extend(scan.findings.iter().filter(|_| subject.has_motion()).map(Remark::from));
+        notes.extend(&scan.warnings);
     }
     remarks.extend(notes.into_iter().map(|note| Tone::Faint.says(format_args!("note: {note}"))));
     remarks

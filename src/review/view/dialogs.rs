@@ -19,9 +19,9 @@ use crate::review::{
     cursor::Cursor,
     dialog::{Dialog, PromptForm, REPAIRS},
     export::Exporting,
-    input::Input,
     item::{Item, file_name},
     remark::Tone,
+    text_field::TextField,
 };
 
 const WIDEST: u16 = 100;
@@ -94,7 +94,7 @@ fn sheet(buffer: &mut Buffer, body: Rect, title: String, lines: Vec<Line<'static
     ink::lines(buffer, inside, lines.into_iter().skip(*top));
 }
 
-fn field(input: &Input, width: u16) -> Line<'static> {
+fn field(input: &TextField, width: u16) -> Line<'static> {
     [span("> ", Tone::Accent)].into_iter().chain(ink::input(input, width.saturating_sub(2).into())).collect()
 }
 

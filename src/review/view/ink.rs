@@ -15,8 +15,8 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 use crate::{
     render::{Colours, Palette},
     review::{
-        input::Input,
         remark::{Remark, Tone},
+        text_field::TextField,
     },
 };
 
@@ -118,7 +118,7 @@ pub fn select(buffer: &mut Buffer, area: Rect, row: usize, has_focus: bool) {
 }
 
 /// Scrolled so that its caret is in sight.
-pub fn input(input: &Input, width: usize) -> Vec<Span<'static>> {
+pub fn input(input: &TextField, width: usize) -> Vec<Span<'static>> {
     let mut before = clean(input.before_caret());
     before.drain(..before.len() - suffix(&before, width.saturating_sub(2)));
     let mut after = input.text()[input.before_caret().len()..].chars();

@@ -13,31 +13,31 @@ use rigline_base::text::count;
 
 use super::ink::{self, span};
 use crate::{
-    render::Reel,
+    render::BakedClip,
     review::{
         app::{App, Focus},
         remark::Tone,
-        stage::outline,
+        viewport::outline,
     },
 };
 
 pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
-    let Some(mut cursor) = app.stage.inspector.filter(|_| !area.is_empty()) else { return };
+    let Some(mut cursor) = app.viewport.inspector.filter(|_| !area.is_empty()) else { return };
     let has_focus = app.focus == Focus::Joints;
-    let inside = ink::frame(buffer, area, count(app.reel().map_or(0, |reel| reel.joints.len()), "joint"), has_focus);
-    let Some(reel) = app.reel() else { return };
-    let (rows, selected, width) = (outline(reel), app.stage.joint_in(reel), usize::from(inside.width));
-    let facts = selected.map(|joint| facts(reel, joint, app.stage.clock.time, width)).unwrap_or_default();
+    let inside = ink::frame(buffer, area, count(app.baked().map_or(0, |baked| baked.joints.len()), "joint"), has_focus);
+    let Some(baked) = app.baked() else { return };
+    let (rows, selected, width) = (outline(baked), app.viewport.joint_in(baked), usize::from(inside.width));
+    let facts = selected.map(|joint| facts(baked, joint, app.viewport.clock.time, width)).unwrap_or_default();
     let [list, foot] = Layout::vertical([Fill(1), Length(facts.len() as u16)]).areas(inside);
     ink::lines(buffer, foot, facts);
 
     cursor.index = rows.iter().position(|(joint, _)| Some(*joint) == selected).unwrap_or(cursor.index);
     let window = cursor.window(rows.len(), list.height.into());
-    let values = app.stage.colouring.values(reel, selected);
+    let values = app.viewport.colouring.values(baked, selected);
     let places = if values.iter().all(|value| value.fract() == 0.0) { 0 } else { 2 };
     let line = |&(index, depth): &(usize, usize)| {
-        let joint = &reel.joints[index];
-        let is_kept = app.stage.kept.as_ref().is_some_and(|kept| kept.joints.contains(&joint.name));
+        let joint = &baked.joints[index];
+        let is_kept = app.viewport.kept.as_ref().is_some_and(|kept| kept.joints.contains(&joint.name));
         let value = span(
             values
                 .get(index)
@@ -56,12 +56,12 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
     if selected.is_some() && !window.is_empty() {
         ink::select(buffer, list, cursor.index - window.start, has_focus);
     }
-    (app.stage.inspector, app.mouse.areas.joints) = (Some(cursor), list);
+    (app.viewport.inspector, app.mouse.areas.joints) = (Some(cursor), list);
 }
 
 /// The transform is the local one, in metres and degrees.
-fn facts(reel: &Reel, index: usize, time: f64, width: usize) -> Vec<Line<'static>> {
-    let (joint, local) = (&reel.joints[index], reel.local(index, time));
+fn facts(baked: &BakedClip, index: usize, time: f64, width: usize) -> Vec<Line<'static>> {
+    let (joint, local) = (&baked.joints[index], baked.local(index, time));
     let numbers = |vector: DVec3, places: usize| {
         vector.to_array().map(|number| format!("{:>6.places$}", rounded(number, places))).join(" ")
     };
@@ -69,11 +69,11 @@ fn facts(reel: &Reel, index: usize, time: f64, width: usize) -> Vec<Line<'static
     let facts = [
         ("name", joint.name.clone()),
         ("role", joint.role.to_string()),
-        ("parent", joint.parent.map_or("none", |parent| &reel.joints[parent].name).to_owned()),
+        ("parent", joint.parent.map_or("none", |parent| &baked.joints[parent].name).to_owned()),
         ("move", numbers(local.translation, 3)),
         ("turn", numbers(degrees, 1)),
         ("scale", numbers(local.scale, 2)),
-        ("world", numbers(reel.position(index, time), 3)),
+        ("world", numbers(baked.position(index, time), 3)),
     ];
     let line =
         |(label, value)| Line::from(vec![span(format_args!(" {label:<7}"), Tone::Faint), span(value, Tone::Plain)]);

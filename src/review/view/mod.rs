@@ -6,9 +6,9 @@ mod dialogs;
 mod help;
 mod ink;
 mod joints;
-mod stage;
 mod timeline;
 mod tree;
+mod viewport;
 
 use ratatui::{
     buffer::Buffer,
@@ -20,7 +20,7 @@ use ratatui::{
 
 use super::{
     app::{App, Focus},
-    jobs::Job,
+    jobs::QueueLine,
     mouse::Areas,
 };
 
@@ -33,19 +33,19 @@ pub fn draw(buffer: &mut Buffer, app: &mut App) {
         height if app.is_wide || height < 14 && app.focus != Focus::Panel => 0,
         height
             if app.focus == Focus::Panel
-                && app.jobs.as_ref().is_none_or(|jobs| jobs.len() > 3 || jobs.iter().any(Job::is_fault)) =>
+                && app.jobs.as_ref().is_none_or(|jobs| jobs.len() > 3 || jobs.iter().any(QueueLine::is_fault)) =>
         {
             height / 2
         }
         height => (height / 5 + 1).clamp(5, 9),
     };
-    let [stage, panel] = Layout::vertical([Fill(1), Length(panel)]).areas(right);
-    let joints = app.stage.inspector.map_or(0, |_| left.height - left.height / 4);
+    let [viewport, panel] = Layout::vertical([Fill(1), Length(panel)]).areas(right);
+    let joints = app.viewport.inspector.map_or(0, |_| left.height - left.height / 4);
     let [tree, joints] = Layout::vertical([Fill(1), Length(joints)]).areas(left);
 
     tree::draw(buffer, tree, app);
     joints::draw(buffer, joints, app);
-    stage::draw(buffer, stage, app);
+    viewport::draw(buffer, viewport, app);
     details::draw(buffer, panel, app);
     dialogs::draw(buffer, body, app);
     bar::draw_notice(buffer, right, app);

@@ -15,10 +15,10 @@ use crate::review::{app::App, remark::Tone};
 
 /// Gives the area of the bar itself.
 pub fn draw(buffer: &mut Buffer, area: Rect, app: &App) -> Rect {
-    let (clock, seconds) = (&app.stage.clock, app.seconds());
-    let Some((subject, reel)) = app.subject().zip(app.reel()).filter(|_| seconds > 0.0) else { return Rect::ZERO };
-    let last = (reel.frames - 1).to_string();
-    let counter = format!(" {:>2$}/{last} {}x ", reel.frame_at(clock.time), clock.speed(), last.len());
+    let (clock, seconds) = (&app.viewport.clock, app.seconds());
+    let Some((subject, baked)) = app.subject().zip(app.baked()).filter(|_| seconds > 0.0) else { return Rect::ZERO };
+    let last = (baked.frames - 1).to_string();
+    let counter = format!(" {:>2$}/{last} {}x ", baked.frame_at(clock.time), clock.speed(), last.len());
     let [state, bar, end] = Layout::horizontal([Length(4), Fill(1), Length(counter.len() as u16)]).areas(area);
     ink::lines(buffer, state, [span(if clock.is_playing { " ▶" } else { " ||" }, Tone::Accent).into()]);
     ink::lines(buffer, end, [span(counter, Tone::Plain).into()]);
@@ -37,12 +37,12 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &App) -> Rect {
             Severity::Warning => "!",
             Severity::Error => "X",
         };
-        if let Some([first, last]) = finding.frames.map(|frames| frames.map(|frame| column(reel.time_of(frame)))) {
+        if let Some([first, last]) = finding.frames.map(|frames| frames.map(|frame| column(baked.time_of(frame)))) {
             cells[first..=last.max(first)].fill((symbol, Tone::of(finding.severity)));
         }
     }
-    for &frame in app.stage.kept.iter().flat_map(|kept| &kept.frames) {
-        cells[column(reel.time_of(frame))] = ("◆", Tone::Good);
+    for &frame in app.viewport.kept.iter().flat_map(|kept| &kept.frames) {
+        cells[column(baked.time_of(frame))] = ("◆", Tone::Good);
     }
     // It must not hide that its own frame is kept.
     cells[head] = (if cells[head].0 == "◆" { "◆" } else { "●" }, Tone::Accent);

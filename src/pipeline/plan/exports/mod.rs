@@ -22,7 +22,7 @@ use crate::{
         Digest, Project,
         config::Approval,
         index::Files,
-        scan::ExportIgnores,
+        listing::ExportIgnores,
         store::{Key, Step},
         task::{Delivery, EarlierExport, Export, Exported, Pick},
     },
@@ -63,7 +63,7 @@ struct Planner<'a> {
 /// Gives each of `assets` its export. `tree` has the paths of all the assets, of which a shard plans only some.
 pub fn plan(project: &Project, files: &Files, tree: &[String], assets: &mut [Asset]) -> Differences {
     let inventory = Inventory::of(project);
-    let unreadable = assets.iter().filter(|asset| asset.survey.error().is_some() && is_source(project, &asset.path));
+    let unreadable = assets.iter().filter(|asset| asset.scan.error().is_some() && is_source(project, &asset.path));
     let planner = Planner {
         project,
         files,
@@ -237,7 +237,7 @@ impl Asset {
     fn is_waiting(&self) -> bool {
         let is_open = |slot: &Slot| match slot.state {
             State::Queued | State::Failed if slot.approval == Approval::Automatic => true,
-            _ => slot.doubt.is_some(),
+            _ => slot.uncertainty.is_some(),
         };
         !self.is_complete || !self.faults.is_empty() || self.slots.iter().any(is_open)
     }
@@ -254,7 +254,7 @@ impl Asset {
     }
 
     fn own_clip_names(&self) -> impl Iterator<Item = &str> {
-        self.survey.done().into_iter().flat_map(|survey| &survey.clips).map(|clip| clip.name.as_str())
+        self.scan.done().into_iter().flat_map(|scan| &scan.clips).map(|clip| clip.name.as_str())
     }
 
     /// Every clip that its export could hold, were all its slots approved.

@@ -84,6 +84,6 @@ where
 fn read<'a>(assets: &'a [Asset], globs: &Globs) -> Vec<&'a Asset> {
     let mut chosen: Vec<&Asset> = assets.iter().filter(|asset| globs.matches(&asset.path)).collect();
     let is_known = !chosen.iter().any(|asset| asset.is_unread());
-    chosen.retain(|asset| is_known && asset.survey.done().is_some());
+    chosen.retain(|asset| is_known && asset.scan.done().is_some());
     chosen
 }

@@ -4,13 +4,13 @@
 const LONGEST: usize = 2000;
 
 #[derive(Debug, Clone, Default)]
-pub struct Input {
+pub struct TextField {
     text: String,
     /// In bytes.
     caret: usize,
 }
 
-impl Input {
+impl TextField {
     pub const ALT_KEYS: [&str; 2] = ["alt-b", "alt-backspace"];
 
     pub fn of(text: &str) -> Self {
@@ -68,7 +68,7 @@ mod tests {
 
     #[test]
     fn keys_edit_whole_characters() {
-        let mut input = Input::of("狐が\r\n走る fast");
+        let mut input = TextField::of("狐が\r\n走る fast");
         "ctrl-w backspace left left delete 歩 home right right backspace".split(' ').for_each(|key| input.press(key));
         assert_eq!((input.text(), input.before_caret()), ("狐 歩る", "狐"));
         input.insert(&"é".repeat(LONGEST));

@@ -7,19 +7,19 @@ use rigline_base::error::Result;
 use rigline_scene::UniqueNames;
 use serde::{Deserialize, Serialize};
 
-use super::{Input, Loaded};
+use super::{Input, LoadedAsset};
 use crate::{
     asset::Warning,
     pipeline::{
         Digest,
         clip_file::ClipFile,
-        rig::Rig,
         store::{Key, Step, Store},
+        stored_rig::StoredRig,
     },
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Survey {
+pub struct AssetScan {
     /// The side files that it asks for, found or not.
     pub references: Vec<String>,
     pub rig: Digest,
@@ -41,7 +41,7 @@ pub struct OwnClip {
     pub motion: Digest,
 }
 
-impl Survey {
+impl AssetScan {
     /// Its index and its motion.
     pub fn find_clip(&self, name: &str) -> Option<(usize, Digest)> {
         let indices = self.indices.get_or_init(|| self.clips.iter().map(|clip| clip.name.clone()).zip(0..).collect());
@@ -50,16 +50,16 @@ impl Survey {
 }
 
 pub fn run(store: &Store, input: &Input, step: &Step) -> Result<()> {
-    let Loaded { scene, notes, references, side_files, .. } = input.load_with_any_side_files()?;
+    let LoadedAsset { scene, notes, references, side_files, .. } = input.load_with_any_side_files()?;
     let mut names = UniqueNames::default();
     let clips = scene.clips.iter().map(|clip| OwnClip {
         name: names.claim(if clip.name.is_empty() { "clip" } else { &clip.name }),
         is_unnamed: clip.name.is_empty(),
         motion: ClipFile::of(&scene, clip).motion(),
     });
-    let rig = Rig::of(&scene).keep(store)?;
+    let rig = StoredRig::of(&scene).keep(store)?;
     let findings = check_rig(&scene, &notes, &input.checks);
-    let survey = Survey {
+    let scan = AssetScan {
         references,
         rig,
         clips: clips.collect(),
@@ -68,5 +68,5 @@ pub fn run(store: &Store, input: &Input, step: &Step) -> Result<()> {
         indices: OnceLock::new(),
     };
     // Only now is it known which side files belong in the key.
-    store.finish(&Step { id: step.id, key: Key { side_files, ..step.key } }, &survey)
+    store.finish(&Step { id: step.id, key: Key { side_files, ..step.key } }, &scan)
 }

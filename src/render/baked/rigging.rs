@@ -1,10 +1,10 @@
-//! What all the reels of one asset share: its joints, and the stick figure that they make.
+//! What all the baked clips of one asset share: its joints, and the stick figure that they make.
 
 use glam::DVec3;
 use rigline_anim::anatomy::{Anatomy, Character, Finger, LimbKind, Overrides, Role, Segment, Side, Tree};
 use rigline_scene::Scene;
 
-use super::{Bone, Head, Joint, Reel};
+use super::{BakedClip, Bone, Head, Joint};
 
 /// The work for eigenvectors grows with the cube of the joints.
 const MOST_JOINTS_WITH_SPECTRUM: usize = 512;
@@ -16,7 +16,7 @@ pub struct Rigging {
     /// `None` for a prop.
     pub(super) anatomy: Option<Anatomy>,
     pub(super) joints: Vec<Joint>,
-    /// Each of a reel's points, as a node and a place in that node's space.
+    /// Each of a baked clip's points, as a node and a place in that node's space.
     pub(super) anchors: Vec<(usize, DVec3)>,
     /// Which of those each of the anatomy's points is.
     pub(super) slots: Vec<usize>,
@@ -129,7 +129,7 @@ fn spectrum(body: &[Joint]) -> Vec<Vec<f32>> {
     for (index, joint) in body.iter().enumerate() {
         tree.push(joint.hangs_from.or((index > 0).then_some(0)));
     }
-    let rows = tree.spectrum(Reel::EIGENVECTORS.min(body.len() - 1));
+    let rows = tree.spectrum(BakedClip::EIGENVECTORS.min(body.len() - 1));
     // An eigenvector's sign is arbitrary. Fixing it makes like rigs look alike.
     let sign = |rank: usize| rows.iter().map(|row| row[rank]).find(|entry| entry.abs() > 1e-6).map_or(1.0, f64::signum);
     let signs: Vec<f64> = (0..rows[0].len()).map(sign).collect();

@@ -13,9 +13,9 @@ use super::{
     item::Item,
     remark::{Remark, Tone},
 };
-use crate::render::{Camera, Colouring, Framing, Plot, Reel};
+use crate::render::{BakedClip, Camera, Colouring, Framing, Plot};
 
-pub struct Stage {
+pub struct Viewport {
     /// What the selection stands for.
     pub shown: Option<Item>,
     /// It, and what it is compared with.
@@ -35,12 +35,12 @@ pub struct Stage {
     joint: Option<(usize, String)>,
     /// The one that was last jumped to.
     pub finding: Option<usize>,
-    pub kept: Option<Kept>,
+    pub kept: Option<MarkedParts>,
 }
 
 /// The frames or the joints of the shown clip that the next prompt is to keep.
 #[derive(Default)]
-pub struct Kept {
+pub struct MarkedParts {
     pub path: String,
     clip: String,
     pub frames: BTreeSet<usize>,
@@ -49,14 +49,14 @@ pub struct Kept {
     anchor: usize,
 }
 
-impl Kept {
+impl MarkedParts {
     pub fn keep(&self) -> Keep {
         let frames = self.frames.iter().map(|&frame| frame as i64).collect();
         Keep { clip: self.clip.clone(), frames, joints: self.joints.iter().cloned().collect() }
     }
 }
 
-impl Stage {
+impl Viewport {
     pub fn new() -> Self {
         Self {
             shown: None,
@@ -75,35 +75,36 @@ impl Stage {
         }
     }
 
-    pub fn joint_in(&self, reel: &Reel) -> Option<usize> {
+    pub fn joint_in(&self, baked: &BakedClip) -> Option<usize> {
         let (index, name) = self.joint.as_ref()?;
-        reel.joints.get(*index).filter(|joint| joint.name == *name).map(|_| *index).or_else(|| reel.find_joint(name))
+        baked.joints.get(*index).filter(|joint| joint.name == *name).map(|_| *index).or_else(|| baked.find_joint(name))
     }
 }
 
 impl App {
     /// Follows the selection.
-    pub fn set_stage(&mut self) {
+    pub fn fill_viewport(&mut self) {
         let subject = self.subject();
         let shown = subject.map(|subject| subject.item()).or_else(|| self.tree.showing().cloned());
         // A clip with no rivals is compared with its source, and the other way round.
-        let kinds = self.stage.comparison.into_iter().flat_map(|asked| [asked, Comparison::Takes, Comparison::Source]);
+        let kinds =
+            self.viewport.comparison.into_iter().flat_map(|asked| [asked, Comparison::Takes, Comparison::Source]);
         let mut groups = subject.into_iter().flat_map(|subject| kinds.clone().map(move |kind| (kind, subject)));
         let group = groups.find_map(|(kind, subject)| {
             Some((kind, kind.items(subject, &self.plan, &self.tree))).filter(|(_, items)| items.len() > 1)
         });
-        let stage = &mut self.stage;
-        if stage.shown != shown {
-            if stage.finding.take().is_some() {
-                (stage.joint, stage.clock.is_playing) = (None, true);
+        let viewport = &mut self.viewport;
+        if viewport.shown != shown {
+            if viewport.finding.take().is_some() {
+                (viewport.joint, viewport.clock.is_playing) = (None, true);
             }
-            if stage.clock.is_playing && shown.as_ref().is_none_or(|shown| !stage.panes.contains(shown)) {
-                stage.clock.rewind();
+            if viewport.clock.is_playing && shown.as_ref().is_none_or(|shown| !viewport.panes.contains(shown)) {
+                viewport.clock.rewind();
             }
-            stage.kept = None;
+            viewport.kept = None;
             self.panel = if self.jobs.is_some() { self.panel } else { Cursor::default() };
         }
-        (stage.panes, stage.compared) = match group {
+        (viewport.panes, viewport.compared) = match group {
             Some((kind, items)) => {
                 let place = items.iter().position(|item| Some(item) == shown.as_ref()).unwrap_or(0);
                 let first = (place - place % MOST_PANES).min(items.len().saturating_sub(MOST_PANES));
@@ -111,76 +112,76 @@ impl App {
             }
             None => (shown.iter().cloned().collect(), None),
         };
-        stage.shown = shown;
+        viewport.shown = shown;
         self.load_what_is_missing();
     }
 
-    fn staged_reels(&self) -> impl Iterator<Item = &Reel> {
-        self.stage.panes.iter().filter_map(|item| self.reels.get(item.subject(&self.plan)?)?.as_ref().ok())
+    fn shown_clips(&self) -> impl Iterator<Item = &BakedClip> {
+        self.viewport.panes.iter().filter_map(|item| self.bakes.get(item.subject(&self.plan)?)?.as_ref().ok())
     }
 
     /// Of the longest pane. The others hold their last pose.
     pub fn seconds(&self) -> f64 {
-        self.staged_reels().map(|reel| reel.duration).fold(0.0, f64::max)
+        self.shown_clips().map(|baked| baked.duration).fold(0.0, f64::max)
     }
 
     pub fn framing(&self) -> Framing {
-        Framing::around(self.staged_reels())
+        Framing::around(self.shown_clips())
     }
 
     pub fn is_moving(&self) -> bool {
-        self.stage.clock.is_playing && self.seconds() > 0.0
+        self.viewport.clock.is_playing && self.seconds() > 0.0
     }
 
     pub fn tick(&mut self, now: Instant) {
-        self.stage.clock.tick(now, self.seconds());
+        self.viewport.clock.tick(now, self.seconds());
     }
 
-    pub fn plot<'a>(&self, reel: &'a Reel) -> Plot<'a> {
-        let Stage { camera, colouring, shows_mesh, shows_trails, ref clock, .. } = self.stage;
-        let (framing, selected) = (self.framing(), self.stage.joint_in(reel));
+    pub fn plot<'a>(&self, baked: &'a BakedClip) -> Plot<'a> {
+        let Viewport { camera, colouring, shows_mesh, shows_trails, ref clock, .. } = self.viewport;
+        let (framing, selected) = (self.framing(), self.viewport.joint_in(baked));
         Plot {
             framing,
             colouring,
             selected,
             shows_mesh,
             shows_trails,
-            ..Plot::new(reel, clock.time, camera, self.palette)
+            ..Plot::new(baked, clock.time, camera, self.palette)
         }
     }
 
     /// It wraps round, so that a loop's seam can be stepped over.
     pub fn step(&mut self, frames: isize) {
-        if let Some(reel) = self.reel() {
-            let frame = (reel.frame_at(self.stage.clock.time) as isize + frames).rem_euclid(reel.frames as isize);
-            self.stage.clock.pause_at(reel.time_of(frame as usize));
+        if let Some(baked) = self.baked() {
+            let frame = (baked.frame_at(self.viewport.clock.time) as isize + frames).rem_euclid(baked.frames as isize);
+            self.viewport.clock.pause_at(baked.time_of(frame as usize));
         }
     }
 
     pub fn select_joint(&mut self, joint: Option<usize>) {
-        self.stage.joint = joint.and_then(|joint| Some((joint, self.reel()?.joints.get(joint)?.name.clone())));
+        self.viewport.joint = joint.and_then(|joint| Some((joint, self.baked()?.joints.get(joint)?.name.clone())));
     }
 
     pub fn go_to_next_finding(&mut self) -> Result<()> {
         let findings = self.subject().and_then(|subject| self.findings(subject)).unwrap_or_default();
-        let Some(reel) = self.reel().filter(|_| !findings.is_empty()) else {
+        let Some(baked) = self.baked().filter(|_| !findings.is_empty()) else {
             self.say(Tone::Plain, "there is no finding here");
             return Ok(());
         };
-        let index = self.stage.finding.map_or(0, |last| (last + 1) % findings.len());
-        let time = findings[index].frames.map_or(self.stage.clock.time, |[first, _]| reel.time_of(first));
+        let index = self.viewport.finding.map_or(0, |last| (last + 1) % findings.len());
+        let time = findings[index].frames.map_or(self.viewport.clock.time, |[first, _]| baked.time_of(first));
         // With no panel in sight, nothing else would say what it is.
         let notice = self.mouse.areas.panel.is_empty().then(|| Remark::from(findings[index]));
-        self.select_joint(findings[index].joint.as_deref().and_then(|name| reel.find_joint(name)));
-        self.stage.clock.pause_at(time);
+        self.select_joint(findings[index].joint.as_deref().and_then(|name| baked.find_joint(name)));
+        self.viewport.clock.pause_at(time);
         self.notice = notice;
-        (self.stage.finding, self.jobs, self.panel) = (Some(index), None, Cursor::default());
+        (self.viewport.finding, self.jobs, self.panel) = (Some(index), None, Cursor::default());
         Ok(())
     }
 
     /// A span runs from the frame that was marked last.
     pub fn keep_frame(&mut self, is_span: bool) -> Result<()> {
-        let frame = self.reel().map_or(0, |reel| reel.frame_at(self.stage.clock.time));
+        let frame = self.baked().map_or(0, |baked| baked.frame_at(self.viewport.clock.time));
         self.change_kept(|kept| {
             kept.joints.clear();
             if is_span {
@@ -193,7 +194,7 @@ impl App {
     }
 
     pub fn keep_joint(&mut self) -> Result<()> {
-        let Some((_, name)) = self.stage.joint.clone() else { return Ok(()) };
+        let Some((_, name)) = self.viewport.joint.clone() else { return Ok(()) };
         self.change_kept(|kept| {
             kept.frames.clear();
             if !kept.joints.remove(&name) {
@@ -202,22 +203,22 @@ impl App {
         })
     }
 
-    fn change_kept(&mut self, change: impl FnOnce(&mut Kept)) -> Result<()> {
+    fn change_kept(&mut self, change: impl FnOnce(&mut MarkedParts)) -> Result<()> {
         let subject = self.playing()?;
         let not_own =
             || Error::new("only a clip in the asset's file can be edited", "select one, or export this take first");
         let (path, clip) = (subject.asset.path.clone(), subject.own_name().ok_or_else(not_own)?.to_owned());
-        let mut kept = self.stage.kept.take().unwrap_or(Kept { path, clip, ..Kept::default() });
+        let mut kept = self.viewport.kept.take().unwrap_or(MarkedParts { path, clip, ..MarkedParts::default() });
         change(&mut kept);
-        self.stage.kept = Some(kept).filter(|kept| !kept.frames.is_empty() || !kept.joints.is_empty());
+        self.viewport.kept = Some(kept).filter(|kept| !kept.frames.is_empty() || !kept.joints.is_empty());
         Ok(())
     }
 }
 
 /// Each joint with its depth, as the file nests them.
-pub fn outline(reel: &Reel) -> Vec<(usize, usize)> {
-    let (mut children, mut stack, mut rows) = (vec![Vec::new(); reel.joints.len()], Vec::new(), Vec::new());
-    for (index, joint) in reel.joints.iter().enumerate().rev() {
+pub fn outline(baked: &BakedClip) -> Vec<(usize, usize)> {
+    let (mut children, mut stack, mut rows) = (vec![Vec::new(); baked.joints.len()], Vec::new(), Vec::new());
+    for (index, joint) in baked.joints.iter().enumerate().rev() {
         match joint.parent {
             Some(parent) => children[parent].push(index),
             None => stack.push((index, 0)),

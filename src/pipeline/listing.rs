@@ -22,7 +22,7 @@ use crate::{asset, globs::with_brackets_as_text};
 const IGNORE_FILE: &str = ".riglineignore";
 
 #[derive(Default)]
-pub struct Scan {
+pub struct Listing {
     /// Relative to the asset root, with `/` between their parts, in the same order on every machine.
     pub assets: Vec<String>,
     /// Folders and files that could not be listed.
@@ -31,21 +31,21 @@ pub struct Scan {
 }
 
 /// Each asset goes to `found` as soon as it is met.
-pub fn scan(project: &Project, mut found: impl FnMut(&str)) -> Result<Scan> {
+pub fn list_assets(project: &Project, mut found: impl FnMut(&str)) -> Result<Listing> {
     let root = project.asset_root();
-    let mut filter = Filter::new(project, &root)?;
-    let (mut scan, mut fault) = (Scan::default(), Ok(()));
+    let mut filter = IgnoreRules::new(project, &root)?;
+    let (mut listing, mut fault) = (Listing::default(), Ok(()));
     let tree = asset::walk_each(&root, |path| {
         let name = asset::slashed(path);
         match filter.ignores(path, false) {
             Err(error) => fault = Err(error),
             Ok(is_ignored) if is_ignored || !project.config.assets.include.matches(&name) => {}
             Ok(_) if path.to_str().is_none() => {
-                scan.errors.push(Error::new("its name is not Unicode", "rename it").in_file(&root.join(path)));
+                listing.errors.push(Error::new("its name is not Unicode", "rename it").in_file(&root.join(path)));
             }
             Ok(_) => {
                 found(&name);
-                scan.assets.push(name);
+                listing.assets.push(name);
             }
         }
     });
@@ -53,17 +53,19 @@ pub fn scan(project: &Project, mut found: impl FnMut(&str)) -> Result<Scan> {
     for error in tree.errors {
         let relative = error.file.as_ref().and_then(|file| file.strip_prefix(&root).ok());
         if !relative.map_or(Ok(false), |path| filter.ignores(path, root.join(path).is_dir()))? {
-            scan.errors.push(error);
+            listing.errors.push(error);
         }
     }
     for link in tree.loops {
         if !filter.ignores(&link, true)? {
             let link = project.shown_file(&root.join(link));
-            scan.warnings.push(format!("{link} links to a folder above it, and is not followed; remove or ignore it"));
+            listing
+                .warnings
+                .push(format!("{link} links to a folder above it, and is not followed; remove or ignore it"));
         }
     }
-    scan.assets.sort();
-    Ok(scan)
+    listing.assets.sort();
+    Ok(listing)
 }
 
 /// Where the project in `folder` exports to, with no links in the paths. There is nowhere if it is no project, or if its
@@ -78,11 +80,11 @@ pub fn export_folders(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// The ignore files in the export folders, which list what lies there on purpose.
-pub struct ExportIgnores(Vec<(String, Filter)>);
+pub struct ExportIgnores(Vec<(String, IgnoreRules)>);
 
 impl ExportIgnores {
     pub fn of(project: &Project) -> Self {
-        let filter = |folder: &str| Filter {
+        let filter = |folder: &str| IgnoreRules {
             root: project.path(folder),
             outputs: Vec::new(),
             configured: Gitignore::empty(),
@@ -102,7 +104,7 @@ impl ExportIgnores {
     }
 }
 
-struct Filter {
+struct IgnoreRules {
     root: PathBuf,
     /// Export folders inside the tree.
     outputs: Vec<PathBuf>,
@@ -111,7 +113,7 @@ struct Filter {
     files: HashMap<PathBuf, Gitignore>,
 }
 
-impl Filter {
+impl IgnoreRules {
     fn new(project: &Project, root: &Path) -> Result<Self> {
         let real_root = fs::canonicalize(root).map_err(|error| Error::io("read it", root, &error))?;
         let inside = |folder| Some(fs::canonicalize(folder).ok()?.strip_prefix(&real_root).ok()?.to_owned());

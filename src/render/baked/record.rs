@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3};
 use rigline_anim::motion::{BodyPose, Contacts};
 use rigline_scene::{Clip, Notes, Scene, Transform};
 
-use super::{Foot, Moment, Reel, Rigging, Stage};
+use super::{BakedClip, Foot, Moment, Rigging, Stage};
 use crate::{
     asset::Warning,
     render::{
@@ -13,14 +13,14 @@ use crate::{
     },
 };
 
-/// Bounds a reel to some tens of megabytes: ten minutes of 50 nodes at 30 frames a second.
+/// Bounds a baked clip to some tens of megabytes: ten minutes of 50 nodes at 30 frames a second.
 const MOST_NODE_SAMPLES: usize = 900_000;
 /// The mesh is measured on about this many frames.
 const MESH_PROBES: usize = 8;
 
 impl Rigging {
-    /// `scene` is the one that this is the rigging of. With no clip, the reel shows its rest pose.
-    pub fn record(&self, scene: &Scene, clip: Option<&Clip>, detail: Detail) -> Reel {
+    /// `scene` is the one that this is the rigging of. With no clip, the baked clip shows its rest pose.
+    pub fn record(&self, scene: &Scene, clip: Option<&Clip>, detail: Detail) -> BakedClip {
         let still = Clip::default();
         let played = clip.unwrap_or(&still);
         let (duration, rate, mut notes) = (played.duration, played.rate(), Notes::default());
@@ -60,7 +60,7 @@ impl Rigging {
         let flesh = probes.filter_map(|sample| Some((sample, mesh.as_ref()?.skin(Moment::at(sample)).places)));
         stage.frame(&(0..samples).map(body).collect::<Vec<_>>(), &flesh.collect::<Vec<_>>(), sample_rate, duration);
 
-        Reel {
+        BakedClip {
             clip: clip.map(|clip| clip.name.clone()),
             duration,
             rate,

@@ -10,17 +10,17 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Digest,
-    store::{Shelf, Store},
+    store::{Store, StoreFolder},
     version::VERSION,
 };
 use crate::asset::DEFAULT_TOLERANCE;
 
 /// Parents come first.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Rig(pub Vec<Bone>);
+pub struct StoredRig(pub Vec<StoredNode>);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Bone {
+pub struct StoredNode {
     pub name: String,
     /// Which of its parent's children of this name it is.
     #[serde(default, skip_serializing_if = "is_zero")]
@@ -37,19 +37,19 @@ pub struct Bone {
 #[derive(Serialize, Deserialize)]
 struct RigFile {
     version: u64,
-    rig: Rig,
+    rig: StoredRig,
 }
 
-impl Rig {
+impl StoredRig {
     /// Gives its name in the store.
     pub fn keep(self, store: &Store) -> Result<Digest> {
-        store.keep(Shelf::Rigs, &RigFile { version: VERSION, rig: self })
+        store.keep(StoreFolder::Rigs, &RigFile { version: VERSION, rig: self })
     }
 
     pub fn kept(store: &Store, name: Digest) -> Result<Self> {
         let lost = Error::new("this file is missing or damaged", "remove the folder .rigline/results, and run again");
-        let file: Option<RigFile> = store.read(Shelf::Rigs, name)?;
-        file.map(|file| file.rig).ok_or_else(|| lost.in_file(&store.file(Shelf::Rigs, name)))
+        let file: Option<RigFile> = store.read(StoreFolder::Rigs, name)?;
+        file.map(|file| file.rig).ok_or_else(|| lost.in_file(&store.file(StoreFolder::Rigs, name)))
     }
 
     /// Every node, as [`Scene::order`] lists them.
@@ -78,7 +78,7 @@ impl Rig {
             if is_needed[index] {
                 places[index] = bones.len();
                 let shapes = node.mesh.iter().flat_map(|mesh| &scene.meshes[*mesh].shapes);
-                bones.push(Bone {
+                bones.push(StoredNode {
                     name: node.name.clone(),
                     twin,
                     parent: node.parent.map(|parent| places[parent]),
@@ -121,7 +121,7 @@ impl Rig {
     }
 }
 
-impl Bone {
+impl StoredNode {
     fn matrix(&self) -> DAffine3 {
         DAffine3::from_cols_array(&self.rest)
     }

@@ -7,7 +7,7 @@ use rigline_anim::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Moment, Reel};
+use super::{BakedClip, Moment};
 use crate::render::packed::Packed;
 
 /// A body that strays less than this gets a still camera.
@@ -45,14 +45,14 @@ pub struct Framing {
 }
 
 impl Framing {
-    /// Holds all the reels, so that panes that share it show a body's size at one scale.
-    pub fn around<'a>(reels: impl IntoIterator<Item = &'a Reel>) -> Self {
+    /// Holds all the baked clips, so that panes that share it show a body's size at one scale.
+    pub fn around<'a>(baked_clips: impl IntoIterator<Item = &'a BakedClip>) -> Self {
         let both = |a: Self, b: Self| Self {
             radii: [0, 1].map(|index| a.radii[index].max(b.radii[index])),
             bottom: a.bottom.min(b.bottom),
             top: a.top.max(b.top),
         };
-        reels.into_iter().map(|reel| reel.stage.framing).reduce(both).unwrap_or_default()
+        baked_clips.into_iter().map(|baked| baked.stage.framing).reduce(both).unwrap_or_default()
     }
 
     /// Its width over its height, for a camera that follows.

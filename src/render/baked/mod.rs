@@ -20,7 +20,7 @@ use crate::asset::Warning;
 ///
 /// A *point* is a joint, or after those the end of a bone that has no joint there.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Reel {
+pub struct BakedClip {
     /// `None` for the rest pose, which has one frame.
     pub clip: Option<String>,
     pub duration: f64,
@@ -52,7 +52,7 @@ pub struct Joint {
     /// As findings spell it.
     pub name: String,
     pub role: Role,
-    /// In the file: the nearest node above it that is one of the reel's joints.
+    /// In the file: the nearest node above it that is one of the baked clip's joints.
     pub parent: Option<usize>,
     /// As the flesh hangs: an IK foot hangs from its leg. `None` for the root and for controls.
     pub hangs_from: Option<usize>,
@@ -95,8 +95,8 @@ pub(super) struct Moment {
     pub share: f32,
 }
 
-impl Reel {
-    /// How many Laplacian eigenvectors a reel holds, at most.
+impl BakedClip {
+    /// How many Laplacian eigenvectors a baked clip holds, at most.
     pub const EIGENVECTORS: usize = 8;
 
     /// The nearest frame.

@@ -25,23 +25,23 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
     if area.is_empty() {
         return;
     }
-    let inside = ink::frame(buffer, area, title(app), app.focus == Focus::Stage);
+    let inside = ink::frame(buffer, area, title(app), app.focus == Focus::Viewport);
     let [plots, timeline] = Layout::vertical([Fill(1), Length(1)]).areas(inside);
-    if app.stage.panes.is_empty() {
+    if app.viewport.panes.is_empty() {
         say(buffer, plots, &emptiness(app));
     }
-    let (cells, mut panes) = (grid(plots, app.stage.panes.len(), app.framing().shape()), Vec::new());
-    for (number, (item, mut cell)) in app.stage.panes.iter().zip(cells).enumerate() {
-        if app.stage.compared.is_some() {
+    let (cells, mut panes) = (grid(plots, app.viewport.panes.len(), app.framing().shape()), Vec::new());
+    for (number, (item, mut cell)) in app.viewport.panes.iter().zip(cells).enumerate() {
+        if app.viewport.compared.is_some() {
             cell = draw_heading(buffer, cell, cell.right() < plots.right(), number, app);
         }
         draw_pane(buffer, cell, item, app);
         panes.push(cell);
     }
-    if let Some(reel) = app.reel() {
-        let (legend, mut look) = (app.plot(reel).legend(), app.stage.camera.to_string());
-        look += if app.stage.camera.follows { "" } else { ", fixed" };
-        look += if app.stage.shows_mesh && !reel.has_mesh() { ", no mesh" } else { "" };
+    if let Some(baked) = app.baked() {
+        let (legend, mut look) = (app.plot(baked).legend(), app.viewport.camera.to_string());
+        look += if app.viewport.camera.follows { "" } else { ", fixed" };
+        look += if app.viewport.shows_mesh && !baked.has_mesh() { ", no mesh" } else { "" };
         if legend.width() + look.len() + 2 <= ink::room(area) {
             ink::caption(buffer, area, Corner::BottomRight, span(look, Tone::Faint));
         }
@@ -51,10 +51,10 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
 }
 
 fn title(app: &App) -> String {
-    let Some(shown) = &app.stage.shown else { return "rigline".into() };
-    let clip = app.subject().filter(|subject| subject.asset.survey.done().is_some());
+    let Some(shown) = &app.viewport.shown else { return "rigline".into() };
+    let clip = app.subject().filter(|subject| subject.asset.scan.done().is_some());
     let clip = clip.map(|subject| format!(" · {}", subject.title())).unwrap_or_default();
-    let group = app.stage.compared.map(|(kind, first, all)| match first + app.stage.panes.len() {
+    let group = app.viewport.compared.map(|(kind, first, all)| match first + app.viewport.panes.len() {
         last if last - first == all => format!("{}: ", kind.name()),
         last => format!("{} {}-{last} of {all}: ", kind.name(), first + 1),
     });
@@ -79,7 +79,7 @@ fn draw_heading(buffer: &mut Buffer, cell: Rect, has_neighbour: bool, number: us
     let [heading, rest] = Layout::vertical([Length(1), Fill(1)]).areas(rule.inner(cell));
     rule.border_style(ink::style(Tone::Faint)).render(cell, buffer);
     let (item, subjects) =
-        (&app.stage.panes[number], || app.stage.panes.iter().filter_map(|item| item.subject(&app.plan)));
+        (&app.viewport.panes[number], || app.viewport.panes.iter().filter_map(|item| item.subject(&app.plan)));
     let subject = item.subject(&app.plan);
     let name = match subject {
         Some(subject) if subjects().all(|other| other.asset.path == item.path) => {
@@ -97,7 +97,7 @@ fn draw_heading(buffer: &mut Buffer, cell: Rect, has_neighbour: bool, number: us
     let verdict = subject.and_then(|subject| verdict(subject, app));
     let verdict = verdict.filter(|verdict| name.width() + verdict.width() <= heading.width.into());
     ink::lines(buffer, heading, [Line::from_iter([name].into_iter().chain(verdict))]);
-    if Some(item) == app.stage.shown.as_ref() {
+    if Some(item) == app.viewport.shown.as_ref() {
         ink::select(buffer, heading, 0, true);
     }
     rest
@@ -105,11 +105,11 @@ fn draw_heading(buffer: &mut Buffer, cell: Rect, has_neighbour: bool, number: us
 
 fn draw_pane(buffer: &mut Buffer, area: Rect, item: &Item, app: &App) {
     let subject = item.subject(&app.plan);
-    let unreadable = subject.and_then(|subject| subject.asset.survey.error()).or(app.reels.read_error(&item.path));
+    let unreadable = subject.and_then(|subject| subject.asset.scan.error()).or(app.bakes.read_error(&item.path));
     let unmade = subject.filter(|subject| !subject.has_motion()).and_then(|subject| subject.slot?.errors().next());
-    match (unreadable.or(unmade), subject.and_then(|subject| app.reels.get(subject))) {
+    match (unreadable.or(unmade), subject.and_then(|subject| app.bakes.get(subject))) {
         (Some(error), _) | (_, Some(Err(error))) => say(buffer, area, &Remark::from(error)),
-        (None, Some(Ok(reel))) => app.plot(reel).render(area, buffer),
+        (None, Some(Ok(baked))) => app.plot(baked).render(area, buffer),
         (None, None) => say(buffer, area, &Tone::Faint.says("loading…")),
     }
 }

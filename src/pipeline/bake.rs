@@ -13,17 +13,17 @@ use serde::{Deserialize, Serialize};
 use super::{Asset, Digest, Project, clip_file::ClipFile, index};
 use crate::{
     asset::{self, LoadOptions},
-    render::{Detail, Reel, Rigging},
+    render::{BakedClip, Detail, Rigging},
     worker::{Job, any_path},
 };
 
 thread_local! {
-    static LAST: RefCell<Option<Loaded>> = const { RefCell::new(None) };
+    static LAST: RefCell<Option<RiggedAsset>> = const { RefCell::new(None) };
 }
 
-/// A worker keeps the last asset, so further reels of it come quickly from the same one.
+/// A worker keeps the last asset, so further baked clips of it come quickly from the same one.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct LoadReel {
+pub struct BakeClip {
     #[serde(with = "any_path")]
     pub file: PathBuf,
     pub load: LoadOptions,
@@ -39,7 +39,7 @@ pub enum Motion {
     /// One of the asset's own clips.
     Own(usize),
     Named(String),
-    /// Its reel's clip has an empty name.
+    /// Its baked clip's clip has an empty name.
     Take {
         id: Digest,
         #[serde(with = "any_path")]
@@ -47,7 +47,7 @@ pub enum Motion {
     },
 }
 
-struct Loaded {
+struct RiggedAsset {
     options: Digest,
     /// Every file that it was made from.
     stamps: Vec<(PathBuf, Option<String>)>,
@@ -62,14 +62,14 @@ impl Motion {
     }
 }
 
-impl LoadReel {
+impl BakeClip {
     pub fn of(asset: &Asset, motion: Motion, detail: Detail) -> Self {
         Self { file: asset.input.file.clone(), load: asset.input.load.clone(), motion, detail }
     }
 
     /// Calls `work` with the asset, its rigging and the clip. Only a job may call this.
     pub(super) fn with<T>(&self, work: impl FnOnce(&Scene, &Rigging, Option<&Clip>) -> T) -> Result<T> {
-        let loaded = LAST.take().filter(|last| last.suits(self)).map_or_else(|| Loaded::of(self), Ok)?;
+        let loaded = LAST.take().filter(|last| last.suits(self)).map_or_else(|| RiggedAsset::of(self), Ok)?;
         let result = self.clip(&loaded.scene).map(|clip| work(&loaded.scene, &loaded.rigging, clip.as_deref()));
         LAST.set(Some(loaded));
         result
@@ -88,21 +88,21 @@ impl LoadReel {
     }
 }
 
-impl Job for LoadReel {
+impl Job for BakeClip {
     const KIND: &str = "reel";
-    type Output = Reel;
+    type Output = BakedClip;
 
     fn file(&self) -> &Path {
         &self.file
     }
 
-    fn run(self, _: &dyn Fn(usize, usize)) -> Result<Reel> {
+    fn run(self, _: &dyn Fn(usize, usize)) -> Result<BakedClip> {
         self.with(|scene, rigging, clip| rigging.record(scene, clip, self.detail))
     }
 }
 
-impl Loaded {
-    fn of(job: &LoadReel) -> Result<Self> {
+impl RiggedAsset {
+    fn of(job: &BakeClip) -> Result<Self> {
         let stamped = |file: PathBuf| (file.clone(), stamp(&file));
         // Stamped first, so that a save during the read counts as a change.
         let mut stamps = Vec::from([job.file.clone(), asset::anatomy_file(&job.file)].map(stamped));
@@ -112,7 +112,7 @@ impl Loaded {
         Ok(Self { options: Digest::of(&job.load), stamps, scene: imported.scene, rigging })
     }
 
-    fn suits(&self, job: &LoadReel) -> bool {
+    fn suits(&self, job: &BakeClip) -> bool {
         self.stamps[0].0 == job.file
             && self.options == Digest::of(&job.load)
             && self.stamps.iter().all(|(file, then)| stamp(file) == *then)
