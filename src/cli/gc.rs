@@ -20,7 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let project = if args.exports { args.project.survey_quietly()? } else { args.project.scanned()?.0 };
+    let project = if args.exports { args.project.scanned_quietly()? } else { args.project.scanned()?.0 };
     let collected = pipeline::gc(&project, GcOptions { is_dry_run: args.dry_run, exports: args.exports })?;
     collected.kept.iter().for_each(print::warning);
     if args.project.json {

@@ -46,7 +46,7 @@ impl ProjectArgs {
     }
 
     /// As [`Self::scan`], for a command that is about to mend what the warnings would say.
-    pub fn survey_quietly(&self) -> Result<Project> {
+    pub fn scanned_quietly(&self) -> Result<Project> {
         let project = self.open_reviewed()?;
         pipeline::work(&project, &Options { retries: false, ..options(Goal::Read, None) }, |_| {})?;
         Ok(project)

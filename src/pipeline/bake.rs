@@ -89,7 +89,7 @@ impl BakeClip {
 }
 
 impl Job for BakeClip {
-    const KIND: &str = "reel";
+    const KIND: &str = "bake";
     type Output = BakedClip;
 
     fn file(&self) -> &Path {

@@ -46,7 +46,7 @@ pub use bake::{BakeClip, Motion};
 pub use config::{Approval, clip_name, name_for, schema};
 pub use decision::{Decision, Verdict};
 pub use gc::{GcOptions, gc};
-pub use listing::{export_folders, listing};
+pub use listing::{export_folders, list_assets};
 pub use page::{Page, Sketching};
 pub use plan::{Action, Asset, Due, Orphan, Plan, Shard, Slot, State};
 pub use project::Project;
