@@ -49,17 +49,23 @@ struct Repairs {
     /// Make the last pose meet the first, keeping the clip's travel
     #[arg(long)]
     close_loop: bool,
-    /// Stand the body on the ground, and lift feet that sink into it
+    /// Swing arms out of the trunk and the head
+    #[arg(long)]
+    clear_arms: bool,
+    /// Stand the body on the ground, and lift what sinks into it
     #[arg(long)]
     ground: bool,
     /// Hold each planted foot still
     #[arg(long)]
     lock_feet: bool,
-    /// Move the body's travel onto the root joint
+    /// Move the body's travel onto the root joint, which is added if the rig has none
     #[arg(long)]
     extract_root_motion: bool,
-    /// Make the clips play in place
-    #[arg(long, conflicts_with = "extract_root_motion")]
+    /// The same, and the root also turns with the body
+    #[arg(long)]
+    extract_heading: bool,
+    /// Make the clips play in place, over the origin
+    #[arg(long, conflicts_with_all = ["extract_root_motion", "extract_heading"])]
     remove_root_motion: bool,
 }
 
@@ -76,9 +82,11 @@ impl Repairs {
         let flags = [
             (self.smooth, Repair::Smooth),
             (self.close_loop, Repair::CloseLoop),
+            (self.clear_arms, Repair::ClearArms),
             (self.ground, Repair::Ground),
             (self.lock_feet, Repair::LockFeet),
             (self.extract_root_motion, Repair::ExtractRootMotion),
+            (self.extract_heading, Repair::ExtractHeading),
             (self.remove_root_motion, Repair::RemoveRootMotion),
         ];
         flags.into_iter().filter_map(|(is_set, repair)| is_set.then_some(repair)).collect()

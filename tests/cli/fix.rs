@@ -34,6 +34,23 @@ fn other_clips_and_clean_tracks_keep_their_keys() {
 }
 
 #[test]
+fn a_rig_with_no_root_joint_gets_one_for_its_root_motion() {
+    let scratch = Scratch::new();
+    let walk = "HIERARCHY\nROOT hips\n{\nOFFSET 0 0 0\nCHANNELS 3 Xposition Yposition Zposition\n\
+        JOINT leg_l\n{\nOFFSET 10 0 0\nCHANNELS 1 Xrotation\nEnd Site\n{\nOFFSET 0 -90 0\n}\n}\n\
+        JOINT leg_r\n{\nOFFSET -10 0 0\nCHANNELS 1 Xrotation\nEnd Site\n{\nOFFSET 0 -90 0\n}\n}\n}\n\
+        MOTION\nFrames: 3\nFrame Time: 0.5\n200 90 0 0 0\n200 90 50 0 0\n200 90 100 0 0\n";
+    scratch.write("walk.bvh", walk);
+    scratch.run("fix walk.bvh -o out.glb --extract-root-motion --unit cm").exits(0).says(&["a root joint is added"]);
+    let scene = read_glb(&scratch.read("out.glb"));
+    let world = scene.world(&scene.pose(&scene.clips[0], 1.0));
+    for (name, height) in [("root", 0.0), ("hips", 0.9)] {
+        let place = world[scene.nodes.iter().position(|node| node.name == name && node.is_joint).unwrap()].translation;
+        assert!(place.distance([2.0, height, 1.0].into()) < 1e-4, "{name} is at {place}");
+    }
+}
+
+#[test]
 fn what_a_repair_leaves_is_a_warning() {
     with_popping_lamp().run("fix lamp.glb -o fixed.glb --close-loop").exits(0).says(&["warning: fixed.glb", "[pop]"]);
 }

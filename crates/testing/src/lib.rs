@@ -5,5 +5,5 @@ pub mod mutation;
 mod rigs;
 mod tentacle;
 
-pub use rigs::{Joint, biped, edited, fixture, placed, read_glb, skeleton};
+pub use rigs::{Joint, biped, edited, fixture, placed, read_glb, reshaped, skeleton, without_toes};
 pub use tentacle::{checked, tentacle};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use glam::{DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 use rigline_scene::{Node, Notes, RawScene, Scene, Transform};
 
 /// A joint: its name, its parent's name or "", and its world position.
@@ -65,5 +65,39 @@ pub fn placed(scene: Scene, yaw: f64, scale: DVec3, translation: DVec3) -> Scene
         raw.nodes.iter_mut().for_each(|node| node.parent = node.parent.or(Some(top)));
         let rest = Transform { translation, rotation: DQuat::from_rotation_y(yaw), scale };
         raw.nodes.push(Node { rest, ..Node::default() });
+    })
+}
+
+/// The same mesh with feet of one joint: what the toes moved, the feet do.
+pub fn without_toes(scene: Scene) -> Scene {
+    let is_toe = |node: usize| scene.nodes[node].name.starts_with("toe");
+    let foot = |toe: usize| scene.ancestors(toe).find(|&above| !is_toe(above)).unwrap();
+    edited(scene.clone(), |raw| {
+        for skin in &mut raw.skins {
+            for slot in (0..skin.joints.len()).filter(|&slot| is_toe(skin.joints[slot])).collect::<Vec<_>>() {
+                let heir = skin.joints.iter().position(|&joint| joint == foot(skin.joints[slot])).unwrap();
+                (skin.joints[slot], skin.inverse_binds[slot]) = (skin.joints[heir], skin.inverse_binds[heir]);
+            }
+        }
+        for toe in (0..raw.nodes.len()).filter(|&node| is_toe(node)) {
+            (raw.nodes[toe].is_joint, raw.nodes[toe].parent) = (false, None);
+        }
+    })
+}
+
+/// A fixture with other proportions: `warp` moves every joint and vertex.
+pub fn reshaped(scene: Scene, warp: impl Fn(DVec3) -> DVec3) -> Scene {
+    let warped = |matrix: DAffine3| DAffine3 { translation: warp(matrix.translation), ..matrix };
+    let world: Vec<DAffine3> = scene.world(&scene.rest_pose()).into_iter().map(warped).collect();
+    edited(scene, |raw| {
+        for (index, node) in raw.nodes.iter_mut().enumerate().filter(|(_, node)| node.is_joint) {
+            let above = node.parent.map_or(DAffine3::IDENTITY, |parent| world[parent]);
+            node.rest = Transform::from_matrix(above.inverse() * world[index]);
+        }
+        for skin in &mut raw.skins {
+            skin.inverse_binds = skin.joints.iter().map(|&joint| world[joint].inverse()).collect();
+        }
+        let vertices = raw.meshes.iter_mut().flat_map(|mesh| &mut mesh.surfaces).flat_map(|s| &mut s.positions);
+        vertices.for_each(|vertex| *vertex = warp(vertex.as_dvec3()).as_vec3());
     })
 }

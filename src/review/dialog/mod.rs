@@ -21,12 +21,14 @@ use super::{
 };
 use crate::pipeline::Verdict;
 
-pub const REPAIRS: [(Repair, &str); 6] = [
+pub const REPAIRS: [(Repair, &str); 8] = [
     (Repair::Smooth, "Smooth pops and jitter"),
     (Repair::CloseLoop, "Close the loop"),
+    (Repair::ClearArms, "Swing arms out of the body"),
     (Repair::Ground, "Stand on the ground"),
     (Repair::LockFeet, "Hold planted feet still"),
     (Repair::ExtractRootMotion, "Move travel onto the root"),
+    (Repair::ExtractHeading, "Move travel and turning onto the root"),
     (Repair::RemoveRootMotion, "Play in place"),
 ];
 

@@ -1,35 +1,56 @@
-//! The outermost vertices of each joint's flesh, which tell cheaply how low a pose's skin comes.
+//! The outermost of the vertices that each joint moves, which tell cheaply how far a pose's skin reaches.
 
 use glam::{DQuat, DVec3};
 use rigline_scene::Scene;
 
-use super::{Anatomy, flesh};
+use super::{Anatomy, RestSkin, Vertex};
+
+/// Vertices nearer to each other than this, in body sizes, count as one.
+const SPACING: f64 = 0.005;
 
 pub struct Hull {
-    /// For each point, from it to those vertices, at rest and in body space.
-    corners: Vec<Vec<DVec3>>,
+    /// For each point, where it rests, and the outermost of the vertices that it moves most.
+    corners: Vec<(DVec3, Vec<Vertex>)>,
     /// The floor's height in body space.
     floor: f64,
 }
 
 impl Hull {
     pub fn of(scene: &Scene, anatomy: &Anatomy) -> Self {
-        let mut is_member = vec![false; scene.nodes.len()];
-        anatomy.points.iter().for_each(|point| is_member[point.node] = true);
-        let flesh = flesh::gather(scene, &scene.world(&scene.rest_pose()), &is_member);
-        let corners = |point: &super::Point| {
-            let vertices = flesh[point.node].vertices.iter().filter(|_| point.tip.is_none());
-            let offsets: Vec<DVec3> = vertices.map(|&v| anatomy.to_body.transform_point3(v) - point.rest).collect();
-            // Towards the faces, edges and corners of a cube.
-            let ways = (0..27).map(|n| DVec3::from_array([n % 3, n / 3 % 3, n / 9].map(f64::from)) - 1.0);
-            ways.filter_map(|way| offsets.iter().copied().max_by(|a, b| a.dot(way).total_cmp(&b.dot(way)))).collect()
-        };
-        let floor = anatomy.to_body.transform_point3(DVec3::Y * anatomy.floor).y;
-        Self { corners: anatomy.points.iter().map(corners).collect(), floor }
+        Self::of_skin(&RestSkin::of(scene, anatomy, &scene.rest_pose()), anatomy)
     }
 
-    /// How far under the floor the flesh of a point is, if it is at `place` and has turned by `turn`. `None` if it has none.
-    pub fn depth(&self, point: usize, place: DVec3, turn: DQuat) -> Option<f64> {
-        self.corners[point].iter().map(|&corner| self.floor - (place + turn * corner).y).reduce(f64::max)
+    pub fn of_skin(skin: &RestSkin, anatomy: &Anatomy) -> Self {
+        let mut owned = vec![Vec::new(); anatomy.points.len()];
+        skin.vertices.iter().for_each(|vertex| owned[vertex.owner()].push(vertex));
+        let directions = directions();
+        let outermost = |vertices: Vec<&Vertex>| {
+            let mut corners: Vec<Vertex> = Vec::new();
+            for &direction in &directions {
+                let reaches = vertices.iter().map(|vertex| (vertex.rest.dot(direction), **vertex));
+                let farthest = reaches.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, vertex)| vertex);
+                let is_new = |new: &Vertex| corners.iter().all(|known| known.rest.distance(new.rest) > SPACING);
+                corners.extend(farthest.filter(is_new));
+            }
+            corners
+        };
+        let corners = anatomy.points.iter().map(|point| point.rest).zip(owned.into_iter().map(outermost)).collect();
+        Self { corners, floor: anatomy.to_body.transform_point3(DVec3::Y * anatomy.floor).y }
     }
+
+    pub fn corners(&self, point: usize) -> &[Vertex] {
+        &self.corners[point].1
+    }
+
+    /// How far under the floor a point's vertices are, if it is at `place` with `rotation`. `None` if it has none.
+    pub fn depth(&self, point: usize, place: DVec3, rotation: DQuat) -> Option<f64> {
+        let (rest, corners) = &self.corners[point];
+        corners.iter().map(|corner| self.floor - (place + rotation * (corner.rest - *rest)).y).reduce(f64::max)
+    }
+}
+
+/// From the middle of a cube to a grid on its faces. Straight down is first, so that a sole's lowest vertex is kept.
+fn directions() -> Vec<DVec3> {
+    let grid = (0..125).map(|n| DVec3::from_array([n % 5, n / 5 % 5, n / 25].map(f64::from)) - 2.0);
+    [DVec3::NEG_Y].into_iter().chain(grid.filter(|place| place.abs().max_element() == 2.0)).collect()
 }

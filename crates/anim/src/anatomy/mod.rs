@@ -17,6 +17,7 @@ mod names;
 mod nearby;
 mod overrides;
 pub(crate) mod reference;
+mod rest_skin;
 mod role;
 #[cfg(test)]
 mod scores;
@@ -38,6 +39,7 @@ pub use hull::Hull;
 pub use limbs::Leg;
 pub use names::{JointNames, bare, nearest, words};
 pub use overrides::Overrides;
+pub use rest_skin::{RestSkin, Vertex};
 pub use role::{Finger, Limb, LimbKind, Role, Segment};
 pub use skeleton::moved_skeleton;
 pub use symmetry::{MIRROR, Side};

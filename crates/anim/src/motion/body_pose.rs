@@ -16,6 +16,11 @@ pub struct BodyPose {
 }
 
 impl BodyPose {
+    pub fn at_rest(anatomy: &Anatomy) -> Self {
+        let positions: Vec<DVec3> = anatomy.points.iter().map(|point| point.rest).collect();
+        Self { turns: vec![DQuat::IDENTITY; positions.len()], positions }
+    }
+
     /// Given the world matrices of a scene at rest, and in the pose.
     pub fn of(anatomy: &Anatomy, rest: &[DAffine3], world: &[DAffine3]) -> Self {
         let turn = |node: usize| {

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::IkChain;
 use crate::anatomy::{Anatomy, Leg};
 
 /// The foot is the end of the leg that is within this share of the leg's height from its lowest point.
@@ -61,6 +62,17 @@ impl Foot {
             sole: (ankle..anatomy.points.len()).filter(|&point| anatomy.tree.is_under(point, ankle)).collect(),
             knee_side: None,
             leg_length: along(&chain).max(1e-3),
+        }
+    }
+
+    pub fn chain(&self) -> IkChain {
+        IkChain {
+            top: self.hip,
+            hinge: self.knee,
+            end: self.ankle,
+            has_extremity: true,
+            hinge_side: self.knee_side,
+            straight_side: DVec3::Z,
         }
     }
 

@@ -1,84 +1,137 @@
-//! Holds a foot at a goal. Everything is in body space.
+//! Two-bone IK for legs and arms. Everything is in body space.
 
 use glam::{DQuat, DVec3};
 
-use super::{BodyPose, Foot};
+use super::{BodyPose, Foot, fade};
 use crate::anatomy::Anatomy;
 
-/// A leg is never pulled quite straight, as its knee would have no side to bend to.
+/// A limb is never pulled quite straight, as its hinge would have no side to bend to.
 const MOST_REACH: f64 = 0.999;
 
-/// How strongly, in thigh lengths, a knee is drawn to the side that it has at rest. It tells only on a straight leg.
-const KNEE_HABIT: f64 = 0.01;
+/// How strongly, in upper bones, a hinge is drawn to the side that it has at rest. It tells only on a straight limb.
+const HABIT: f64 = 0.01;
 
-/// Bends and swings the leg so that its ankle is at `goal`, or as near as it reaches. Bones keep their lengths, the
-/// knee its side, and the foot the way that it points. Returns the distance by which the ankle falls short.
-pub fn hold_foot(anatomy: &Anatomy, foot: &Foot, pose: &mut BodyPose, goal: DVec3) -> f64 {
-    let hip = pose.positions[foot.hip];
-    let pointing = pose.turns[foot.ankle];
-    if let Some(knee) = foot.knee {
-        let distance = goal.distance(hip).min(leg_reach(foot, &pose.positions));
-        bend(anatomy, foot, knee, pose, distance);
-    }
-    aim(anatomy, pose, foot.hip, foot.ankle, goal);
-    // The end of a bone has no joint to turn.
-    if anatomy.points[foot.ankle].tip.is_none() && foot.ankle != foot.hip {
-        turn(anatomy, pose, foot.ankle, pointing * pose.turns[foot.ankle].inverse());
-    }
-    pose.positions[foot.ankle].distance(goal)
+/// The joints of a limb, as points of an anatomy.
+#[derive(Debug, Clone, Copy)]
+pub struct IkChain {
+    /// The hip or shoulder.
+    pub top: usize,
+    /// The knee or elbow. `None` for a limb of one bone.
+    pub hinge: Option<usize>,
+    /// The ankle or wrist.
+    pub end: usize,
+    /// `end` is the joint of a hand or foot, and does not just mark where a bone ends.
+    pub has_extremity: bool,
+    /// The only side that the hinge may bend to, as `top` sees it at rest. Without one, it keeps each pose's side.
+    pub hinge_side: Option<DVec3>,
+    /// The side that the hinge bends to if the limb rests straight.
+    pub straight_side: DVec3,
 }
 
-/// The farthest that [`hold_foot`] takes the ankle from the hip.
-pub fn leg_reach(foot: &Foot, positions: &[DVec3]) -> f64 {
-    let (hip, ankle) = (positions[foot.hip], positions[foot.ankle]);
-    let straight = foot.knee.map_or(0.0, |knee| hip.distance(positions[knee]) + positions[knee].distance(ankle));
-    hip.distance(ankle).max(MOST_REACH * straight)
+impl IkChain {
+    /// Bends and swings the limb so that its end is at `goal`, or as near as it reaches. Bones keep their lengths, the
+    /// hinge its side, and the hand or foot the way that it points. Returns the distance by which the end falls short.
+    pub fn reach(&self, anatomy: &Anatomy, pose: &mut BodyPose, goal: DVec3) -> f64 {
+        let pointing = pose.turns[self.end];
+        if let Some(hinge) = self.hinge {
+            let distance = goal.distance(pose.positions[self.top]).min(self.range(&pose.positions));
+            self.bend(anatomy, hinge, pose, distance);
+        }
+        aim(anatomy, pose, self.top, self.end, goal);
+        self.rotate_extremity(anatomy, pose, pointing * pose.turns[self.end].inverse());
+        pose.positions[self.end].distance(goal)
+    }
+
+    /// The same for a goal on the floor. A straight limb that bears no weight swings to the goal's height instead, as
+    /// its hinge would snap for the little that it has to move along itself.
+    pub fn reach_floor(&self, anatomy: &Anatomy, pose: &mut BodyPose, goal: DVec3) {
+        let top = pose.positions[self.top];
+        let (length, line) = (top.distance(pose.positions[self.end]), goal - top);
+        let out = (length * length - line.y * line.y).max(0.0).sqrt();
+        let swung = top + (line.with_y(0.0).normalize_or_zero() * out).with_y(line.y);
+        let straightness = 1.0 - fade(length / self.range(&pose.positions).max(1e-9), 0.7, 0.9);
+        self.reach(anatomy, pose, goal.lerp(swung, straightness * (1.0 - self.bearing(pose))));
+    }
+
+    /// From 0 to 1, how far the limb points down, as it does to bear weight.
+    pub fn bearing(&self, pose: &BodyPose) -> f64 {
+        1.0 - fade((pose.positions[self.top] - pose.positions[self.end]).normalize_or_zero().y, 0.3, 0.6)
+    }
+
+    /// Rotates the hand or foot, if the limb has one.
+    pub fn rotate_extremity(&self, anatomy: &Anatomy, pose: &mut BodyPose, rotation: DQuat) {
+        if self.has_extremity && anatomy.points[self.end].tip.is_none() && self.end != self.top {
+            rotate(anatomy, pose, self.end, rotation);
+        }
+    }
+
+    /// The farthest that [`Self::reach`] takes the end from the top.
+    pub fn range(&self, positions: &[DVec3]) -> f64 {
+        let (top, end) = (positions[self.top], positions[self.end]);
+        let straight = self.hinge.map_or(0.0, |hinge| top.distance(positions[hinge]) + positions[hinge].distance(end));
+        top.distance(end).max(MOST_REACH * straight)
+    }
+
+    /// The side to which the hinge mostly bends in `poses`. `length` is the limb's.
+    pub fn usual_side(&self, anatomy: &Anatomy, length: f64, poses: &[BodyPose]) -> Option<DVec3> {
+        let hinge = self.hinge?;
+        let bulge = |pose: &BodyPose| {
+            let [top, hinge, end] = [self.top, hinge, self.end].map(|point| pose.positions[point]);
+            pose.turns[self.top].inverse() * (hinge - top).reject_from_normalized((end - top).normalize_or_zero())
+        };
+        let habit = self.resting_side(anatomy, hinge) * HABIT * length;
+        poses.iter().map(|pose| bulge(pose) + habit).sum::<DVec3>().try_normalize()
+    }
+
+    /// Slides the end along the line from the top, until it is `distance` away.
+    fn bend(&self, anatomy: &Anatomy, hinge: usize, pose: &mut BodyPose, distance: f64) {
+        let [top, middle, end] = [self.top, hinge, self.end].map(|point| pose.positions[point]);
+        let (upper, lower) = (top.distance(middle), middle.distance(end));
+        let Some(line) = (end - top).try_normalize().filter(|_| upper.min(lower) > 1e-9) else { return };
+        let distance = distance.max((upper - lower).abs()).max(1e-9);
+        let along = (distance * distance + upper * upper - lower * lower) / (2.0 * distance);
+        let out = (upper * upper - along * along).max(0.0).sqrt();
+
+        let bulge = (middle - top).reject_from_normalized(line);
+        let habit = self.hinge_side.unwrap_or_else(|| self.resting_side(anatomy, hinge));
+        let habit = (pose.turns[self.top] * habit).reject_from_normalized(line);
+        let pull = match self.hinge_side {
+            // A hinge on the wrong side is mirrored, and any further bend goes to the right one, so it never snaps.
+            Some(_) => (-2.0 * bulge.dot(habit)).max(0.0) + (out - bulge.length()).max(0.0),
+            None => 2.0 * (HABIT * upper - bulge.length()).max(0.0),
+        };
+        let side = (bulge + habit * pull).try_normalize().unwrap_or_else(|| line.any_orthonormal_vector());
+        aim(anatomy, pose, self.top, hinge, top + line * along + side * out);
+        aim(anatomy, pose, hinge, self.end, top + line * distance);
+    }
+
+    /// The way that the hinge sticks out at rest.
+    fn resting_side(&self, anatomy: &Anatomy, hinge: usize) -> DVec3 {
+        let [top, hinge, end] = [self.top, hinge, self.end].map(|point| anatomy.points[point].rest);
+        let bulge = (hinge - top).reject_from_normalized((end - top).normalize_or(DVec3::NEG_Y));
+        if bulge.length() > 0.1 * top.distance(hinge) { bulge.normalize() } else { self.straight_side }
+    }
+}
+
+/// [`IkChain::reach`] for a leg.
+pub fn hold_foot(anatomy: &Anatomy, foot: &Foot, pose: &mut BodyPose, goal: DVec3) -> f64 {
+    foot.chain().reach(anatomy, pose, goal)
 }
 
 /// The side to which the knee mostly bends in `poses`, for [`Foot::knee_side`].
 pub fn usual_knee_side(anatomy: &Anatomy, foot: &Foot, poses: &[BodyPose]) -> Option<DVec3> {
-    let knee = foot.knee?;
-    let bulge = |pose: &BodyPose| {
-        let [hip, knee, ankle] = [foot.hip, knee, foot.ankle].map(|point| pose.positions[point]);
-        pose.turns[foot.hip].inverse() * (knee - hip).reject_from_normalized((ankle - hip).normalize_or_zero())
-    };
-    let habit = resting_side(anatomy, foot, knee) * KNEE_HABIT * foot.leg_length;
-    poses.iter().map(|pose| bulge(pose) + habit).sum::<DVec3>().try_normalize()
+    foot.chain().usual_side(anatomy, foot.leg_length, poses)
 }
 
-/// Slides the ankle along the line from the hip, until it is `distance` away.
-fn bend(anatomy: &Anatomy, foot: &Foot, knee: usize, pose: &mut BodyPose, distance: f64) {
-    let [hip, middle, ankle] = [foot.hip, knee, foot.ankle].map(|point| pose.positions[point]);
-    let (thigh, shin) = (hip.distance(middle), middle.distance(ankle));
-    let Some(line) = (ankle - hip).try_normalize().filter(|_| thigh.min(shin) > 1e-9) else { return };
-    let distance = distance.max((thigh - shin).abs()).max(1e-9);
-    let along = (distance * distance + thigh * thigh - shin * shin) / (2.0 * distance);
-    let out = (thigh * thigh - along * along).max(0.0).sqrt();
-
-    let bulge = (middle - hip).reject_from_normalized(line);
-    let habit = foot.knee_side.unwrap_or_else(|| resting_side(anatomy, foot, knee));
-    let habit = (pose.turns[foot.hip] * habit).reject_from_normalized(line);
-    let pull = match foot.knee_side {
-        // A knee on the wrong side is mirrored, and any further bend goes to the right one, so it never snaps across.
-        Some(_) => (-2.0 * bulge.dot(habit)).max(0.0) + (out - bulge.length()).max(0.0),
-        None => 2.0 * (KNEE_HABIT * thigh - bulge.length()).max(0.0),
-    };
-    let side = (bulge + habit * pull).try_normalize().unwrap_or_else(|| line.any_orthonormal_vector());
-    aim(anatomy, pose, foot.hip, knee, hip + line * along + side * out);
-    aim(anatomy, pose, knee, foot.ankle, hip + line * distance);
+/// The farthest that [`hold_foot`] takes the ankle from the hip.
+pub fn leg_reach(foot: &Foot, positions: &[DVec3]) -> f64 {
+    foot.chain().range(positions)
 }
 
-/// The way that the knee sticks out at rest. A straight leg bends forward.
-fn resting_side(anatomy: &Anatomy, foot: &Foot, knee: usize) -> DVec3 {
-    let [hip, knee, ankle] = [foot.hip, knee, foot.ankle].map(|point| anatomy.points[point].rest);
-    let bulge = (knee - hip).reject_from_normalized((ankle - hip).normalize_or(DVec3::NEG_Y));
-    if bulge.length() > 0.1 * hip.distance(knee) { bulge.normalize() } else { DVec3::Z }
-}
-
-/// Turns `joint` by the least that puts `end` on the line to `goal`.
+/// Rotates `joint` by the least that puts `end` on the line to `goal`.
 fn aim(anatomy: &Anatomy, pose: &mut BodyPose, joint: usize, end: usize, goal: DVec3) {
     let pivot = pose.positions[joint];
-    turn(anatomy, pose, joint, swing(pose.positions[end] - pivot, goal - pivot));
+    rotate(anatomy, pose, joint, swing(pose.positions[end] - pivot, goal - pivot));
 }
 
 /// The least rotation from one direction to another, or none if either has no length.
@@ -87,7 +140,8 @@ pub fn swing(from: DVec3, to: DVec3) -> DQuat {
     directions.map_or(DQuat::IDENTITY, |(from, to)| DQuat::from_rotation_arc(from, to))
 }
 
-fn turn(anatomy: &Anatomy, pose: &mut BodyPose, joint: usize, rotation: DQuat) {
+/// Rotates `joint` about itself, with all that hangs from it.
+pub fn rotate(anatomy: &Anatomy, pose: &mut BodyPose, joint: usize, rotation: DQuat) {
     let pivot = pose.positions[joint];
     let mut pending = vec![joint];
     while let Some(point) = pending.pop() {
@@ -130,7 +184,7 @@ mod tests {
         for step in -8..=8 {
             let mut pose = standing(&anatomy);
             let goal = pose.positions[foot.ankle] + DVec3::Y * 0.08;
-            turn(&anatomy, &mut pose, knee, DQuat::from_rotation_x(f64::from(step) * 0.05));
+            rotate(&anatomy, &mut pose, knee, DQuat::from_rotation_x(f64::from(step) * 0.05));
             assert!(hold_foot(&anatomy, &foot, &mut pose, goal) < 1e-6);
             assert!(pose.positions[knee].z > goal.z + 0.05, "at step {step}");
         }

@@ -2,6 +2,7 @@
 
 mod body_pose;
 mod calibration;
+pub mod collision;
 mod contacts;
 mod drift;
 mod foot;
@@ -13,6 +14,7 @@ mod playback;
 mod reduce_keys;
 mod repair;
 mod resample;
+mod root_joint;
 mod signal;
 mod smoothing;
 #[doc(hidden)]
@@ -24,13 +26,14 @@ pub use calibration::calibration_frames;
 pub use contacts::{Contacts, Footfalls, Stance, quantile};
 pub use drift::drift;
 pub use foot::Foot;
-pub use ik::{hold_foot, leg_reach, swing, usual_knee_side};
+pub use ik::{IkChain, hold_foot, leg_reach, rotate, swing, usual_knee_side};
 pub use intent::{Claim, Intent};
 pub use lock::lock_feet;
 pub use playback::Playback;
 pub use reduce_keys::reduce_keys;
 pub use repair::{Repair, Repaired, one_hemisphere, repair};
 pub use resample::resample;
+pub use root_joint::with_root_joint;
 pub use signal::{Signal, turn_between};
-pub use smoothing::{blur, ease, widen_peaks};
 pub use trim::trim_start;
+pub use smoothing::{blur, ease, envelope, fade, widen_peaks};

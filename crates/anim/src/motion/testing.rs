@@ -14,8 +14,7 @@ pub const RATE: f64 = 30.0;
 pub const SPEED: f64 = 0.4;
 
 pub fn standing(anatomy: &Anatomy) -> BodyPose {
-    let positions: Vec<DVec3> = anatomy.points.iter().map(|point| point.rest).collect();
-    BodyPose { turns: vec![DQuat::IDENTITY; positions.len()], positions }
+    BodyPose::at_rest(anatomy)
 }
 
 /// Three strides of 30 frames. The left foot is down for the first 18 steps of each. The body moves at `pace` times

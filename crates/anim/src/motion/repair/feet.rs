@@ -1,25 +1,14 @@
-//! Locks feet, and puts a body on the ground.
+//! Locks planted feet.
 
 use glam::DVec3;
 use rigline_scene::Clip;
 
 use super::rekey::with_poses;
-use crate::motion::{
-    BodyPose, Foot, Footfalls, Intent, Playback, Stance, hold_foot, leg_reach, lock_feet, usual_knee_side,
-};
-
-/// Farther than this many legs from the ground, a body that plants no foot is taken to fly or swim.
-const ALOFT: f64 = 0.5;
+use crate::motion::{BodyPose, Foot, Footfalls, Playback, Stance, leg_reach, lock_feet, usual_knee_side};
 
 /// The longest slide of any stance.
 pub fn slide(playback: &Playback) -> f64 {
     playback.metres(playback.contacts.longest_slide())
-}
-
-/// The larger of the gap under the standing body and the depth of its deepest foot.
-pub fn ground_error(playback: &Playback) -> f64 {
-    let deepest = playback.heights().into_iter().fold(0.0, f64::min);
-    playback.metres(playback.standing_height().max(-deepest))
 }
 
 pub fn lock(playback: &Playback) -> Clip {
@@ -30,25 +19,6 @@ pub fn lock(playback: &Playback) -> Clip {
     };
     let feet: Vec<Footfalls> = contacts.feet.iter().map(sided).collect();
     with_poses(playback, &lock_feet(anatomy, &feet, poses, clip.rate(), |foot, stance| anchor(poses, foot, stance)))
-}
-
-pub fn ground(playback: &Playback) -> Clip {
-    let height = playback.standing_height();
-    let is_aloft = height.abs() > ALOFT * playback.leg_length() && playback.support() < 0.5;
-    if is_aloft || Intent::of(playback.clip).airborne.holds_if(|| playback.support() == 0.0) {
-        return playback.clip.clone();
-    }
-    let mut poses = playback.poses.clone();
-    for pose in &mut poses {
-        pose.positions.iter_mut().for_each(|place| place.y -= height);
-        for Footfalls { foot, .. } in &playback.contacts.feet {
-            let depth = -playback.height(foot, &pose.positions);
-            if depth > 0.0 {
-                hold_foot(playback.anatomy, foot, pose, pose.positions[foot.ankle] + DVec3::Y * depth);
-            }
-        }
-    }
-    with_poses(playback, &poses)
 }
 
 /// The place along its slip where a foot is held: the one that the leg reaches best. The first and last poses stay as

@@ -1,6 +1,8 @@
 //! Repairs to a clip. Each leaves alone the tracks that it need not change, and measures what it achieved.
 
+mod arms;
 mod feet;
+mod ground;
 mod looping;
 mod rekey;
 mod root;
@@ -16,7 +18,7 @@ use rigline_scene::{Clip, Scene};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Playback, blur, ease};
+use super::{Playback, blur, collision::BodyShape, ease};
 use crate::anatomy::Anatomy;
 
 /// A repair to a clip. They work best in this order, as smoothing or closing a loop can make a foot slide.
@@ -27,13 +29,17 @@ pub enum Repair {
     Smooth,
     /// Make the last pose meet the first, keeping the clip's travel.
     CloseLoop,
-    /// Stand the body on the ground, and lift feet that sink into it.
+    /// Swing arms out of the trunk and the head.
+    ClearArms,
+    /// Stand the body on the ground, and lift what sinks into it.
     Ground,
     /// Hold each planted foot still.
     LockFeet,
     /// Move the body's travel onto the root joint.
     ExtractRootMotion,
-    /// Make the clip play in place.
+    /// Move the body's travel and its turning onto the root joint.
+    ExtractHeading,
+    /// Make the clip play in place, over the origin.
     RemoveRootMotion,
 }
 
@@ -49,14 +55,16 @@ pub struct Repaired {
 
 /// Applies `repairs` in the order given to a clip made for `scene`.
 pub fn repair(scene: &Scene, anatomy: &Anatomy, clip: &mut Clip, repairs: &[Repair]) -> Result<Vec<Repaired>> {
+    let needs_shape = repairs.iter().any(|repair| matches!(repair, Repair::ClearArms | Repair::Ground));
+    let shape = needs_shape.then(|| BodyShape::of(scene, anatomy)).flatten();
     let mut done = Vec::new();
     for &repair in repairs {
-        let (measure, unit, figure) = repair.measure();
         let playback = Playback::new(scene, anatomy, clip);
-        let (before, changed) = (figure(&playback), repair.apply(&playback)?);
-        let mut after = figure(&Playback::new(scene, anatomy, &changed));
+        let ((measure, unit, before), changed) =
+            (repair.measure(&playback, shape.as_ref()), repair.apply(&playback, shape.as_ref())?);
+        let (_, _, mut after) = repair.measure(&Playback::new(scene, anatomy, &changed), shape.as_ref());
         // Root motion is asked for outright. The rest mend a fault, so they stand only if it shrinks.
-        if after < before || matches!(repair, Repair::ExtractRootMotion | Repair::RemoveRootMotion) {
+        if after < before || repair.needs_root_joint() || repair == Repair::RemoveRootMotion {
             *clip = changed;
         } else {
             after = before;
@@ -67,25 +75,35 @@ pub fn repair(scene: &Scene, anatomy: &Anatomy, clip: &mut Clip, repairs: &[Repa
 }
 
 impl Repair {
-    fn apply(self, playback: &Playback) -> Result<Clip> {
+    /// [`with_root_joint`](super::with_root_joint) gives one to a rig that has none.
+    pub fn needs_root_joint(self) -> bool {
+        matches!(self, Self::ExtractRootMotion | Self::ExtractHeading)
+    }
+
+    fn apply(self, playback: &Playback, shape: Option<&BodyShape>) -> Result<Clip> {
         Ok(match self {
             Self::Smooth => smooth::smooth(playback),
             Self::CloseLoop => looping::close(playback),
-            Self::Ground => feet::ground(playback),
+            Self::ClearArms => arms::clear(playback, shape),
+            Self::Ground => ground::ground(playback, shape),
             Self::LockFeet => feet::lock(playback),
-            Self::ExtractRootMotion => root::extract(playback)?,
+            Self::ExtractRootMotion => root::extract(playback, false)?,
+            Self::ExtractHeading => root::extract(playback, true)?,
             Self::RemoveRootMotion => root::remove(playback),
         })
     }
 
-    fn measure(self) -> (&'static str, &'static str, fn(&Playback) -> f64) {
+    /// What it is meant to change: a name, a unit and the value.
+    fn measure(self, playback: &Playback, shape: Option<&BodyShape>) -> (&'static str, &'static str, f64) {
         match self {
-            Self::Smooth => ("roughness", "deg", smooth::roughness),
-            Self::CloseLoop => ("seam", "deg", looping::seam),
-            Self::Ground => ("distance from the ground", "m", feet::ground_error),
-            Self::LockFeet => ("foot slide", "m", feet::slide),
-            Self::ExtractRootMotion => ("travel of the root", "m", root::root_travel),
-            Self::RemoveRootMotion => ("travel of the body", "m", root::body_travel),
+            Self::Smooth => ("roughness", "deg", smooth::roughness(playback)),
+            Self::CloseLoop => ("seam", "deg", looping::seam(playback)),
+            Self::ClearArms => ("depth of the arms in the body", "m", arms::depth(playback, shape)),
+            Self::Ground => ("distance from the ground", "m", ground::error(playback, shape)),
+            Self::LockFeet => ("foot slide", "m", feet::slide(playback)),
+            Self::ExtractRootMotion => ("travel of the root", "m", root::root_travel(playback)),
+            Self::ExtractHeading => ("turning of the root", "deg", root::root_turning(playback)),
+            Self::RemoveRootMotion => ("travel of the body", "m", root::body_travel(playback)),
         }
     }
 }

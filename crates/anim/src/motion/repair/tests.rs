@@ -1,8 +1,10 @@
-use glam::DVec3;
-use rigline_testing::{biped, edited, placed};
+use std::f64::consts::FRAC_PI_2;
+
+use glam::{DQuat, DVec3};
+use rigline_testing::{biped, edited, fixture, placed, without_toes};
 
 use super::*;
-use crate::motion::{drift, testing::Walker};
+use crate::motion::{drift, testing::Walker, with_root_joint};
 
 const MENDING: [Repair; 4] = [Repair::Smooth, Repair::CloseLoop, Repair::Ground, Repair::LockFeet];
 
@@ -70,17 +72,88 @@ fn root_motion_moves_to_the_root_and_comes_out() {
     }
 }
 
+/// A walk that starts far from the origin, and turns a corner to the left.
+fn cornering(walker: &Walker) -> Clip {
+    walker.walk(1.0, |frame, pose| {
+        let corner = DVec3::Z * 0.5;
+        pose.shift(-corner);
+        pose.turn(DQuat::from_rotation_y(FRAC_PI_2 * ease(((frame as f64 - 30.0) / 20.0).clamp(0.0, 1.0))));
+        pose.shift(corner + DVec3::X);
+    })
+}
+
 #[test]
-fn root_motion_needs_a_root_joint() {
-    let walker = Walker::on(edited(biped(), |raw| raw.nodes[0].is_joint = false));
-    let result = repair(&walker.scene, &walker.anatomy, &mut walker.raised(0.0), &[Repair::ExtractRootMotion]);
+fn the_root_goes_along_the_floor_under_the_pelvis_and_can_take_the_heading() {
+    let walker = Walker::on(biped());
+    let clip = cornering(&walker);
+    for (repair, degrees) in [(Repair::ExtractRootMotion, 0.0), (Repair::ExtractHeading, 90.0)] {
+        let (extracted, _) = repaired(&walker, clip.clone(), &[repair]);
+        for &time in clip.frame_times().iter() {
+            let [root, hips] = ["root", "hips"].map(|joint| place(&walker, &extracted, joint, time));
+            assert!(root.y.abs() < 1e-9 && root.distance(hips.with_y(0.0)) < 0.15, "{root} under {hips}");
+            assert!(place(&walker, &extracted, "hand_l", time).distance(place(&walker, &clip, "hand_l", time)) < 1e-6);
+        }
+        let forward = walker.scene.pose(&extracted, clip.duration).locals[0].rotation * DVec3::Z;
+        assert!((forward.x.atan2(forward.z).to_degrees() - degrees).abs() < 1e-3, "{forward}");
+    }
+}
+
+#[test]
+fn a_clip_in_place_is_over_the_origin() {
+    let walker = Walker::on(biped());
+    for repairs in [&[Repair::RemoveRootMotion][..], &[Repair::ExtractRootMotion, Repair::RemoveRootMotion]] {
+        let (clip, _) = repaired(&walker, cornering(&walker), repairs);
+        for &time in clip.frame_times().iter() {
+            assert!(place(&walker, &clip, "hips", time).with_y(0.0).length() < 0.15);
+            assert!(place(&walker, &clip, "root", time).length() < 1e-6);
+        }
+    }
+}
+
+#[test]
+fn a_rig_with_no_root_joint_can_be_given_one_and_moves_as_before() {
+    let walker = Walker::on(edited(biped(), |raw| {
+        raw.nodes[0].is_joint = false;
+        raw.nodes[1].rest.translation.x = 2.0;
+    }));
+    let mut scene = walker.scene.clone();
+    scene.set_clip(walker.raised(0.0)).unwrap();
+    let result = repair(&scene, &walker.anatomy, &mut walker.raised(0.0), &[Repair::ExtractRootMotion]);
     assert!(result.unwrap_err().cause.contains("no root joint above `hips`"));
+
+    let (scene, anatomy) = with_root_joint(&scene, &walker.anatomy, &mut Default::default()).unwrap().unwrap();
+    let rooted = Walker { scene, anatomy };
+    let (clip, figures) = repaired(&rooted, rooted.scene.clips[0].clone(), &[Repair::ExtractRootMotion]);
+    assert!(
+        (figures[0].after - 2.04).abs() < 1e-6 && place(&rooted, &clip, "root_1", 0.0).distance(DVec3::X * 2.0) < 1e-6
+    );
+    assert!(place(&rooted, &clip, "toe_l", 2.0).distance(place(&walker, &walker.raised(0.0), "toe_l", 2.0)) < 1e-6);
+}
+
+#[test]
+fn shoes_with_no_toe_joint_are_lifted_out_of_the_ground() {
+    let walker = Walker::on(without_toes(fixture("humanoid")));
+    let lowest = |clip: &Clip, time| crate::extent(&walker.scene, &walker.scene.pose(clip, time)).unwrap()[0].y;
+    let dipping =
+        walker.turned("foot_l", |frame| DVec3::X * 30.0 * ease(((frame % 30) as f64 - 12.0).clamp(0.0, 6.0) / 6.0));
+    assert!(lowest(&dipping, 0.6) < -0.05);
+    let (mended, _) = repaired(&walker, dipping, &[Repair::Ground]);
+    assert!(mended.frame_times().iter().all(|&time| lowest(&mended, time).abs() < 0.01));
+}
+
+#[test]
+fn arms_are_swung_out_of_the_trunk_and_clean_arms_are_left() {
+    let walker = Walker::on(fixture("humanoid"));
+    let (_, figures) = repaired(&walker, walker.turned("upper_arm_l", |_| DVec3::Z * -105.0), &[Repair::ClearArms]);
+    assert!(figures[0].before > 0.05 && figures[0].after < 0.005, "{figures:?}");
+    let clean = walker.turned("upper_arm_l", |_| DVec3::Z * -70.0);
+    assert_eq!(distance(&walker, &repaired(&walker, clean.clone(), &[Repair::ClearArms]).0, &clean), 0.0);
 }
 
 #[test]
 fn a_clip_of_one_or_two_frames_survives_every_repair() {
     let walker = Walker::on(biped());
-    let all = [&MENDING[..], &[Repair::ExtractRootMotion, Repair::RemoveRootMotion]].concat();
+    let all = [&MENDING[..], &[Repair::ClearArms, Repair::ExtractHeading, Repair::RemoveRootMotion]].concat();
     for duration in [0.0, 0.02] {
         let (clip, _) = repaired(&walker, Clip { duration, ..walker.raised(0.05) }, &all);
         walker.scene.clone().set_clip(clip).unwrap();
