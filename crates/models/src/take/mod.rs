@@ -8,7 +8,11 @@ use ground::Ground;
 use rigline_anim::{
     anatomy::Anatomy,
     check::{Finding, Settings, Severity, check_playback},
-    motion::{Playback, Repair, clip_of_poses, repair},
+    motion::{
+        Playback, Repair, clip_of_poses,
+        collision::{BodyShape, clear_arms, lift_limbs},
+        repair,
+    },
 };
 use rigline_base::error::{Error, Result};
 use rigline_scene::{Clip, Notes, Scene};
@@ -56,7 +60,8 @@ pub fn make_takes(
     let Actor { scene, anatomy, checks } = actor;
     let kept = options.constraints.keep.as_ref().map(|keep| keep.find(scene, anatomy)).transpose()?;
     let ground = (!options.raw).then(|| Ground::new(scene, anatomy));
-    let maker = Maker { model, request: Request { scene, anatomy, options, kept }, ground, checks, name };
+    let shape = BodyShape::of(scene, anatomy).filter(|shape| shape.stands_on_skin() && !options.raw);
+    let maker = Maker { model, request: Request { scene, anatomy, options, kept }, ground, shape, checks, name };
     // A large network makes all its takes in one batch, which costs a GPU little more than one.
     let batches: Vec<&[u64]> = seeds.chunks(if model.is_small() { 1 } else { seeds.len().max(1) }).collect();
     let mut takes = Vec::new();
@@ -81,6 +86,8 @@ struct Maker<'a> {
     request: Request<'a>,
     /// `None` for the network's own output.
     ground: Option<Ground<'a>>,
+    /// `None` for that too, and for a rig that has no mesh to stand on.
+    shape: Option<BodyShape>,
     checks: &'a Settings,
     name: &'a str,
 }
@@ -172,6 +179,10 @@ impl Maker<'_> {
             sequence.close_loop(anatomy);
         }
         self.ground.iter().for_each(|ground| ground.plant(&mut sequence, is_loop));
+        if let Some(shape) = &self.shape {
+            clear_arms(anatomy, shape, shape.floor, &mut sequence.poses, FRAME_RATE);
+            lift_limbs(anatomy, shape, shape.floor, &mut sequence.poses, FRAME_RATE);
+        }
         let any = |test: fn(&Segment) -> bool| sample.segments.iter().any(test);
         match kept {
             Some(kept) if !any(|segment| segment.travel == Travel::InPoses) => {

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use super::{
-    limbs::LimbPair,
+    limbs::{LimbPair, is_upright},
     puppet::{Puppet, Rigs},
 };
 use crate::{
@@ -13,6 +13,9 @@ use crate::{
 
 /// Legs that rest farther apart than this angle, in radians, were spread with their feet, as in CMU's captures.
 const SPLAYED: f64 = 0.3;
+
+/// In body sizes. A shorter tail or neck has no direction but the one that its rigger happened to give it.
+const STUB: f64 = 0.08;
 
 #[derive(Debug, Clone)]
 pub struct Drive {
@@ -75,6 +78,8 @@ pub fn plan(rigs: &Rigs, limbs: &[LimbPair]) -> Vec<Option<Drive>> {
         }
     }
     plan.trunk();
+    plan.tail();
+    plan.neck();
     limbs.iter().for_each(|limb| plan.limb(limb));
 
     let mut alignments = vec![DQuat::IDENTITY; plan.drives.len()];
@@ -140,6 +145,38 @@ impl Plan<'_> {
         }
     }
 
+    /// Lays each bone of the tail along the stretch of the source's that is as far from the base.
+    fn tail(&mut self) {
+        let chains = self.rigs.points(Role::Tail);
+        let [from, to] = [0, 1].map(|side| {
+            let (puppet, chain) = (self.rigs.puppets[side], &chains[side]);
+            let tip = chain.last().and_then(|&last| puppet.bone_end(last));
+            let is_chain = chain.windows(2).all(|bone| puppet.anatomy.tree.is_under(bone[1], bone[0]));
+            Line::new(chain.iter().copied().chain(tip).filter(|_| is_chain).map(|point| puppet.rest(point)).collect())
+        });
+        // A tail of one joint often moves the rump too.
+        if from.length().min(to.length()) < STUB || chains.iter().any(|chain| chain.len() < 2) {
+            return;
+        }
+        for (bone, &point) in chains[1].iter().enumerate().take(to.places.len() - 1) {
+            let [start, end] = [bone, bone + 1].map(|joint| from.at(to.distances[joint] / to.length()));
+            self.fit(point, Fit::Along([end - start, to.places[bone + 1] - to.places[bone]], None));
+        }
+    }
+
+    /// Swings an animal's neck as a whole to the source's direction. Its head still looks the way that it did.
+    fn neck(&mut self) {
+        let (Some([base, own_base]), Some([head, own_head])) = (self.rigs.pair(Role::Neck), self.rigs.pair(Role::Head))
+        else {
+            return;
+        };
+        let necks = self.directions([[base, head], [own_base, own_head]]);
+        if necks.iter().all(|neck| neck.length() > STUB) && !(is_upright(self.rigs, 0) && is_upright(self.rigs, 1)) {
+            self.fit(own_base, Fit::Along(necks, None));
+            self.fit(own_head, Fit::Given(DQuat::IDENTITY));
+        }
+    }
+
     fn limb(&mut self, pair: &LimbPair) {
         let ([source, _], [from, to]) = (self.rigs.puppets, &pair.chains);
         // The last joint of a bone has all its roll, unless the target's own twist joints are to add that.
@@ -200,6 +237,33 @@ impl Plan<'_> {
     /// From the first point to the second at rest, in the source and in the target.
     fn directions(&self, spans: [[usize; 2]; 2]) -> [DVec3; 2] {
         [0, 1].map(|side| self.rigs.puppets[side].rest(spans[side][1]) - self.rigs.puppets[side].rest(spans[side][0]))
+    }
+}
+
+/// Places joined by straight lines.
+struct Line {
+    places: Vec<DVec3>,
+    /// Of each place from the first, along the line.
+    distances: Vec<f64>,
+}
+
+impl Line {
+    fn new(places: Vec<DVec3>) -> Self {
+        let mut distances = vec![0.0];
+        places.windows(2).for_each(|bone| distances.push(distances[distances.len() - 1] + bone[0].distance(bone[1])));
+        Self { places, distances }
+    }
+
+    fn length(&self) -> f64 {
+        self.distances[self.distances.len() - 1]
+    }
+
+    /// The place at `share` of its length, which is not 0.
+    fn at(&self, share: f64) -> DVec3 {
+        let distance = share * self.length();
+        let end = self.distances.partition_point(|&known| known < distance).clamp(1, self.places.len() - 1);
+        let [from, to] = [self.distances[end - 1], self.distances[end]];
+        self.places[end - 1].lerp(self.places[end], (distance - from) / (to - from).max(1e-12))
     }
 }
 

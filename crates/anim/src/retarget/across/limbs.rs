@@ -1,7 +1,10 @@
 //! A limb that both rigs have.
 
 use super::puppet::{Puppet, Rigs};
-use crate::anatomy::{Limb, LimbKind, Role, Segment};
+use crate::{
+    anatomy::{Limb, LimbKind, Role, Segment},
+    motion::BodyPose,
+};
 
 pub struct LimbPair {
     pub limb: Limb,
@@ -60,13 +63,18 @@ impl Chain {
         [self.bones[bone], self.bones.get(bone + 1).copied().unwrap_or(self.end)]
     }
 
+    /// How far the ankle and the toe are above where they rest.
+    pub fn lifts(&self, puppet: &Puppet, pose: &BodyPose) -> [f64; 2] {
+        [self.end, self.toe].map(|point| pose.positions[point].y - puppet.rest(point).y)
+    }
+
     pub fn length(&self, puppet: &Puppet) -> f64 {
         (0..self.bones.len()).map(|bone| self.span(bone)).map(|[a, b]| puppet.rest(a).distance(puppet.rest(b))).sum()
     }
 }
 
 /// Whether the top of the trunk is above the hips rather than before them.
-fn is_upright(rigs: &Rigs, side: usize) -> bool {
+pub fn is_upright(rigs: &Rigs, side: usize) -> bool {
     let place = |role: Role| rigs.points(role)[side].last().map(|&point| rigs.puppets[side].rest(point));
     let rise = |role| (place(role)? - place(Role::Hips)?).try_normalize();
     [Role::Head, Role::Neck, Role::Spine].into_iter().find_map(rise).is_none_or(|rise| rise.y > 0.75)

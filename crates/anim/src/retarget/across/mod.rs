@@ -1,22 +1,38 @@
 //! Rigs on different bodies. Everything is in each one's body space.
 //!
 //! Each bone of the target turns as far from its reference pose as the source's does, once the two reference poses
-//! are lined up. Then the body is carried along at its own stride, and its feet are held on the ground.
+//! are lined up. Then the body is carried along at its own stride, and touches what the source
+//! touches: the floor, and its own hands. Last, its skin is kept out of the floor and out of itself.
 
+mod clasp;
 mod drives;
 mod feet;
+mod floors;
+mod hands;
+mod hinges;
 mod limbs;
 mod offsets;
 mod puppet;
+mod steps;
+mod support;
+#[cfg(test)]
+mod tests;
 mod travel;
 mod twists;
 
-use glam::DQuat;
+use std::collections::BTreeMap;
+
+use glam::{DQuat, DVec3};
 use rigline_scene::Clip;
 
-use self::{drives::Drive, limbs::LimbPair, offsets::Offsets, puppet::Puppet, travel::Travel, twists::Twist};
+use self::{
+    drives::Drive, floors::Floors, hinges::Bends, limbs::LimbPair, offsets::Offsets, puppet::Puppet, travel::Travel, twists::Twist,
+};
 use super::{JointMap, keys::Keys};
-use crate::{anatomy::Character, motion::BodyPose};
+use crate::{
+    anatomy::{Character, Limb, LimbKind},
+    motion::{BodyPose, collision},
+};
 
 pub struct Transfer<'a> {
     source: Puppet<'a>,
@@ -26,19 +42,21 @@ pub struct Transfer<'a> {
     twists: Vec<Twist>,
     offsets: Offsets,
     legs: Vec<LimbPair>,
+    arms: Vec<LimbPair>,
     travel: Travel,
 }
 
 impl<'a> Transfer<'a> {
     pub fn new(source: &'a Character, target: &'a Character, map: &JointMap) -> Self {
-        let (source, target) = (Puppet::new(source), Puppet::new(target));
+        let (source, target) = (Puppet::new(source, map, 0), Puppet::new(target, map, 1));
         let rigs = puppet::Rigs { puppets: [&source, &target], map };
         let limbs = LimbPair::all(&rigs);
         let drives = drives::plan(&rigs, &limbs);
         let twists = limbs.iter().flat_map(|limb| Twist::plan(&rigs, limb, &drives)).collect();
-        let legs: Vec<LimbPair> = limbs.into_iter().filter(|pair| pair.limb.kind.is_leg()).collect();
+        let (legs, mut arms): (Vec<_>, Vec<_>) = limbs.into_iter().partition(|pair| pair.limb.kind.is_leg());
+        arms.retain(|pair| pair.limb.kind == LimbKind::Arm);
         let travel = Travel::new(&rigs, &legs);
-        Self { offsets: Offsets::new(&target, map), source, target, drives, twists, legs, travel }
+        Self { offsets: Offsets::new(&target, map), source, target, drives, twists, legs, arms, travel }
     }
 
     /// In metres of the target for each of the source.
@@ -56,15 +74,43 @@ impl<'a> Transfer<'a> {
     pub fn clip(&self, clip: &Clip) -> Clip {
         let mut keys = Keys::like(clip);
         let played: Vec<BodyPose> = keys.times.iter().map(|&time| self.source.pose(clip, time)).collect();
-        let ground = feet::ground(&self.source, &self.legs, &played);
-        let mut poses: Vec<BodyPose> = played.iter().map(|pose| self.follow(pose, ground)).collect();
-        let floors = feet::Floors { ground, raised: self.travel.raised, scale: self.travel.scale };
-        feet::hold([&self.source, &self.target], &self.legs, floors, &played, &mut poses);
+        let floors = Floors::new([&self.source, &self.target], &self.legs, &self.travel, &played);
+        let mut poses: Vec<BodyPose> = played.iter().map(|pose| self.follow(pose, floors.ground)).collect();
+        let rate = (poses.len() - 1) as f64 / clip.duration.max(1e-3);
+        self.touch(floors, &played, &mut poses, rate);
         self.target.key(&poses, &mut keys);
         keys.clip
     }
 
-    /// The target's pose for one of the source's, before its feet are held.
+    /// Gives the target the source's contacts, from the body outwards, and no others.
+    fn touch(&self, floors: Floors, played: &[BodyPose], poses: &mut [BodyPose], rate: f64) {
+        let (rigs, Puppet { anatomy, shape, .. }) = ([&self.source, &self.target], &self.target);
+        // The legs of a bare skeleton keep to their joints' heights, which asks little of the knees.
+        let limbs = shape.limbs.iter().filter(|limb| shape.is_skinned || !limb.limb.kind.is_leg());
+        let bends: Vec<Bends> = limbs.map(|limb| Bends::of(limb.chain, poses)).collect();
+        if let Some(levels) = floors.levels {
+            support::settle(rigs, levels, floors.scale, played, poses, rate);
+        }
+        feet::hold(rigs, &self.legs, floors, played, poses);
+        let floor = floors.levels.filter(|_| shape.is_skinned).map(|levels| levels[1]);
+        let lifts = floor.map(|floor| collision::body_lifts(shape, floor, poses, rate));
+        for (pose, lift) in poses.iter_mut().zip(lifts.unwrap_or_default()) {
+            self.target.move_body(pose, DQuat::IDENTITY, DVec3::Y * lift);
+        }
+
+        let joined = clasp::join(rigs, played, poses, rate);
+        let plant = |arm: &LimbPair| Some((arm.limb, hands::plant(rigs, arm, floors, played, poses)?));
+        let planted: BTreeMap<Limb, Vec<f64>> = self.arms.iter().filter_map(plant).collect();
+        let hold =
+            |arm, frame: usize| joined.iter().chain(planted.get(&arm)).map(|holds| holds[frame]).fold(0.0, f64::max);
+        collision::keep_arms_out(anatomy, shape, poses, rate, hold);
+        if let Some(floor) = floor {
+            collision::lift_limbs(anatomy, shape, floor, poses, rate);
+        }
+        bends.iter().for_each(|bends| bends.smooth_changes(anatomy, poses, rate));
+    }
+
+    /// The target's pose for one of the source's, before it touches anything.
     fn follow(&self, source: &BodyPose, ground: f64) -> BodyPose {
         let mut turns: Vec<Option<DQuat>> =
             self.drives.iter().map(|drive| drive.as_ref().map(|drive| drive.turn(source))).collect();

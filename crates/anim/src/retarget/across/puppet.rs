@@ -1,11 +1,11 @@
 //! A character whose every joint is a point of its anatomy, so that one [`BodyPose`] poses them all.
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
-use rigline_scene::{Clip, Transform};
+use rigline_scene::{Clip, Pose, Transform};
 
 use crate::{
     anatomy::{Anatomy, Character, Point, Role},
-    motion::BodyPose,
+    motion::{BodyPose, collision::BodyShape},
     retarget::{JointMap, keys::Keys},
 };
 
@@ -15,6 +15,7 @@ pub struct Puppet<'a> {
     pub anatomy: Anatomy,
     /// For each point, whether it stays behind when the body moves, as a root on the floor does.
     pub is_grounded: Vec<bool>,
+    pub shape: BodyShape,
     /// For each node.
     points: Vec<Option<usize>>,
     parent_axes: Vec<Axes>,
@@ -44,7 +45,8 @@ impl Rigs<'_> {
 }
 
 impl<'a> Puppet<'a> {
-    pub fn new(character: &'a Character) -> Self {
+    /// `side` is 0 for the source of `map`, and 1 for its target.
+    pub fn new(character: &'a Character, map: &JointMap, side: usize) -> Self {
         let (scene, mut anatomy) = (character.scene, character.anatomy.clone());
         let mut points = vec![None; scene.nodes.len()];
         for (index, point) in anatomy.points.iter().enumerate().filter(|(_, point)| point.tip.is_none()) {
@@ -63,7 +65,13 @@ impl<'a> Puppet<'a> {
         }
         let above = |node: &rigline_scene::Node| node.parent.map_or(DAffine3::IDENTITY, |p| character.world[p]);
         let parent_axes = scene.nodes.iter().map(|node| Axes::new(anatomy.to_body * above(node))).collect();
-        Self { character, anatomy, is_grounded, points, parent_axes }
+
+        let mut joints = character.roles();
+        let mapped = map.links.iter().map(|link| (link.role, [&link.source, &link.target][side].clone()));
+        joints.extend(mapped.filter(|(_, nodes)| !nodes.is_empty()));
+        let reference = Pose { locals: character.locals.clone(), ..scene.rest_pose() };
+        let shape = BodyShape::new(scene, &character.anatomy, &reference, &joints);
+        Self { character, anatomy, is_grounded, shape, points, parent_axes }
     }
 
     pub fn point(&self, node: usize) -> Option<usize> {
@@ -117,6 +125,15 @@ impl<'a> Puppet<'a> {
             positions.push(position);
         }
         BodyPose { turns, positions }
+    }
+
+    /// Tilts the body about its first joint and shifts it. What lies on the floor stays.
+    pub fn move_body(&self, pose: &mut BodyPose, tilt: DQuat, shift: DVec3) {
+        let pivot = pose.positions[0];
+        for point in (0..self.is_grounded.len()).filter(|&point| !self.is_grounded[point]) {
+            pose.positions[point] = pivot + shift + tilt * (pose.positions[point] - pivot);
+            pose.turns[point] = tilt * pose.turns[point];
+        }
     }
 
     /// Keys every joint to take these poses. Only those that their parents do not carry are translated.
