@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rigline_anim::{
     check::{Finding, REMEDIES, Settings, check_clip},
-    motion::{Repair, Repaired, repair, with_root_joint},
+    motion::{Repair, Repaired, add_root_joint, awaits_root_joint, repair},
 };
 use rigline_base::error::{Error, Result};
 use rigline_scene::{Clip, Imported, Scene};
@@ -60,12 +60,7 @@ impl Job for Fix {
 impl Fix {
     fn mend(&self) -> Result<FixReport> {
         let (Imported { mut scene, mut notes }, sources) = asset::load_with_sources(&self.input, &self.load)?;
-        let (chosen, mut anatomy) = (self.choose(&scene.clips)?, asset::anatomy(&scene, &self.input, None)?);
-        if self.repairs.iter().any(|repair| repair.needs_root_joint())
-            && let Some(rooted) = with_root_joint(&scene, &anatomy, &mut notes)?
-        {
-            (scene, anatomy) = rooted;
-        }
+        let (chosen, anatomy) = (self.choose(&scene.clips)?, asset::anatomy(&scene, &self.input, None)?);
         let check = |clip: &Clip| check_clip(&scene, Some(&anatomy), clip, &Settings::default());
         let (mut clips, mut fixed, mut findings) = (scene.clips.clone(), Vec::new(), Vec::new());
         for (clip, _) in clips.iter_mut().zip(chosen).filter(|(_, is_chosen)| *is_chosen) {
@@ -78,6 +73,9 @@ impl Fix {
             }
             fixed.push(FixedClip { clip: clip.name.clone(), repairs });
             findings.extend(check(clip));
+        }
+        if clips.iter().any(awaits_root_joint) {
+            scene = add_root_joint(&scene, &anatomy, &mut clips, &mut notes)?;
         }
         let scene = Scene::new(rigline_scene::RawScene { clips, ..scene.into_raw() }, &mut notes)?;
         let export = export(Imported { scene, notes }, &sources, None, &self.output)?;

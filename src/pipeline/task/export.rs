@@ -6,6 +6,7 @@ use std::{
     path::PathBuf,
 };
 
+use rigline_anim::motion::{add_root_joint, awaits_root_joint};
 use rigline_base::error::{Error, Kind, Result};
 use rigline_scene::{Channel, Clip, Imported, Notes, RawScene, Scene};
 use serde::{Deserialize, Serialize};
@@ -79,13 +80,19 @@ impl Export {
     }
 
     fn write(&self, store: &Store, input: &Input) -> Result<Exported> {
-        let LoadedAsset { scene, sources, .. } = input.load()?;
-        let clips = self.picks.iter().map(|pick| pick.clip(store, &scene)).collect::<Result<Vec<_>>>()?;
+        let LoadedAsset { mut scene, sources, .. } = input.load()?;
+        let mut clips = self.picks.iter().map(|pick| pick.clip(store, &scene)).collect::<Result<Vec<_>>>()?;
+        // Once for all the files, so that they share a skeleton.
+        let mut rig_notes = Notes::default();
+        if clips.iter().any(awaits_root_joint) {
+            let anatomy = crate::asset::anatomy(&scene, &input.file, None)?;
+            scene = add_root_joint(&scene, &anatomy, &mut clips, &mut rig_notes)?;
+        }
         let mut bare = scene.into_raw();
         let own = mem::take(&mut bare.clips);
         let (mut exported, mut said) = (Exported::default(), HashSet::new());
         for (delivery, output) in self.outputs() {
-            let mut notes = Notes::default();
+            let mut notes = rig_notes.clone();
             let mut chosen = match delivery.pick {
                 Some(pick) => vec![clips[pick].clone()],
                 None => self.merge(&own, &clips, &mut notes),

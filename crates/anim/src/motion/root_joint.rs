@@ -1,11 +1,17 @@
-//! The joint that carries root motion.
+//! The joint that carries root motion, and how a rig that has none gets one.
+//!
+//! A repair cannot change the rig that its clip is for. So on such a rig it only marks the clip, and whoever writes the
+//! asset calls [`add_root_joint`].
 
 use glam::{DAffine3, DVec3};
 use rigline_base::error::Result;
-use rigline_scene::{Channel, Node, Notes, Scene, Transform, UniqueNames};
+use rigline_scene::{Channel, Clip, Node, Notes, Scene, Transform, UniqueNames};
 
-use super::BodyPose;
+use super::{BodyPose, Repair, repair};
 use crate::anatomy::{Anatomy, Control, centre};
+
+/// The property of a clip whose root motion waits for a root joint. It holds whether the root takes the heading.
+pub const AWAITS_ROOT: &str = "rigline_awaits_root";
 
 /// The origin of the node that holds a skeleton is the place for its root if it is this near, in body sizes.
 const UNDERFOOT: f64 = 0.08;
@@ -23,13 +29,15 @@ pub fn pelvis(anatomy: &Anatomy, pose: &BodyPose) -> DVec3 {
     }
 }
 
-/// The scene and its anatomy with a joint named `root` on the floor under its pelvis, if its skeleton has no root joint. Nodes keep their
-/// indices, and nothing moves, at rest or in any clip.
-pub fn with_root_joint(scene: &Scene, anatomy: &Anatomy, notes: &mut Notes) -> Result<Option<(Scene, Anatomy)>> {
+/// Whether root motion was asked of the clip on a rig with no root joint.
+pub fn awaits_root_joint(clip: &Clip) -> bool {
+    clip.properties.contains_key(AWAITS_ROOT)
+}
+
+/// Adds a joint named `root` on the floor under the pelvis, and gives it the root motion of those `clips` that await
+/// it. Nodes keep their indices, and the body moves as before, in these clips and in the scene's own.
+pub fn add_root_joint(scene: &Scene, anatomy: &Anatomy, clips: &mut [Clip], notes: &mut Notes) -> Result<Scene> {
     let hips = anatomy.points[0].node;
-    if root_joint(scene, anatomy).is_some() || !scene.nodes[hips].is_joint {
-        return Ok(None);
-    }
     let parent = scene.nodes[hips].parent;
     let above = parent.map_or(DAffine3::IDENTITY, |parent| scene.world(&scene.rest_pose())[parent]);
     let under_pelvis = anatomy.to_body.inverse().transform_point3(pelvis(anatomy, &BodyPose::at_rest(anatomy)));
@@ -51,12 +59,19 @@ pub fn with_root_joint(scene: &Scene, anatomy: &Anatomy, notes: &mut Notes) -> R
         raw.nodes[top].parent = Some(root);
         raw.nodes[top].rest.translation -= offset;
     }
-    for track in raw.clips.iter_mut().flat_map(|clip| &mut clip.tracks).filter(|track| tops.contains(&track.node)) {
+    let tracks = raw.clips.iter_mut().chain(&mut *clips).flat_map(|clip| &mut clip.tracks);
+    for track in tracks.filter(|track| tops.contains(&track.node)) {
         if let Channel::Translation(curve) = &mut track.channel {
             curve.values.iter_mut().for_each(|value| *value -= offset);
         }
     }
-    let mut anatomy = anatomy.clone();
+
+    let (scene, mut anatomy) = (Scene::new(raw, notes)?, anatomy.clone());
     anatomy.controls.insert(0, Control { node: root, follows: None });
-    Ok(Some((Scene::new(raw, notes)?, anatomy)))
+    for clip in clips {
+        let Some(takes_heading) = clip.properties.shift_remove(AWAITS_ROOT) else { continue };
+        let extract = if takes_heading == true { Repair::ExtractHeading } else { Repair::ExtractRootMotion };
+        repair(&scene, &anatomy, clip, &[extract])?;
+    }
+    Ok(scene)
 }

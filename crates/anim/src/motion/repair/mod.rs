@@ -64,7 +64,9 @@ pub fn repair(scene: &Scene, anatomy: &Anatomy, clip: &mut Clip, repairs: &[Repa
             (repair.measure(&playback, shape.as_ref()), repair.apply(&playback, shape.as_ref())?);
         let (_, _, mut after) = repair.measure(&Playback::new(scene, anatomy, &changed), shape.as_ref());
         // Root motion is asked for outright. The rest mend a fault, so they stand only if it shrinks.
-        if after < before || repair.needs_root_joint() || repair == Repair::RemoveRootMotion {
+        if after < before
+            || matches!(repair, Repair::ExtractRootMotion | Repair::ExtractHeading | Repair::RemoveRootMotion)
+        {
             *clip = changed;
         } else {
             after = before;
@@ -75,11 +77,6 @@ pub fn repair(scene: &Scene, anatomy: &Anatomy, clip: &mut Clip, repairs: &[Repa
 }
 
 impl Repair {
-    /// [`with_root_joint`](super::with_root_joint) gives one to a rig that has none.
-    pub fn needs_root_joint(self) -> bool {
-        matches!(self, Self::ExtractRootMotion | Self::ExtractHeading)
-    }
-
     fn apply(self, playback: &Playback, shape: Option<&BodyShape>) -> Result<Clip> {
         Ok(match self {
             Self::Smooth => smooth::smooth(playback),

@@ -9,7 +9,7 @@ use rigline_scene::Clip;
 use super::{blur, rekey::with_moves};
 use crate::motion::{
     BodyPose, Playback,
-    root_joint::{pelvis, root_joint},
+    root_joint::{AWAITS_ROOT, awaits_root_joint, pelvis, root_joint},
 };
 
 // Lengths are in body sizes.
@@ -27,13 +27,17 @@ pub fn body_travel(playback: &Playback) -> f64 {
 }
 
 pub fn root_travel(playback: &Playback) -> f64 {
-    root_joint(playback.scene, playback.anatomy).map_or(0.0, |root| travel(playback, root))
+    let stand_in = awaits_root_joint(playback.clip).then_some(playback.anatomy.points[0].node);
+    root_joint(playback.scene, playback.anatomy).or(stand_in).map_or(0.0, |root| travel(playback, root))
 }
 
 /// In degrees, from the first frame to the last.
 pub fn root_turning(playback: &Playback) -> f64 {
     let Playback { scene, anatomy, clip, .. } = playback;
-    let Some(root) = root_joint(scene, anatomy) else { return 0.0 };
+    let Some(root) = root_joint(scene, anatomy) else {
+        let awaited = headings(playback).pop().filter(|_| awaits_root_joint(clip));
+        return awaited.map_or(0.0, |heading| heading.abs().to_degrees());
+    };
     let [start, end] = [0.0, clip.duration].map(|time| scene.world(&scene.pose(clip, time))[root]);
     yaw(end * start.inverse()).abs().to_degrees()
 }
@@ -41,10 +45,16 @@ pub fn root_turning(playback: &Playback) -> f64 {
 /// The body moves as before. With `takes_heading`, the root also turns as far as the hips have since the start.
 pub fn extract(playback: &Playback, takes_heading: bool) -> Result<Clip> {
     let Playback { scene, anatomy, clip, .. } = playback;
-    let root = root_joint(scene, anatomy).ok_or_else(|| {
-        let hips = &scene.nodes[anatomy.points[0].node].name;
-        Error::new(format!("it has no root joint above `{hips}` to carry the root motion"), "add one to the rig")
-    })?;
+    let Some(root) = root_joint(scene, anatomy) else {
+        let hips = &scene.nodes[anatomy.points[0].node];
+        if !hips.is_joint {
+            let cause = format!("it has no joints, so no root joint above `{}` can carry the root motion", hips.name);
+            return Err(Error::new(cause, "give it a skeleton"));
+        }
+        let mut marked = playback.clip.clone();
+        marked.properties.insert(AWAITS_ROOT.into(), takes_heading.into());
+        return Ok(marked);
+    };
     let (start, ground) = (scene.world(&scene.pose(clip, 0.0))[root], ground(playback));
     let (path, headings) = (path(playback, start.translation), headings(playback));
     // A root that starts on the floor keeps any climb that it was given.

@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 use rigline_testing::{biped, edited, fixture, placed, without_toes};
 
 use super::*;
-use crate::motion::{drift, testing::Walker, with_root_joint};
+use crate::motion::{add_root_joint, awaits_root_joint, drift, testing::Walker};
 
 const MENDING: [Repair; 4] = [Repair::Smooth, Repair::CloseLoop, Repair::Ground, Repair::LockFeet];
 
@@ -116,17 +116,12 @@ fn a_rig_with_no_root_joint_can_be_given_one_and_moves_as_before() {
         raw.nodes[0].is_joint = false;
         raw.nodes[1].rest.translation.x = 2.0;
     }));
-    let mut scene = walker.scene.clone();
-    scene.set_clip(walker.raised(0.0)).unwrap();
-    let result = repair(&scene, &walker.anatomy, &mut walker.raised(0.0), &[Repair::ExtractRootMotion]);
-    assert!(result.unwrap_err().cause.contains("no root joint above `hips`"));
-
-    let (scene, anatomy) = with_root_joint(&scene, &walker.anatomy, &mut Default::default()).unwrap().unwrap();
-    let rooted = Walker { scene, anatomy };
-    let (clip, figures) = repaired(&rooted, rooted.scene.clips[0].clone(), &[Repair::ExtractRootMotion]);
-    assert!(
-        (figures[0].after - 2.04).abs() < 1e-6 && place(&rooted, &clip, "root_1", 0.0).distance(DVec3::X * 2.0) < 1e-6
-    );
+    let (mut clip, figures) = repaired(&walker, walker.raised(0.0), &[Repair::ExtractRootMotion]);
+    assert!(awaits_root_joint(&clip) && (figures[0].after - 2.04).abs() < 1e-6, "{figures:?}");
+    let clips = std::slice::from_mut(&mut clip);
+    let rooted = Walker::on(add_root_joint(&walker.scene, &walker.anatomy, clips, &mut Default::default()).unwrap());
+    assert!(clip.properties.is_empty());
+    assert!(place(&rooted, &clip, "root_1", 3.0).distance(DVec3::new(2.0, 0.0, 2.04)) < 1e-6);
     assert!(place(&rooted, &clip, "toe_l", 2.0).distance(place(&walker, &walker.raised(0.0), "toe_l", 2.0)) < 1e-6);
 }
 

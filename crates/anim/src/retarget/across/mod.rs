@@ -26,7 +26,8 @@ use glam::{DQuat, DVec3};
 use rigline_scene::Clip;
 
 use self::{
-    drives::Drive, floors::Floors, hinges::Bends, limbs::LimbPair, offsets::Offsets, puppet::Puppet, travel::Travel, twists::Twist,
+    drives::Drive, floors::Floors, hinges::Bends, limbs::LimbPair, offsets::Offsets, puppet::Puppet, travel::Travel,
+    twists::Twist,
 };
 use super::{JointMap, keys::Keys};
 use crate::{
