@@ -7,7 +7,7 @@ use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec3};
 
-use super::{floors::snapped, puppet::Puppet};
+use super::{floors::snapped, rig::RetargetRig};
 use crate::{
     anatomy::centre,
     motion::{BodyPose, blur, collision::LimbShape, envelope, fade},
@@ -33,7 +33,7 @@ const EASE: f64 = 0.04;
 
 /// Returns for each frame, from 0 to 1, how firmly the hands hold each other.
 pub fn join(
-    [source, target]: [&Puppet; 2],
+    [source, target]: [&RetargetRig; 2],
     played: &[BodyPose],
     poses: &mut [BodyPose],
     rate: f64,
@@ -64,12 +64,12 @@ pub fn join(
 }
 
 struct Arms<'a> {
-    rig: &'a Puppet<'a>,
+    rig: &'a RetargetRig<'a>,
     arms: [&'a LimbShape; 2],
 }
 
 impl<'a> Arms<'a> {
-    fn of(rig: &'a Puppet) -> Option<Self> {
+    fn of(rig: &'a RetargetRig) -> Option<Self> {
         let arms: Vec<&LimbShape> = rig.shape.arms().filter(|arm| !arm.end.is_empty()).collect();
         Some(Self { rig, arms: arms.try_into().ok()? }).filter(|arms| arms.length() > 1e-6)
     }

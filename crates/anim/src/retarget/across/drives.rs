@@ -1,10 +1,10 @@
-//! How each bone of the target gets its turn from the source.
+//! How each bone of the target gets its rotation from the source.
 
 use glam::{DQuat, DVec3};
 
 use super::{
     limbs::{LimbPair, is_upright},
-    puppet::{Puppet, Rigs},
+    rig::{RetargetRig, Rigs},
 };
 use crate::{
     anatomy::{Finger, LimbKind, Role, Segment, Side},
@@ -21,7 +21,7 @@ const STUB: f64 = 0.08;
 pub struct Drive {
     /// The source's points that it stands for.
     pub chain: Vec<usize>,
-    /// It turns as a mix of these two do.
+    /// It rotates as a mix of these two do.
     between: [usize; 2],
     share: f64,
     fit: Fit,
@@ -49,7 +49,7 @@ impl Drive {
         Self::mix(&[from], [from; 2], 0.0)
     }
 
-    pub fn turn(&self, source: &BodyPose) -> DQuat {
+    pub fn rotation(&self, source: &BodyPose) -> DQuat {
         let [a, b] = self.between.map(|point| source.turns[point]);
         let turn = (if self.share == 0.0 { a } else { a.slerp(b, self.share) }) * self.alignment;
         let aimed =
@@ -65,7 +65,7 @@ struct Plan<'a> {
 
 /// A drive for each of the target's points that has a counterpart.
 pub fn plan(rigs: &Rigs, limbs: &[LimbPair]) -> Vec<Option<Drive>> {
-    let target = rigs.puppets[1];
+    let target = rigs.both[1];
     let mut plan = Plan { rigs, drives: vec![None; target.anatomy.points.len()] };
     for link in &rigs.map.links {
         let [from, to] = rigs.points_of([&link.source, &link.target]);
@@ -109,16 +109,16 @@ impl Fit {
 }
 
 impl Plan<'_> {
-    /// Shares the turns of one chain out over another of any length. With `base`, the point that the source's chain
+    /// Shares the rotations of one chain out over another of any length. With `base`, the point that the source's chain
     /// starts from, the bend builds up from there and the two last bones turn alike.
     fn spread(&mut self, from: &[usize], to: &[usize], base: Option<usize>) {
         if from.len() == to.len() {
             return from.iter().zip(to).for_each(|(&from, &to)| self.drives[to] = Some(Drive::copy(from)));
         }
         let reach = if base.is_some() { 1.0 } else { 0.5 };
-        let knots = from.iter().copied().zip(stations(self.rigs.puppets[0], from, reach));
+        let knots = from.iter().copied().zip(stations(self.rigs.both[0], from, reach));
         let knots: Vec<(usize, f64)> = base.map(|base| (base, 0.0)).into_iter().chain(knots).collect();
-        for (&point, station) in to.iter().zip(stations(self.rigs.puppets[1], to, reach)).filter(|_| !from.is_empty()) {
+        for (&point, station) in to.iter().zip(stations(self.rigs.both[1], to, reach)).filter(|_| !from.is_empty()) {
             let next = knots.partition_point(|knot| knot.1 < station);
             let (a, b) = (knots[next.saturating_sub(1)], knots[next.min(knots.len() - 1)]);
             let share = if b.1 > a.1 { (station - a.1) / (b.1 - a.1) } else { 0.0 };
@@ -128,8 +128,8 @@ impl Plan<'_> {
 
     fn trunk(&mut self) {
         let Some([hips, own_hips]) = self.rigs.pair(Role::Hips) else { return };
-        // Whatever flesh is above the hips moves with them.
-        let target = self.rigs.puppets[1];
+        // Whatever skin is above the hips moves with them.
+        let target = self.rigs.both[1];
         let above = target.anatomy.tree.lineage(own_hips).skip(1).filter(|_| !target.is_grounded[own_hips]);
         above.for_each(|point| self.drives[point] = Some(Drive::copy(hips)));
 
@@ -149,10 +149,10 @@ impl Plan<'_> {
     fn tail(&mut self) {
         let chains = self.rigs.points(Role::Tail);
         let [from, to] = [0, 1].map(|side| {
-            let (puppet, chain) = (self.rigs.puppets[side], &chains[side]);
-            let tip = chain.last().and_then(|&last| puppet.bone_end(last));
-            let is_chain = chain.windows(2).all(|bone| puppet.anatomy.tree.is_under(bone[1], bone[0]));
-            Line::new(chain.iter().copied().chain(tip).filter(|_| is_chain).map(|point| puppet.rest(point)).collect())
+            let (rig, chain) = (self.rigs.both[side], &chains[side]);
+            let tip = chain.last().and_then(|&last| rig.bone_end(last));
+            let is_chain = chain.windows(2).all(|bone| rig.anatomy.tree.is_under(bone[1], bone[0]));
+            Line::new(chain.iter().copied().chain(tip).filter(|_| is_chain).map(|point| rig.rest(point)).collect())
         });
         // A tail of one joint often moves the rump too.
         if from.length().min(to.length()) < STUB || chains.iter().any(|chain| chain.len() < 2) {
@@ -178,7 +178,7 @@ impl Plan<'_> {
     }
 
     fn limb(&mut self, pair: &LimbPair) {
-        let ([source, _], [from, to]) = (self.rigs.puppets, &pair.chains);
+        let ([source, _], [from, to]) = (self.rigs.both, &pair.chains);
         // The last joint of a bone has all its roll, unless the target's own twist joints are to add that.
         let has_twists = !self.rigs.points(pair.role(Segment::LowerTwist))[1].is_empty();
         let leader = |bone: usize| {
@@ -236,7 +236,7 @@ impl Plan<'_> {
 
     /// From the first point to the second at rest, in the source and in the target.
     fn directions(&self, spans: [[usize; 2]; 2]) -> [DVec3; 2] {
-        [0, 1].map(|side| self.rigs.puppets[side].rest(spans[side][1]) - self.rigs.puppets[side].rest(spans[side][0]))
+        [0, 1].map(|side| self.rigs.both[side].rest(spans[side][1]) - self.rigs.both[side].rest(spans[side][0]))
     }
 }
 
@@ -273,8 +273,8 @@ fn splay(leg: DVec3) -> f64 {
 }
 
 /// How far along a chain, from 0 to 1, is the place at `reach` of the length of each bone.
-fn stations(puppet: &Puppet, chain: &[usize], reach: f64) -> Vec<f64> {
-    let bones: Vec<f64> = chain.windows(2).map(|bone| puppet.rest(bone[0]).distance(puppet.rest(bone[1]))).collect();
+fn stations(rig: &RetargetRig, chain: &[usize], reach: f64) -> Vec<f64> {
+    let bones: Vec<f64> = chain.windows(2).map(|bone| rig.rest(bone[0]).distance(rig.rest(bone[1]))).collect();
     let mean = (bones.iter().sum::<f64>() / bones.len().max(1) as f64).max(1e-6);
     // Each has a part of the mean, so that a bone of no length still counts. The last is taken to be average.
     let lengths: Vec<f64> = bones.iter().chain([&mean]).map(|length| length + 0.25 * mean).collect();

@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3};
 use super::{
     floors::{Floors, snapped},
     limbs::LimbPair,
-    puppet::Puppet,
+    rig::RetargetRig,
     steps,
 };
 use crate::motion::{BodyPose, IkChain, envelope};
@@ -27,7 +27,7 @@ struct Held {
     goals: Vec<(DVec3, f64)>,
 }
 
-pub fn hold(rigs: [&Puppet; 2], legs: &[LimbPair], floors: Floors, played: &[BodyPose], poses: &mut [BodyPose]) {
+pub fn hold(rigs: [&RetargetRig; 2], legs: &[LimbPair], floors: Floors, played: &[BodyPose], poses: &mut [BodyPose]) {
     let target = rigs[1];
     let stands = |leg: &&LimbPair| [0, 1].iter().all(|&side| rigs[side].rest(leg.chains[side].toe).y < 0.12);
     let bends = |leg: &&LimbPair| leg.chains[1].bones.len() > 1 && leg.chains[1].length(target) > 1e-6;
@@ -46,7 +46,7 @@ pub fn hold(rigs: [&Puppet; 2], legs: &[LimbPair], floors: Floors, played: &[Bod
 }
 
 impl Held {
-    fn plan(rigs: [&Puppet; 2], leg: &LimbPair, floors: Floors, played: &[BodyPose], poses: &[BodyPose]) -> Self {
+    fn plan(rigs: [&RetargetRig; 2], leg: &LimbPair, floors: Floors, played: &[BodyPose], poses: &[BodyPose]) -> Self {
         let ([source, target], [from, to]) = (rigs, &leg.chains);
         let length = to.length(target);
         // Each gives how high the source's foot is, and how far the target's must rise to match it.

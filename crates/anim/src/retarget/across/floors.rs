@@ -2,7 +2,7 @@
 
 use rigline_scene::Format;
 
-use super::{limbs::LimbPair, puppet::Puppet, travel::Travel};
+use super::{limbs::LimbPair, rig::RetargetRig, travel::Travel};
 use crate::motion::{
     BodyPose,
     collision::{LimbShape, Patch},
@@ -31,7 +31,7 @@ pub struct Floors {
 }
 
 impl Floors {
-    pub fn new([source, target]: [&Puppet; 2], legs: &[LimbPair], travel: &Travel, played: &[BodyPose]) -> Self {
+    pub fn new([source, target]: [&RetargetRig; 2], legs: &[LimbPair], travel: &Travel, played: &[BodyPose]) -> Self {
         let lowest = |pose| legs.iter().flat_map(|leg| leg.chains[0].lifts(source, pose)).reduce(f64::min);
         let level = quantile(played.iter().filter_map(lowest), 0.15);
         // A BVH clip may keep the hips at the origin, wherever the root's offset has them at rest.
@@ -52,7 +52,7 @@ impl Floors {
 }
 
 /// How far above `floor` the source's soles are when it stands, where that can only be a fault of the source.
-fn sole_error(source: &Puppet, floor: f64, played: &[BodyPose]) -> f64 {
+fn sole_error(source: &RetargetRig, floor: f64, played: &[BodyPose]) -> f64 {
     let lowest_sole = |pose: &BodyPose| {
         let drop = |leg: &LimbShape| pose.positions[leg.chain.top].y - pose.positions[leg.chain.end].y;
         let is_upright =
@@ -77,7 +77,7 @@ pub struct Touch<'a> {
 }
 
 impl<'a> Touch<'a> {
-    pub fn new(source: &Puppet, patch: &'a Patch) -> Self {
+    pub fn new(source: &RetargetRig, patch: &'a Patch) -> Self {
         // A belly that is low at rest must come lower still.
         let at_rest = patch.height(&BodyPose::at_rest(&source.anatomy), source.shape.floor);
         Self { patch, near: NEAR.min(0.4 * at_rest).max(1e-6) }

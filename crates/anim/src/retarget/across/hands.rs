@@ -5,14 +5,14 @@ use glam::DVec3;
 use super::{
     floors::{Floors, Touch},
     limbs::LimbPair,
-    puppet::Puppet,
+    rig::RetargetRig,
     steps,
 };
 use crate::motion::BodyPose;
 
 /// Returns for each frame, from 0 to 1, how firmly the floor holds the hand.
 pub fn plant(
-    [source, target]: [&Puppet; 2],
+    [source, target]: [&RetargetRig; 2],
     arm: &LimbPair,
     floors: Floors,
     played: &[BodyPose],

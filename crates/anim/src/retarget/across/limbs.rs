@@ -1,6 +1,6 @@
 //! A limb that both rigs have.
 
-use super::puppet::{Puppet, Rigs};
+use super::rig::{RetargetRig, Rigs};
 use crate::{
     anatomy::{Limb, LimbKind, Role, Segment},
     motion::BodyPose,
@@ -15,7 +15,7 @@ pub struct LimbPair {
     pub is_aligned: bool,
 }
 
-/// Points of a puppet.
+/// Points of a rig.
 pub struct Chain {
     /// The long bones. There is at least one.
     pub bones: Vec<usize>,
@@ -48,13 +48,13 @@ impl LimbPair {
 
 impl Chain {
     fn of(rigs: &Rigs, limb: Limb, side: usize) -> Option<Self> {
-        let (puppet, points) = (rigs.puppets[side], |segment| rigs.points(Role::Limb(limb, segment))[side].clone());
+        let (rig, points) = (rigs.both[side], |segment| rigs.points(Role::Limb(limb, segment))[side].clone());
         let bones: Vec<usize> = Segment::LONG.into_iter().flat_map(points).collect();
         let last = *bones.last()?;
-        let end = points(Segment::Extremity).first().copied().or_else(|| puppet.bone_end(last)).unwrap_or(last);
-        let body = end..puppet.character.anatomy.points.len();
-        let sole = body.filter(|&point| puppet.anatomy.tree.is_under(point, end));
-        let lowest = sole.min_by(|&a, &b| puppet.rest(a).y.total_cmp(&puppet.rest(b).y));
+        let end = points(Segment::Extremity).first().copied().or_else(|| rig.bone_end(last)).unwrap_or(last);
+        let body = end..rig.character.anatomy.points.len();
+        let sole = body.filter(|&point| rig.anatomy.tree.is_under(point, end));
+        let lowest = sole.min_by(|&a, &b| rig.rest(a).y.total_cmp(&rig.rest(b).y));
         Some(Self { bones, end, toe: points(Segment::Toe).first().copied().or(lowest).unwrap_or(end) })
     }
 
@@ -64,18 +64,18 @@ impl Chain {
     }
 
     /// How far the ankle and the toe are above where they rest.
-    pub fn lifts(&self, puppet: &Puppet, pose: &BodyPose) -> [f64; 2] {
-        [self.end, self.toe].map(|point| pose.positions[point].y - puppet.rest(point).y)
+    pub fn lifts(&self, rig: &RetargetRig, pose: &BodyPose) -> [f64; 2] {
+        [self.end, self.toe].map(|point| pose.positions[point].y - rig.rest(point).y)
     }
 
-    pub fn length(&self, puppet: &Puppet) -> f64 {
-        (0..self.bones.len()).map(|bone| self.span(bone)).map(|[a, b]| puppet.rest(a).distance(puppet.rest(b))).sum()
+    pub fn length(&self, rig: &RetargetRig) -> f64 {
+        (0..self.bones.len()).map(|bone| self.span(bone)).map(|[a, b]| rig.rest(a).distance(rig.rest(b))).sum()
     }
 }
 
 /// Whether the top of the trunk is above the hips rather than before them.
 pub fn is_upright(rigs: &Rigs, side: usize) -> bool {
-    let place = |role: Role| rigs.points(role)[side].last().map(|&point| rigs.puppets[side].rest(point));
+    let place = |role: Role| rigs.points(role)[side].last().map(|&point| rigs.both[side].rest(point));
     let rise = |role| (place(role)? - place(Role::Hips)?).try_normalize();
     [Role::Head, Role::Neck, Role::Spine].into_iter().find_map(rise).is_none_or(|rise| rise.y > 0.75)
 }

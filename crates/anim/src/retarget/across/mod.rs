@@ -1,6 +1,6 @@
 //! Rigs on different bodies. Everything is in each one's body space.
 //!
-//! Each bone of the target turns as far from its reference pose as the source's does, once the two reference poses
+//! Each bone of the target rotates as far from its reference pose as the source's does, once the two reference poses
 //! are lined up. Then the body is carried along at its own stride, and touches what the source
 //! touches: the floor, and its own hands. Last, its skin is kept out of the floor and out of itself.
 
@@ -12,7 +12,7 @@ mod hands;
 mod hinges;
 mod limbs;
 mod offsets;
-mod puppet;
+mod rig;
 mod steps;
 mod support;
 #[cfg(test)]
@@ -26,7 +26,7 @@ use glam::{DQuat, DVec3};
 use rigline_scene::Clip;
 
 use self::{
-    drives::Drive, floors::Floors, hinges::Bends, limbs::LimbPair, offsets::Offsets, puppet::Puppet, travel::Travel,
+    drives::Drive, floors::Floors, hinges::Bends, limbs::LimbPair, offsets::Offsets, rig::RetargetRig, travel::Travel,
     twists::Twist,
 };
 use super::{JointMap, keys::Keys};
@@ -36,8 +36,8 @@ use crate::{
 };
 
 pub struct Transfer<'a> {
-    source: Puppet<'a>,
-    target: Puppet<'a>,
+    source: RetargetRig<'a>,
+    target: RetargetRig<'a>,
     /// One for each of the target's points. One without goes along with its parent.
     drives: Vec<Option<Drive>>,
     twists: Vec<Twist>,
@@ -49,8 +49,8 @@ pub struct Transfer<'a> {
 
 impl<'a> Transfer<'a> {
     pub fn new(source: &'a Character, target: &'a Character, map: &JointMap) -> Self {
-        let (source, target) = (Puppet::new(source, map, 0), Puppet::new(target, map, 1));
-        let rigs = puppet::Rigs { puppets: [&source, &target], map };
+        let (source, target) = (RetargetRig::new(source, map, 0), RetargetRig::new(target, map, 1));
+        let rigs = rig::Rigs { both: [&source, &target], map };
         let limbs = LimbPair::all(&rigs);
         let drives = drives::plan(&rigs, &limbs);
         let twists = limbs.iter().flat_map(|limb| Twist::plan(&rigs, limb, &drives)).collect();
@@ -85,7 +85,7 @@ impl<'a> Transfer<'a> {
 
     /// Gives the target the source's contacts, from the body outwards, and no others.
     fn touch(&self, floors: Floors, played: &[BodyPose], poses: &mut [BodyPose], rate: f64) {
-        let (rigs, Puppet { anatomy, shape, .. }) = ([&self.source, &self.target], &self.target);
+        let (rigs, RetargetRig { anatomy, shape, .. }) = ([&self.source, &self.target], &self.target);
         // The legs of a bare skeleton keep to their joints' heights, which asks little of the knees.
         let limbs = shape.limbs.iter().filter(|limb| shape.is_skinned || !limb.limb.kind.is_leg());
         let bends: Vec<Bends> = limbs.map(|limb| Bends::of(limb.chain, poses)).collect();
@@ -114,7 +114,7 @@ impl<'a> Transfer<'a> {
     /// The target's pose for one of the source's, before it touches anything.
     fn follow(&self, source: &BodyPose, ground: f64) -> BodyPose {
         let mut turns: Vec<Option<DQuat>> =
-            self.drives.iter().map(|drive| drive.as_ref().map(|drive| drive.turn(source))).collect();
+            self.drives.iter().map(|drive| drive.as_ref().map(|drive| drive.rotation(source))).collect();
         self.twists.iter().for_each(|twist| twist.spread(&mut turns));
         self.offsets.add_to(&self.target, &mut turns);
         let mut pose = self.target.hang(&turns);

@@ -2,14 +2,14 @@
 
 use glam::DQuat;
 
-use super::puppet::Puppet;
+use super::rig::RetargetRig;
 use crate::retarget::JointMap;
 
 /// Points of the target, parents first, each with its offset in body space.
 pub struct Offsets(Vec<(usize, DQuat)>);
 
 impl Offsets {
-    pub fn new(target: &Puppet, map: &JointMap) -> Self {
+    pub fn new(target: &RetargetRig, map: &JointMap) -> Self {
         let offsets = map.offsets.iter().filter_map(|(&node, &offset)| Some((target.point(node)?, offset)));
         let mut offsets: Vec<(usize, DQuat)> = offsets.collect();
         offsets.sort_by_key(|offset| offset.0);
@@ -17,7 +17,7 @@ impl Offsets {
     }
 
     /// Rotates each such point in its own axes, with all that hangs from it. A point with no rotation has its parent's.
-    pub fn add_to(&self, target: &Puppet, rotations: &mut [Option<DQuat>]) {
+    pub fn add_to(&self, target: &RetargetRig, rotations: &mut [Option<DQuat>]) {
         let tree = &target.anatomy.tree;
         for &(point, offset) in &self.0 {
             let own = tree.lineage(point).find_map(|above| rotations[above]).unwrap_or_default();

@@ -5,7 +5,7 @@
 
 use glam::DVec3;
 
-use super::{limbs::LimbPair, puppet::Puppet};
+use super::{limbs::LimbPair, rig::RetargetRig};
 use crate::motion::BodyPose;
 
 /// A correction fades over so much travel, in lengths of the limb.
@@ -14,7 +14,7 @@ const FADE: f64 = 0.25;
 /// For each frame, how far the limb's end is to be moved over the floor. `clips` are the source's poses and the
 /// target's, and `grip` says for a frame, from 0 to 1, how far the floor holds the limb.
 pub fn corrections(
-    target: &Puppet,
+    target: &RetargetRig,
     limb: &LimbPair,
     scale: f64,
     clips: [&[BodyPose]; 2],

@@ -5,7 +5,7 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
-use super::{floors::Touch, puppet::Puppet};
+use super::{floors::Touch, rig::RetargetRig};
 use crate::motion::{
     BodyPose, blur,
     collision::{LimbShape, Patch},
@@ -57,7 +57,7 @@ impl Pull {
 }
 
 pub fn settle(
-    rigs: [&Puppet; 2],
+    rigs: [&RetargetRig; 2],
     floors: [f64; 2],
     scale: f64,
     played: &[BodyPose],
@@ -75,7 +75,7 @@ pub fn settle(
     }
 }
 
-fn parts<'a>([source, target]: [&'a Puppet; 2]) -> Vec<Part<'a>> {
+fn parts<'a>([source, target]: [&'a RetargetRig; 2]) -> Vec<Part<'a>> {
     let part = |from: &'a Patch, patch: &'a Patch, kind| Part { touch: Touch::new(source, from), patch, kind };
     let core = source.shape.core.iter().zip(&target.shape.core);
     let mut parts: Vec<Part> = core.map(|(from, to)| part(from, to, Kind::Rigid)).collect();
@@ -88,7 +88,7 @@ fn parts<'a>([source, target]: [&'a Puppet; 2]) -> Vec<Part<'a>> {
 }
 
 struct Support<'a> {
-    rigs: [&'a Puppet<'a>; 2],
+    rigs: [&'a RetargetRig<'a>; 2],
     floors: [f64; 2],
     scale: f64,
     parts: Vec<Part<'a>>,

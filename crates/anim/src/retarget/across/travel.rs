@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 
 use super::{
     limbs::LimbPair,
-    puppet::{Puppet, Rigs},
+    rig::{RetargetRig, Rigs},
 };
 use crate::{
     anatomy::{Role, mean},
@@ -32,14 +32,14 @@ impl Travel {
             _ => legs.iter().map(|leg| leg.chains[side].bones[0]).collect(),
         });
         let [from, to] = [0, 1].map(|side| {
-            let puppet = rigs.puppets[side];
-            let anchor = middle(&anchors[side], |point| puppet.rest(point));
+            let rig = rigs.both[side];
+            let anchor = middle(&anchors[side], |point| rig.rest(point));
 
             match legs {
                 [] => (anchor, 1.0),
                 _ if legs.iter().all(|leg| leg.is_aligned) => (
-                    anchor.with_y(mean(legs.iter().map(|leg| puppet.rest(leg.chains[side].end).y))),
-                    mean(legs.iter().map(|leg| leg.chains[side].length(puppet))),
+                    anchor.with_y(mean(legs.iter().map(|leg| rig.rest(leg.chains[side].end).y))),
+                    mean(legs.iter().map(|leg| leg.chains[side].length(rig))),
                 ),
                 _ if anchor.y > 0.02 => (anchor.with_y(0.0), anchor.y),
                 _ => (anchor, 0.0),
@@ -47,9 +47,9 @@ impl Travel {
         });
         let (scale, origins) = match from.1.min(to.1) > 1e-6 {
             true => (to.1 / from.1, [from.0, to.0]),
-            false => (1.0, [0, 1].map(|side| middle(&anchors[side], |point| rigs.puppets[side].rest(point)))),
+            false => (1.0, [0, 1].map(|side| middle(&anchors[side], |point| rigs.both[side].rest(point)))),
         };
-        let [source, target] = rigs.puppets;
+        let [source, target] = rigs.both;
         let [roots, own_roots] = rigs.points(Role::Root);
         // The source's last root has the motion of all, and engines read the target's first.
         let root = roots.into_iter().filter(|&root| source.is_grounded[root]).max();
@@ -60,7 +60,7 @@ impl Travel {
     }
 
     /// Moves `pose` to where `source` is. `ground` is the height of the source's floor above that of its rest pose.
-    pub fn carry(&self, target: &Puppet, source: &BodyPose, ground: f64, pose: &mut BodyPose) {
+    pub fn carry(&self, target: &RetargetRig, source: &BodyPose, ground: f64, pose: &mut BodyPose) {
         let gone = middle(&self.anchors[0], |point| source.positions[point]) - self.origins[0] - DVec3::Y * ground;
         let goal = self.origins[1] + DVec3::Y * self.raised + gone * self.scale;
         let shift = goal - middle(&self.anchors[1], |point| pose.positions[point]);

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use super::{drives::Drive, limbs::LimbPair, puppet::Rigs};
+use super::{drives::Drive, limbs::LimbPair, rig::Rigs};
 use crate::anatomy::Segment;
 
 /// One long bone of the target.
@@ -11,13 +11,13 @@ pub struct Twist {
     axis: DVec3,
     /// The roll is that of the second against the first: an upper arm against the shoulder, a hand against the forearm.
     joint: [usize; 2],
-    /// Points, each with the share of the roll that it adds to the bone's turn.
+    /// Points, each with the share of the roll that it adds to the bone's rotation.
     shares: Vec<(usize, f64)>,
 }
 
 impl Twist {
     pub fn plan(rigs: &Rigs, pair: &LimbPair, drives: &[Option<Drive>]) -> Vec<Self> {
-        let (target, chain) = (rigs.puppets[1], &pair.chains[1]);
+        let (target, chain) = (rigs.both[1], &pair.chains[1]);
         let tree = &target.anatomy.tree;
         let plan = |(index, segment): (usize, Segment)| {
             let [bone, end] = chain.span(index);
@@ -27,7 +27,7 @@ impl Twist {
             let joint = if is_upper { [driven_above?, bone] } else { [bone, end] };
             let share = |&point: &usize| {
                 let along = ((target.rest(point) - target.rest(bone)).dot(axis) / line.length()).clamp(0.0, 1.0);
-                // A joint inside the chain moves all the flesh from there on.
+                // A joint inside the chain moves all the skin from there on.
                 let along = if tree.is_under(end, point) { (along + 1.0) / 2.0 } else { along };
                 (point, if is_upper { along - 1.0 } else { along })
             };

@@ -9,7 +9,7 @@ use crate::{
     retarget::{JointMap, keys::Keys},
 };
 
-pub struct Puppet<'a> {
+pub struct RetargetRig<'a> {
     pub character: &'a Character<'a>,
     /// The body's points, and after them its controls. An IK target hangs from the point that it follows.
     pub anatomy: Anatomy,
@@ -23,7 +23,7 @@ pub struct Puppet<'a> {
 
 /// The source, the target and the map between them.
 pub struct Rigs<'a> {
-    pub puppets: [&'a Puppet<'a>; 2],
+    pub both: [&'a RetargetRig<'a>; 2],
     pub map: &'a JointMap,
 }
 
@@ -34,7 +34,7 @@ impl Rigs<'_> {
     }
 
     pub fn points_of(&self, nodes: [&[usize]; 2]) -> [Vec<usize>; 2] {
-        [0, 1].map(|side| nodes[side].iter().filter_map(|&node| self.puppets[side].point(node)).collect())
+        [0, 1].map(|side| nodes[side].iter().filter_map(|&node| self.both[side].point(node)).collect())
     }
 
     /// The first point of a role in each rig, if both have it.
@@ -44,7 +44,7 @@ impl Rigs<'_> {
     }
 }
 
-impl<'a> Puppet<'a> {
+impl<'a> RetargetRig<'a> {
     /// `side` is 0 for the source of `map`, and 1 for its target.
     pub fn new(character: &'a Character, map: &JointMap, side: usize) -> Self {
         let (scene, mut anatomy) = (character.scene, character.anatomy.clone());
@@ -113,15 +113,15 @@ impl<'a> Puppet<'a> {
         BodyPose { turns, positions: self.anatomy.locate(&scene.world(&pose)) }
     }
 
-    /// The pose with these turns, whole bones and the root at rest. A point with no turn takes its parent's.
-    pub fn hang(&self, own_turns: &[Option<DQuat>]) -> BodyPose {
-        let (mut turns, mut positions) = (vec![own_turns[0].unwrap_or_default()], vec![self.rest(0)]);
+    /// The pose with these rotations, whole bones and the root at rest. A point with no rotation takes its parent's.
+    pub fn hang(&self, own_rotations: &[Option<DQuat>]) -> BodyPose {
+        let (mut turns, mut positions) = (vec![own_rotations[0].unwrap_or_default()], vec![self.rest(0)]);
         for (point, parent) in self.anatomy.tree.edges() {
             let (above, position) = match self.is_grounded[point] {
                 true => (DQuat::IDENTITY, self.rest(point)),
                 false => (turns[parent], positions[parent] + turns[parent] * (self.rest(point) - self.rest(parent))),
             };
-            turns.push(own_turns[point].unwrap_or(above));
+            turns.push(own_rotations[point].unwrap_or(above));
             positions.push(position);
         }
         BodyPose { turns, positions }
