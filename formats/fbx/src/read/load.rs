@@ -3,15 +3,19 @@
 use std::borrow::Cow;
 
 use rigline_scene::{Allowance, Error, Limit, Notes, Result, decode_text};
-use ufbx::{AllocatorOpts, ErrorType, FileFormat, LoadOpts, SceneRoot};
+use ufbx::{AllocatorOpts, ErrorType, FileFormat, LoadOpts, SceneRoot, WarningType};
+
+use super::transcode;
 
 const MAGIC: &[u8] = b"Kaydara FBX Binary  \0\x1a";
-const HEADER_SIZE: usize = 27;
+pub const HEADER_SIZE: usize = 27;
 
 pub fn load(bytes: &[u8], notes: &mut Notes) -> Result<SceneRoot> {
     if bytes.starts_with(MAGIC) || MAGIC.starts_with(bytes) {
         check_records(bytes)?;
-        return parse(bytes);
+        let file = parse(bytes)?;
+        let is_legacy = file.metadata.warnings.iter().any(|warning| warning.type_ == WarningType::BadUnicode);
+        return is_legacy.then(|| transcode::to_utf8(bytes)).flatten().map_or(Ok(file), |bytes| parse(&bytes));
     }
     let mut text = decode_text(bytes)?;
     if !text.contains('\n') {

@@ -11,6 +11,7 @@ mod skins;
 mod split;
 mod takes;
 mod timeline;
+mod transcode;
 mod unread;
 
 use glam::{DAffine3, DQuat, DVec3};

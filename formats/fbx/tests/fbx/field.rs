@@ -82,6 +82,23 @@ fn the_ntsc_rate_is_exact() {
 }
 
 #[test]
+fn the_names_in_a_binary_file_may_be_in_shift_jis() {
+    let scene = Fbx::new().joint("hips_bone", "", &[]).joint("left_leg", "hips_bone", &[]).scene();
+    let mut bytes = rigline_fbx::write(&scene, Space::STANDARD).unwrap().bytes;
+    let names: [[&[u8]; 2]; 2] =
+        [[b"hips_bone", b"\x83\x5a\x83\x93\x83\x5e\x81\x5b1"], [b"left_leg", b"\x8d\xb6\x82\xd0\x82\xb4_1"]];
+    for [old, new] in names {
+        while let Some(at) = bytes.windows(old.len()).position(|window| window == old) {
+            bytes[at..at + old.len()].copy_from_slice(new);
+        }
+    }
+    let imported = read(bytes);
+    let names: Vec<&str> = imported.scene.nodes.iter().map(|node| node.name.as_str()).collect();
+    assert_eq!(names, ["センター1", "左ひざ_1"]);
+    assert!(imported.notes.is_empty());
+}
+
+#[test]
 fn text_is_read_however_it_was_saved() {
     let text = Fbx::new().joint("épaule {;", "", &[p("Lcl Translation", "1,2,3")]).text();
     let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
