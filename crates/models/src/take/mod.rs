@@ -3,6 +3,8 @@
 mod ground;
 mod pace;
 mod sequence;
+#[cfg(test)]
+mod tests;
 
 use ground::Ground;
 use rigline_anim::{
