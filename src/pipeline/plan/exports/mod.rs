@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use rigline_base::error::Error;
 
 use self::{inventory::Inventory, layout::Layout, unmatched::Unmatched};
-use super::{Asset, Slot, State, wants::is_source};
+use super::{Asset, Slot, State, specs::is_source};
 use crate::{
     guard::Manifest,
     pipeline::{
