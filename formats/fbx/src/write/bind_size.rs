@@ -1,7 +1,7 @@
-//! The size of skeletons and their bind poses. None of this moves a joint or a vertex.
+//! The size and shape of skeletons and their bind poses. None of this moves a joint or a vertex.
 
 use glam::{DAffine3, DVec3};
-use rigline_scene::{Channel, Notes, RawScene, Result, Scene, Skin};
+use rigline_scene::{Channel, Notes, RawScene, Result, Scene, Skin, Transform};
 
 /// Autodesk's SDK does not invert a matrix whose determinant is 1e-6 or less, which is a scale of 0.01. It then finds
 /// the bind pose invalid, and programs that invert a joint's matrix lose its motion.
@@ -87,6 +87,21 @@ pub fn keep_invertible(scene: &mut RawScene, notes: &mut Notes) {
             resize(skin, largest * LEAST_SCALE);
             notes
                 .add("a tiny bind pose is enlarged for Autodesk's SDK, which does not change the skinning", &skin.name);
+        }
+    }
+}
+
+/// Removes the shear that rounding to single precision left in bind matrices. The SDK drops it from some of them and
+/// not from others, and a metre or so from the origin it then finds that they disagree.
+pub fn square_up(scene: &mut RawScene) {
+    let squared = |matrix: DAffine3| {
+        let parts = Transform::from_matrix(matrix);
+        Some(parts.matrix()).filter(|square| square.abs_diff_eq(matrix, 1e-4 * parts.scale.abs().min_element()))
+    };
+    for skin in &mut scene.skins {
+        skin.mesh_bind = squared(skin.mesh_bind).unwrap_or(skin.mesh_bind);
+        for unbind in &mut skin.inverse_binds {
+            *unbind = squared(unbind.inverse()).map_or(*unbind, |bind| bind.inverse());
         }
     }
 }

@@ -20,6 +20,7 @@ pub fn prepare(scene: Scene, space: Space, notes: &mut Notes) -> RawScene {
         bind_size::match_rest(&mut raw, &rest, notes);
     }
     bind_size::keep_invertible(&mut raw, notes);
+    bind_size::square_up(&mut raw);
     let factor = raw.source.space.unit_metres / space.unit_metres;
     for node in &mut raw.nodes {
         if let Some(placement) = node.remainder.get::<Placement>() {

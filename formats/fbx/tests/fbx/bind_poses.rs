@@ -39,7 +39,9 @@ pub fn assert_valid(bytes: &[u8]) {
                 let joint = of(cluster.bone_node.as_ref().expect("a cluster has a joint"));
                 assert!(joint.matrix3.determinant().abs() > 1e-6, "the SDK cannot invert {joint}");
                 assert!(joint.abs_diff_eq(affine(&cluster.bind_to_world), 1e-4));
-                assert!((joint.inverse() * of(node)).abs_diff_eq(affine(&cluster.mesh_node_to_bone), 1e-4));
+                // The SDK keeps a pose as translations, rotations and scales.
+                let [joint, mesh] = [joint, of(node)].map(|matrix| Transform::from_matrix(matrix).matrix());
+                assert!((joint.inverse() * mesh).abs_diff_eq(affine(&cluster.mesh_node_to_bone), 1e-4));
             }
         }
     }
@@ -111,4 +113,14 @@ fn skins_share_a_pose_unless_they_disagree() {
         assert_eq!(file.poses.len(), poses);
         assert!(file.poses[0].bone_poses.iter().any(|entry| entry.bone_node.element.name == "end"));
     }
+}
+
+#[test]
+fn bind_matrices_in_single_precision_agree_far_from_the_origin() {
+    let mut raw = character();
+    let bind =
+        DAffine3::from_rotation_translation(DQuat::from_scaled_axis(DVec3::new(0.3, 1.1, 2.0)), DVec3::splat(900.0));
+    raw.skins[0].inverse_binds[1] =
+        DAffine3::from_cols_array(&bind.inverse().to_cols_array().map(|n| f64::from(n as f32)));
+    assert!(write(&checked(raw), Space::y_up(0.01)).1.is_empty());
 }
