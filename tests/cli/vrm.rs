@@ -170,3 +170,20 @@ fn what_is_no_humanoid_or_has_nothing_to_hold_is_refused() {
         |json: &mut Value| json["extensions"]["VRMC_vrm"]["humanoid"]["humanBones"]["head"]["node"] = 9999.into();
     scratch.write("stray.vrm", edited(&scratch.read("new.vrm"), stray)).run("convert stray.vrm a.vrma").exits(0);
 }
+
+#[test]
+fn limbs_that_hang_as_a_bipeds_do_still_make_an_avatar() {
+    let (scratch, mut raw) = (with_avatars(), animated("humanoid"));
+    let map = |file| document(&scratch.read(file))["extensions"]["VRMC_vrm"]["humanoid"]["humanBones"].clone();
+    let (bones, scene) = (map("new.vrm"), read_glb(&fixture("humanoid")));
+    let (node, world) = (|bone: &str| bones[bone]["node"].as_u64().unwrap() as usize, scene.world(&scene.rest_pose()));
+    for side in ["left", "right"] {
+        for (limb, parent) in [("Shoulder", "neck"), ("UpperLeg", "spine")] {
+            let (limb, parent) = (node(&format!("{side}{limb}")), node(parent));
+            raw.nodes[limb].rest = rigline_scene::Transform::from_matrix(world[parent].inverse() * world[limb]);
+            raw.nodes[limb].parent = Some(parent);
+        }
+    }
+    scratch.write("biped.glb", glb(RawScene { clips: Vec::new(), ..raw })).run("convert biped.glb biped.vrm").exits(0);
+    assert!(map("biped.vrm")["neck"].is_null() && map("biped.vrm")["spine"] != bones["spine"]);
+}

@@ -1,6 +1,10 @@
 //! Any humanoid as a VRM 1.0 avatar.
 
-use std::{collections::HashSet, mem::discriminant, path::Path};
+use std::{
+    collections::{BTreeMap, HashSet},
+    mem::discriminant,
+    path::Path,
+};
 
 use glam::DAffine3;
 use rigline_base::error::{Error, Result};
@@ -25,7 +29,8 @@ pub fn holdable<'a>(
     if matches!(kind, Some(VrmKind::OldAvatar | VrmKind::Avatar)) {
         return Ok(None);
     }
-    let (t_pose, mut notes, mut raw) = (t_pose()?, Notes::default(), scene.clone().into_raw());
+    let (mut t_pose, mut notes, mut raw) = (t_pose()?, Notes::default(), scene.clone().into_raw());
+    skip_limb_carriers(scene, &mut t_pose.bones);
     check_bones(scene, &t_pose)?;
     if set_rest_pose(&mut raw, &t_pose.pose.locals) {
         notes.add("the avatar rests in a T-pose, as VRM requires; its skin and clips are unchanged", "");
@@ -51,6 +56,20 @@ pub fn holdable<'a>(
     notes
         .add("the avatar's author is `unknown`, and its licence lets nobody else use it; set both in a VRM editor", "");
     Ok(Some(Imported { scene: Scene::new(raw, &mut notes)?, notes }))
+}
+
+/// A 3ds Max Biped hangs its arms from its neck and its legs from its first spine joint. As VRM allows other joints
+/// between its bones, those two are left out of the map.
+fn skip_limb_carriers(scene: &Scene, bones: &mut BTreeMap<String, usize>) {
+    let carries = |bone: &str, limb: &str| scene.ancestors(bones[limb]).any(|above| bones.get(bone) == Some(&above));
+    let (has_arms, has_legs) = (carries("neck", "leftUpperArm"), carries("spine", "leftUpperLeg"));
+    if has_arms {
+        bones.remove("neck");
+    }
+    for (lower, upper) in [("spine", "chest"), ("chest", "upperChest")].into_iter().filter(|_| has_legs) {
+        let joint = bones.remove(upper);
+        bones.extend(joint.map(|joint| (lower.to_owned(), joint)));
+    }
 }
 
 /// Players refuse an avatar whose bones hang otherwise than the standard's, or are mirrored.
