@@ -22,11 +22,11 @@ pub fn verify(
         Error::new(cause, if Limit::is_cause_of(&error.remedy) { &error.remedy } else { bug })
     })?;
     let comparison = match format {
-        Format::Fbx => compare(scene, &read_back.scene),
+        Format::Fbx => compare(scene, &read_back.scene, &export.notes),
         // The writer has said what it cannot hold of dual-quaternion skinning.
-        _ => compare(&*skinned_linearly(scene)?, &*skinned_linearly(&read_back.scene)?),
+        _ => compare(&*skinned_linearly(scene)?, &*skinned_linearly(&read_back.scene)?, &export.notes),
     };
-    match comparison.fault(tolerance) {
+    match comparison.fault(tolerance).or_else(|| comparison.fault_in_looks(tolerance)) {
         None => Ok(comparison),
         Some(fault) => {
             let cause = format!("the export failed its verification, so it was not written: {fault}");

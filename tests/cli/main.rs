@@ -20,6 +20,7 @@ mod inspect;
 mod install;
 mod layers;
 mod limits;
+mod looks;
 mod model;
 mod outputs;
 mod packs;

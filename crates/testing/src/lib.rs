@@ -2,8 +2,10 @@
 #![allow(clippy::unwrap_used, clippy::print_stderr)]
 
 pub mod mutation;
+mod painted;
 mod rigs;
 mod tentacle;
 
+pub use painted::painted;
 pub use rigs::{Joint, biped, edited, fixture, placed, read_glb, reshaped, skeleton, without_toes};
 pub use tentacle::{checked, tentacle};

@@ -131,6 +131,9 @@ fn note_losses(scene: &Scene, notes: &mut Notes) {
         .iter()
         .skip(1)
         .for_each(|clip| notes.add("clips after the first are dropped: BVH holds one", &clip.name));
+    for clip in scene.clips.iter().take(1).filter(|clip| !clip.name.is_empty() || clip.start != 0.0) {
+        notes.add("the clip's name and start time are dropped: BVH has neither", &clip.name);
+    }
     let of_nodes = scene.nodes.iter().map(|node| &node.properties);
     let all = of_nodes.chain(scene.clips.first().map(|clip| &clip.properties)).chain([&scene.properties]);
     for name in all.flat_map(|properties| properties.keys()).filter(|name| *name != "tip") {

@@ -1,7 +1,7 @@
 //! What the reader and the writer agree on.
 
 use glam::DVec2;
-use rigline_scene::{Image, Texture, TextureSlot, UvTransform};
+use rigline_scene::{TextureSlot, UvTransform};
 
 /// How the `Creator` of our files starts. The version follows.
 pub const CREATOR: &str = "rigline";
@@ -30,15 +30,16 @@ pub const TEXTURE_PROPERTIES: [(TextureSlot, &str); 8] = [
     (TextureSlot::Specular, "SpecularColor"),
 ];
 
-/// A material's remainder: its textures that have no slot in the scene, such as bump and displacement maps.
-pub struct OtherTextures(pub Vec<OtherTexture>);
+/// What FBX leaves open about a material, as properties of our own. The first is a colour set's index, or −1.
+pub const TINT: &str = "riglineTint";
+pub const REFLECTION_IS_METAL: &str = "riglineReflectionIsMetal";
+pub const SHININESS_MAP_IS_GLOSS: &str = "riglineShininessMapIsGloss";
 
-pub struct OtherTexture {
-    pub property: String,
-    /// Its `image` index is not used: the image is no part of the scene.
-    pub texture: Texture,
-    pub image: Image,
-}
+/// The white highlight that a material from another format gets.
+pub const SPECULAR_FACTOR: f64 = 0.25;
+
+/// A light's `Intensity` for one candela or lux.
+pub const FULL_INTENSITY: f64 = 100.0;
 
 /// Turns a transform of FBX's UVs, whose V runs up, into the scene's.
 pub fn uv_transform_from_fbx(fbx: UvTransform) -> UvTransform {

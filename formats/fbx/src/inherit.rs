@@ -84,7 +84,7 @@ pub fn restore(scene: &mut RawScene, order: &[usize]) -> Vec<bool> {
             stated.link(node, above, inherit, clips);
         } else {
             let plain = Placement { inherit: Inherit::Plain, ..Placement::of(&scene.nodes[node]) };
-            scene.nodes[node].remainder = Remainder::new(plain);
+            plain.give_to(&mut scene.nodes[node]);
         }
     }
     Channels { scales: stated.own, ..channels }.put_into(scene);

@@ -9,15 +9,19 @@
 //! | `inherit` | nodes that do not take their parent's scale the usual way |
 //! | `cameras` | FBX cameras look along +X |
 //!
+//! What else an object states, and a scene has no place for, goes back into an FBX export through `kept`.
+//!
 //! This crate is an internal part of the `rigline` program. Its interface may change in any release.
 
 mod cameras;
 mod conventions;
 mod inherit;
+mod kept;
 mod placement;
 mod read;
 mod varying;
 mod write;
+mod zoom;
 
 pub use read::read;
 pub use write::write;

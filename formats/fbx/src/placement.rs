@@ -1,11 +1,11 @@
 //! How a node's `Lcl` properties make its transform.
 
 use glam::{DQuat, DVec3, EulerRot};
-use rigline_scene::{Node, continuous_euler};
+use rigline_scene::{Node, Remainder, continuous_euler};
 
-use crate::inherit::Inherit;
+use crate::{inherit::Inherit, kept};
 
-/// A node's remainder. Whatever it holds, the writer finds `Lcl` values that give the node's transform, so it cannot
+/// Part of a node's remainder. Whatever it holds, the writer finds `Lcl` values that give the node's transform, so it cannot
 /// go stale when a scene is edited. Lengths are in the source's unit and angles in degrees.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Placement {
@@ -20,7 +20,6 @@ pub struct Placement {
     /// `Lcl Rotation` at rest, to choose among the angles that mean the same.
     pub angles: DVec3,
     pub inherit: Inherit,
-    pub is_hidden: bool,
 }
 
 /// Each FBX order as glam names it, and the axes of glam's three angles. FBX names the innermost axis first.
@@ -36,7 +35,12 @@ const ORDERS: [(EulerRot, [usize; 3]); 6] = [
 impl Placement {
     /// A node from another format has the plain one.
     pub fn of(node: &Node) -> Self {
-        node.remainder.get().copied().unwrap_or_default()
+        node.remainder.get::<kept::Node>().map(|kept| kept.placement).unwrap_or_default()
+    }
+
+    pub fn give_to(self, node: &mut Node) {
+        node.remainder =
+            Remainder::new(kept::Node { placement: self, ..node.remainder.get().cloned().unwrap_or_default() });
     }
 
     pub fn has_pivots(&self) -> bool {

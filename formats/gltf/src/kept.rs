@@ -5,7 +5,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use rigline_scene::{Transform, Wrap};
+use rigline_scene::{TextureSlot, Transform, Wrap};
 
 use crate::{
     array::{Array, Label},
@@ -88,6 +88,8 @@ pub struct Attributes {
     pub opaque: Vec<String>,
     /// The attributes that the model has no place for.
     pub others: Vec<(String, Array)>,
+    /// glTF allows none here, but early VRM exporters put a target's name in them.
+    pub extras: Option<serde_json::Value>,
 }
 
 #[derive(Debug, Default)]
@@ -106,6 +108,11 @@ pub struct Texture {
     /// What that index was read as.
     pub image: usize,
     pub wrap: [Wrap; 2],
+}
+
+/// The field of a texture reference that holds its strength.
+pub fn strength_key(slot: TextureSlot) -> &'static str {
+    if slot == TextureSlot::Normal { "scale" } else { "strength" }
 }
 
 #[derive(Debug)]

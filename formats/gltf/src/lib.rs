@@ -10,6 +10,7 @@ mod extensions;
 mod glb;
 mod json;
 mod kept;
+mod light;
 mod read;
 mod uri;
 pub mod vrm;

@@ -7,10 +7,14 @@
 //! | `write` | turns a scene into one layer in memory |
 //! | `layer` | encodes that layer as usda, usdc or usdz |
 //! | `record` | what the writer tells the reader beside plain USD |
+//! | `kept` | what the reader keeps for the writer beside the scene |
+//! | `lux` | how bright a light is |
 //!
 //! This crate is an internal part of the `rigline` program. Its interface may change in any release.
 
+mod kept;
 mod layer;
+mod lux;
 mod read;
 mod record;
 mod stage;

@@ -1,10 +1,9 @@
-//! What passes between the reader and the writer beside plain USD.
+//! What the writer tells the reader beside plain USD.
 //!
 //! A *record* is JSON in a file's custom data. It holds what USD cannot say, such as a name with a colon, and marks
-//! what the writer had to add, so that reading the file gives the scene back. An *origin* is the reverse: what a prim
-//! said that a scene cannot, kept in memory for an export to USD.
+//! what the writer had to add, so that reading the file gives the scene back.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use rigline_scene::Properties;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -71,7 +70,7 @@ record!(PrimRecord {
     unbound: Vec<usize>,
     /// What a skeleton's bind matrices, and those of its meshes, were divided by.
     bind_scale: Option<f64>,
-    /// The mesh or camera that the prim holds.
+    /// The mesh, camera or light that the prim holds.
     content: Label,
     skin: Label,
     /// The last joint of the mesh's binding stands for the mesh's own node.
@@ -107,19 +106,3 @@ record!(CurveRecord {
     name: String,
     component: Option<usize>,
 });
-
-/// The remainder of a node that was a prim.
-#[derive(Debug, Clone, Default)]
-pub struct Origin {
-    pub type_name: String,
-    pub kind: Option<String>,
-    /// It was the stage's default prim.
-    pub is_default: bool,
-    /// Attributes that go back as they came, such as `purpose`.
-    pub tokens: BTreeMap<&'static str, String>,
-    /// The properties whose attributes were outside [`USER_PREFIX`].
-    pub bare: BTreeSet<String>,
-}
-
-/// The remainder of a scene whose file had a top prim that stands for no node: that prim's name.
-pub struct Wrapper(pub String);

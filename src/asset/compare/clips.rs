@@ -11,7 +11,7 @@ use super::nodes::simplify;
 
 /// A clip of each scene. `None` is the rest pose.
 #[derive(Clone, Copy)]
-pub struct ClipPair<'a>([Option<&'a Clip>; 2]);
+pub struct ClipPair<'a>(pub [Option<&'a Clip>; 2]);
 
 #[derive(Clone, Copy)]
 pub struct Moment<'a> {
@@ -102,8 +102,8 @@ fn moves(scene: &Scene, clip: &Clip) -> bool {
             Channel::Translation(curve) => curve.values.iter().any(|value| !value.abs_diff_eq(rest.translation, 1e-6)),
             Channel::Rotation(curve) => curve.values.iter().any(|value| value.dot(rest.rotation).abs() < 1.0 - 1e-6),
             Channel::Scale(curve) => curve.values.iter().any(|value| !value.abs_diff_eq(rest.scale, 1e-6)),
-            Channel::Weight { .. } => true,
-            Channel::Property { .. } | Channel::Setting { .. } => false,
+            Channel::Weight { .. } | Channel::Setting { .. } => true,
+            Channel::Property { .. } => false,
         }
     })
 }

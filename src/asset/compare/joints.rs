@@ -29,18 +29,35 @@ impl<'a> Motion<'a> {
     }
 }
 
-pub fn measure<'a>(scenes: [&'a Scene; 2], clips: &[ClipPair<'a>], pairs: &[NodePair]) -> Motion<'a> {
-    let (mut motion, mut first_inverses) = (Motion::default(), None);
-    let frames = |clips: &ClipPair<'a>| {
-        let frames = clips.frames();
-        let step = (frames.len() * scenes[0].nodes.len()).div_ceil(MOST_NODE_FRAMES);
-        frames.step_by(step.max(1))
-    };
-    for moment in clips.iter().flat_map(frames) {
+/// Measures how far the pairs are apart at one moment after another.
+pub struct Gauge<'a, 'p> {
+    scenes: [&'a Scene; 2],
+    pairs: &'p [NodePair],
+    /// For each pair, the inverses of its axes at the first moment.
+    inverses: Option<Vec<Option<[DMat3; 2]>>>,
+}
+
+impl<'a, 'p> Gauge<'a, 'p> {
+    pub fn new(scenes: [&'a Scene; 2], pairs: &'p [NodePair]) -> Self {
+        Self { scenes, pairs, inverses: None }
+    }
+
+    pub fn on_frames(&mut self, clips: &[ClipPair<'a>]) -> Motion<'a> {
+        let mut motion = Motion::default();
+        for frames in clips.iter().map(|clips| clips.frames()) {
+            let step = (frames.len() * self.scenes[0].nodes.len()).div_ceil(MOST_NODE_FRAMES);
+            frames.step_by(step.max(1)).for_each(|moment| self.add(moment, &mut motion));
+        }
+        motion
+    }
+
+    /// Keeps in `motion` whatever is worse at `moment`.
+    pub fn add(&mut self, moment: Moment<'a>, motion: &mut Motion<'a>) {
+        let (scenes, pairs) = (self.scenes, self.pairs);
         let poses = [0, 1].map(|side| moment.pose(scenes[side], side));
         let worlds = [0, 1].map(|side| scenes[side].world(&poses[side]));
         let matrices = |pair: &NodePair| [&worlds[0][pair[0]], &worlds[1][pair[1]]];
-        let inverses: &Vec<_> = first_inverses.get_or_insert_with(|| pairs.iter().map(matrices).map(invert).collect());
+        let inverses = self.inverses.get_or_insert_with(|| pairs.iter().map(matrices).map(invert).collect());
         let record = |worst: &mut Option<Worst<'a>>, amount: f64, name: &'a str| {
             let amount = if amount.is_nan() { f64::INFINITY } else { amount };
             if worst.is_none_or(|worst| amount > worst.amount) {
@@ -56,7 +73,6 @@ pub fn measure<'a>(scenes: [&'a Scene; 2], clips: &[ClipPair<'a>], pairs: &[Node
         }
         record(&mut motion.blend_shapes, (weight_digest(&poses[0]) - weight_digest(&poses[1])).abs(), "");
     }
-    motion
 }
 
 /// Tools give a joint different local axes, so only their change from the first pose can be compared.

@@ -1,10 +1,13 @@
 //! How far two scenes are apart in world space: joints at every frame, and vertices in the most telling poses.
+//! And whether they look alike.
 //!
 //! Nothing here relies on the order or number of nodes and vertices, as those differ between formats.
 
+mod between;
 mod clips;
 mod instances;
 mod joints;
+mod looks;
 mod nearest;
 mod nodes;
 mod vertices;
@@ -13,7 +16,7 @@ use std::fmt;
 
 use clips::{ClipPair, Moment};
 use glam::DVec3;
-use rigline_scene::{Format, Notes, Scene};
+use rigline_scene::{Aspect, Format, Notes, Scene};
 use serde::{Deserialize, Serialize};
 
 /// The share of a scene's size by which an export may be off.
@@ -21,6 +24,9 @@ pub const DEFAULT_TOLERANCE: f64 = 1e-3;
 
 /// A turned or stretched joint is as far off as a point at this share of the scene's size from it.
 const LEVER: f64 = 0.1;
+
+/// Formats take different ways from one frame to the next, so the tolerance is this many times wider there.
+const BETWEEN_FRAMES: f64 = 10.0;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
@@ -33,6 +39,12 @@ pub struct Comparison {
     pub vertex: Option<Gap>,
     /// Differences that are no distance, such as a lost clip.
     pub mismatches: Vec<String>,
+    /// The worst position or rotation of a joint between its frame and the next.
+    #[serde(default)]
+    pub between_frames: Option<Gap>,
+    /// Differences in UVs, normals, vertex colours, materials, visibility, cameras and lights.
+    #[serde(default)]
+    pub looks: Vec<String>,
 }
 
 /// A distance, and where and when it occurs.
@@ -65,6 +77,14 @@ impl Comparison {
         let describe = |(what, gap)| format!("{what} {gap}, and {limit:.3} mm is allowed");
         self.mismatches.first().cloned().or_else(|| gap().map(describe))
     }
+
+    /// The first difference in looks, or past `tolerance` in the motion between frames.
+    pub fn fault_in_looks(&self, tolerance: f64) -> Option<String> {
+        let limit = BETWEEN_FRAMES * tolerance * self.size_mm;
+        let gap = self.between_frames.as_ref().filter(|gap| gap.mm > limit);
+        let describe = |gap| format!("joint {gap}, on its way to the next frame, and {limit:.3} mm is allowed there");
+        self.looks.first().cloned().or_else(|| gap.map(describe))
+    }
 }
 
 impl fmt::Display for Gap {
@@ -78,30 +98,36 @@ impl fmt::Display for Gap {
     }
 }
 
-/// How well `b` preserves `a`. It may have more nodes.
-pub fn compare(a: &Scene, b: &Scene) -> Comparison {
+/// How well `b` preserves `a`. It may have more nodes, and may differ in the aspects that are `warned` of.
+pub fn compare(a: &Scene, b: &Scene, warned: &Notes) -> Comparison {
     let boxed = [a, b].into_iter().any(instances::is_crowded).then(|| instances::boxed(a).zip(instances::boxed(b)));
     let (a, b) = boxed.as_ref().and_then(Option::as_ref).map_or((a, b), |(a, b)| (a, b));
     let (pairs, mismatches) = clips::pair(a, b);
-    measure([a, b], &pairs, true, mismatches)
+    measure([a, b], &pairs, true, mismatches, warned)
 }
 
 /// As [`compare`], but a BVH file answers only for the joints in one clip of another format: the nearest.
 pub fn compare_files(a: &Scene, b: &Scene) -> Comparison {
     let is_bvh = |scene: &Scene| scene.source.format == Some(Format::Bvh);
     if is_bvh(a) == is_bvh(b) {
-        return compare(a, b);
+        return compare(a, b, &Notes::default());
     }
     let each = clips::every_pair(a, b).into_iter().map(|pair| {
         let mismatches = pair.length_mismatch().into_iter().collect();
-        measure([a, b], &[pair], false, mismatches)
+        measure([a, b], &[pair], false, mismatches, &Notes::default())
     });
     let rank = |comparison: &Comparison| (comparison.mismatches.len(), comparison.worst_mm().to_bits());
-    each.min_by_key(rank).unwrap_or_else(|| compare(a, b))
+    each.min_by_key(rank).unwrap_or_else(|| compare(a, b, &Notes::default()))
 }
 
 /// Joints' axes are measured from the first moment of the first of `clips`.
-fn measure(scenes: [&Scene; 2], clips: &[ClipPair], is_whole: bool, mut mismatches: Vec<String>) -> Comparison {
+fn measure(
+    scenes: [&Scene; 2],
+    clips: &[ClipPair],
+    is_whole: bool,
+    mut mismatches: Vec<String>,
+    warned: &Notes,
+) -> Comparison {
     let a = scenes[0];
     let (mut pairs, lost) = nodes::pair(scenes, clips);
     pairs.retain(|pair| is_whole || a.nodes[pair[0]].is_joint);
@@ -109,23 +135,34 @@ fn measure(scenes: [&Scene; 2], clips: &[ClipPair], is_whole: bool, mut mismatch
     lost.iter().for_each(|&node| notes.add("a joint is missing", &a.nodes[node].name));
     mismatches.extend(notes.iter().map(ToString::to_string));
 
-    let motion = joints::measure(scenes, clips, &pairs);
+    let mut gauge = joints::Gauge::new(scenes, &pairs);
+    let motion = gauge.on_frames(clips);
     let moments = vertices::moments(a, clips, motion.telling_moments());
     let size = size(a, &moments);
-    let mut vertex = None;
+    let between = (!warned.warns_of(Aspect::BetweenFrames)).then(|| between::measure(&mut gauge, clips, LEVER * size));
+    let (mut vertex, mut looks) = (None, Vec::new());
     if is_whole {
         match vertices::measure(scenes, &moments, &pairs, size) {
-            Ok(worst) => vertex = worst,
+            Ok(found) => vertex = found,
             Err(mismatch) => mismatches.push(mismatch.into()),
         }
+        let near = vertex.as_ref().map(|(worst, paths)| (paths, (2.0 * worst.amount).max(DEFAULT_TOLERANCE * size)));
+        looks = looks::differences(scenes, clips, near, size, warned);
     }
     Comparison {
         size_mm: size * 1e3,
         joint: motion.position.map(|worst| worst.gap(1.0)),
         axes: motion.axes.map(|worst| worst.gap(LEVER * size)),
-        vertex: vertex.map(|worst| worst.gap(1.0)),
+        vertex: vertex.map(|(worst, _)| worst.gap(1.0)),
         mismatches,
+        between_frames: between.flatten().map(|worst| worst.gap(1.0)),
+        looks,
     }
+}
+
+/// At most `most` of `all`, at even steps.
+fn spread<T>(all: &[T], most: usize) -> impl Iterator<Item = &T> {
+    all.iter().step_by(all.len().div_ceil(most).max(1))
 }
 
 /// The largest difference found so far.

@@ -68,8 +68,31 @@ impl Paths {
         far
     }
 
-    fn path(&self, vertex: usize) -> &[Vec3] {
+    pub fn path(&self, vertex: usize) -> &[Vec3] {
         &self.points[vertex * self.poses..][..self.poses]
+    }
+
+    /// The vertices that stay within `radius` of a path. `None` if there are more than `most`.
+    pub fn near(&self, path: &[Vec3], radius: f32, most: usize) -> Option<Vec<usize>> {
+        let (centre, mut found, mut ranges) = (mean(path), Vec::new(), vec![&self.tree[..]]);
+        // In a mesh that has shrunk to a point, every vertex would have to be tried.
+        let mut tries_left = most * LEAF_SIZE;
+        while let Some(range) = ranges.pop() {
+            let middle = range.len() / 2;
+            for entry in if range.len() <= LEAF_SIZE { range } else { &range[middle..=middle] } {
+                tries_left = tries_left.checked_sub(1)?;
+                let vertex = entry.vertex as usize;
+                let stays = || path.iter().zip(self.path(vertex)).all(|(a, b)| a.distance(*b) <= radius);
+                found.extend((entry.mean.distance(centre) <= radius && stays()).then_some(vertex));
+            }
+            if range.len() > LEAF_SIZE {
+                let axis = usize::from(range[middle].axis);
+                let beyond = centre[axis] - range[middle].mean[axis];
+                ranges.extend((beyond <= radius).then_some(&range[..middle]));
+                ranges.extend((beyond >= -radius).then_some(&range[middle + 1..]));
+            }
+        }
+        (found.len() <= most).then_some(found)
     }
 
     fn search(&self, range: &[Entry], search: &mut Search) {

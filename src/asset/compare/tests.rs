@@ -1,10 +1,16 @@
 //! Each test spoils a copy of a small rig as a wrong writer would, or changes it as a right one may.
 
 use glam::{DQuat, DVec3};
-use rigline_scene::{Channel, Curve, Influence, Node, RawScene, Space, Surface, Transform};
+use rigline_scene::{Channel, Curve, Influence, Node, Notes, RawScene, Scene, Space, Surface, Transform};
 use rigline_testing::{checked, tentacle};
 
-use super::{Comparison, DEFAULT_TOLERANCE, compare};
+use super::{Comparison, DEFAULT_TOLERANCE};
+
+mod looks;
+
+fn compare(a: &Scene, b: &Scene) -> Comparison {
+    super::compare(a, b, &Notes::default())
+}
 
 fn after(change: impl FnOnce(&mut RawScene)) -> Comparison {
     let mut changed = tentacle();

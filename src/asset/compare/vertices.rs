@@ -29,13 +29,14 @@ pub fn moments<'a>(
     clips.iter().take(1).map(|clips| clips.at(0.0)).chain(spread).chain(telling).collect()
 }
 
-/// The vertex of either scene that is farthest from any of the other, or else which of them has no faces.
+/// The vertex of either scene that is farthest from any of the other, and the paths of all. Or else which scene has no
+/// faces.
 pub fn measure<'a>(
     scenes: [&'a Scene; 2],
     moments: &[Moment<'a>],
     pairs: &[NodePair],
     size: f64,
-) -> Result<Option<Worst<'a>>, &'static str> {
+) -> Result<Option<(Worst<'a>, [Paths; 2])>, &'static str> {
     let shown = scenes.map(shown_vertices);
     match shown.each_ref().map(|shown| shown.contains(&true)) {
         [false, false] => return Ok(None),
@@ -44,10 +45,12 @@ pub fn measure<'a>(
         [true, true] => {}
     }
     let joints: Vec<NodePair> = pairs.iter().copied().filter(|pair| scenes[0].nodes[pair[0]].is_joint).collect();
+    // A format that holds a point cache as such may keep fewer of its frames, where they are the same.
+    let sets_caches = !scenes.iter().all(|scene| scene.meshes.iter().any(|mesh| mesh.cache_frames > 0));
     let paths = [0, 1].map(|side| {
         let scene = scenes[side];
         let posed = moments.iter().map(|moment| moment.pose(scene, side)).map(|pose| (scene.world(&pose), pose));
-        let test = test_pose(scene, joints.iter().map(|pair| pair[side]), LEVER * size);
+        let test = test_pose(scene, joints.iter().map(|pair| pair[side]), LEVER * size, sets_caches);
         follow(scene, posed.chain([test]), shown[side].len(), moments.len() + 1)
     });
     let farthest = [0, 1].map(|side| {
@@ -55,13 +58,21 @@ pub fn measure<'a>(
         let name = name_of(scenes[side], far.vertex);
         Worst { amount: f64::from(far.distance), name, moment: moments.get(far.pose).copied() }
     });
-    Ok(Some(farthest[usize::from(farthest[1].amount > farthest[0].amount)]))
+    Ok(Some((farthest[usize::from(farthest[1].amount > farthest[0].amount)], paths)))
 }
 
 /// Shifts each of `joints` its own way and sets every blend shape, so that a wrong weight shows though no clip uses it.
-fn test_pose(scene: &Scene, joints: impl Iterator<Item = usize>, reach: f64) -> (Vec<DAffine3>, Pose) {
+fn test_pose(
+    scene: &Scene,
+    joints: impl Iterator<Item = usize>,
+    reach: f64,
+    sets_caches: bool,
+) -> (Vec<DAffine3>, Pose) {
     let mut pose = scene.rest_pose();
-    pose.weights.iter_mut().for_each(|weights| weights.fill(1.0));
+    for (weights, node) in pose.weights.iter_mut().zip(&scene.nodes) {
+        let left_out = node.mesh.filter(|_| !sets_caches).map_or(0, |mesh| scene.meshes[mesh].cache_frames);
+        weights.iter_mut().rev().skip(left_out).for_each(|weight| *weight = 1.0);
+    }
     let mut shifts = vec![None; scene.nodes.len()];
     for (index, joint) in joints.enumerate() {
         // Multiples of these three fill a cube evenly.

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
-use rigline_scene::{Attribute, Channel, Clip, Notes, Pose, Scene, Surface};
+use rigline_scene::{Attribute, Channel, Clip, Curve, Notes, Pose, Scene, Setting, Surface};
 
 use super::{Detail, Mesh, Morph, paint::Paints};
 
@@ -44,10 +44,20 @@ impl Gathered {
         }
         let (mut gathered, rest) = (Self { is_full: detail == Detail::Full, ..Self::default() }, scene.rest_pose());
         let mut paints = Paints::default();
+        let is_shown = |(_, setting, curve): &(usize, Setting, &Curve<f64>)| {
+            *setting == Setting::Visibility && curve.values.contains(&1.0)
+        };
+        let (shown, mut is_hidden): (HashSet<_>, _) =
+            (clip.settings().filter(is_shown).map(|(node, ..)| node).collect(), vec![false; scene.nodes.len()]);
         for &node in scene.order() {
             let here = &scene.nodes[node];
             is_moved[node] |= here.is_joint || owners[node].is_some() || here.parent.is_some_and(|up| is_moved[up]);
+            is_hidden[node] = here.is_hidden && !shown.contains(&node) || here.parent.is_some_and(|up| is_hidden[up]);
             let Some(mesh) = here.mesh else { continue };
+            if is_hidden[node] {
+                notes.add("hidden meshes are not shown", &here.name);
+                continue;
+            }
             if !is_moved[node] && here.skin.is_none() {
                 notes.add("meshes that nothing moves are not shown", &here.name);
                 continue;
@@ -96,7 +106,8 @@ impl Gathered {
                 let look = coat.as_ref().map(|coat| {
                     let normal = piece.value(surface.normals.as_ref(), corner).unwrap_or(Vec3::ZERO);
                     let uv = piece.value(surface.uv_sets.get(coat.uv_set), corner).unwrap_or(Vec2::ZERO);
-                    let colour = piece.value(surface.colour_sets.first(), corner).unwrap_or(Vec4::ONE) * coat.colour;
+                    let tint = coat.tint.and_then(|set| surface.colour_sets.get(set));
+                    let colour = piece.value(tint, corner).unwrap_or(Vec4::ONE) * coat.colour;
                     (normal.to_array(), coat.uv_map.transform_point2(uv).to_array(), colour.to_array())
                 });
                 let Mesh { normals, uvs, colours, .. } = &self.mesh;

@@ -39,6 +39,8 @@ pub(super) struct Coat {
     pub paint: u32,
     pub colour: Vec4,
     pub uv_set: usize,
+    /// The colour set that multiplies `colour`.
+    pub tint: Option<usize>,
     pub uv_map: Affine2,
 }
 
@@ -57,7 +59,8 @@ impl Paints {
             return *coat;
         }
         let clay = Material { base_colour: CLAY.as_dvec4(), ..Material::default() };
-        let Material { base_colour, alpha, textures, .. } = material.map_or(&clay, |index| &scene.materials[index]);
+        let Material { base_colour, alpha, tint, textures, .. } =
+            material.map_or(&clay, |index| &scene.materials[index]);
         let texture = textures.get(&TextureSlot::BaseColour);
         let image = texture.and_then(|texture| self.image(scene, texture.image, notes));
         let wraps = texture.map(|texture| texture.wrap).unwrap_or_default();
@@ -69,6 +72,7 @@ impl Paints {
         let coat = Coat {
             paint: self.paints.len() as u32,
             colour: if texture.is_some() && image.is_none() { CLAY } else { base_colour.as_vec4() },
+            tint: *tint,
             uv_set: texture.map_or(0, |texture| texture.uv_set),
             uv_map: texture.and_then(|texture| texture.transform).map_or(Affine2::IDENTITY, |map| {
                 Affine2::from_scale_angle_translation(map.scale.as_vec2(), -map.rotation as f32, map.offset.as_vec2())

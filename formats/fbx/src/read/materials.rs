@@ -4,29 +4,38 @@ use std::collections::HashMap;
 
 use glam::{DVec2, DVec3, EulerRot};
 use rigline_scene::{
-    AlphaMode, Image, Material, Notes, RawScene, Remainder, Resolver, Texture, TextureSlot, UvTransform, Wrap,
+    AlphaMode, Image, Levels, Material, Notes, RawScene, Remainder, Resolver, Texture, TextureSlot, UvTransform, Wrap,
 };
-use ufbx::{Exporter, MaterialMap, WrapMode};
+use ufbx::{MaterialMap, WrapMode};
 
-use super::{properties, transform};
-use crate::conventions::{CREATOR, OtherTexture, OtherTextures, TEXTURE_PROPERTIES, uv_transform_from_fbx};
+use super::{properties, shading, transform};
+use crate::{
+    conventions::{TEXTURE_PROPERTIES, uv_transform_from_fbx},
+    kept::{self, BoundTexture, Property},
+};
 
 /// The scene's materials have the numbers that ufbx gave them.
 pub fn read(file: &ufbx::Scene, resolver: &dyn Resolver, scene: &mut RawScene, notes: &mut Notes) {
-    // Phong has no metalness, so these two writers keep it as the reflection factor.
-    let reflection_is_metal =
-        file.metadata.exporter == Exporter::BlenderBinary || file.metadata.creator.starts_with(CREATOR);
-    let mut meshes = vec![None; file.materials.len()];
+    let mut meshes = vec![Vec::new(); file.materials.len()];
     for node in &file.nodes {
         for material in &node.materials {
-            let mesh = &mut meshes[material.element.typed_id as usize];
-            *mesh = mesh.or(node.mesh.as_deref());
+            meshes[material.element.typed_id as usize].extend(node.mesh.as_deref());
         }
     }
     let mut images = Images { resolver, notes, loaded: HashMap::new(), listed: HashMap::new() };
-    for (source, mesh) in file.materials.into_iter().zip(meshes) {
+    for (source, meshes) in file.materials.into_iter().zip(meshes) {
+        let reflection_is_metal = shading::reflection_is_metal(file, source);
         let mut material = factors(source, reflection_is_metal);
-        images.texture(&mut material, source, mesh, scene);
+        let textures = images.texture(&mut material, source, &meshes, scene);
+        if slot_texture(source, TextureSlot::Roughness).is_some_and(|map| shading::is_gloss_map(file, source, map)) {
+            material.textures.entry(TextureSlot::Roughness).and_modify(|map| map.levels = Levels::INVERTED);
+        }
+        let losses = &mut scene.source.remainder_losses;
+        material.tint = shading::tint(source, &material, &meshes, losses);
+        shading::note_highlights(source, losses);
+        let stated = || (source.shading_model_name.to_string(), Property::all(&source.element.props));
+        let shading = source.shader.is_none().then(stated);
+        material.remainder = Remainder::new(kept::Material { shading, reflection_is_metal, textures });
         scene.materials.push(material);
     }
 }
@@ -74,7 +83,7 @@ fn slot_texture(source: &ufbx::Material, slot: TextureSlot) -> Option<&ufbx::Tex
     let maps: &[&MaterialMap] = match slot {
         TextureSlot::BaseColour => &[&pbr.base_color],
         TextureSlot::Metallic => &[&pbr.metalness],
-        TextureSlot::Roughness => &[&pbr.roughness],
+        TextureSlot::Roughness => &[&pbr.roughness, &pbr.glossiness],
         TextureSlot::Normal => &[&pbr.normal_map],
         TextureSlot::Occlusion => &[&pbr.ambient_occlusion],
         TextureSlot::Emissive => &[&pbr.emission_color],
@@ -117,13 +126,14 @@ struct Images<'a> {
 }
 
 impl Images<'_> {
+    /// Gives `material` its textures, and returns those that its remainder must hold.
     fn texture(
         &mut self,
         material: &mut Material,
         from: &ufbx::Material,
-        mesh: Option<&ufbx::Mesh>,
+        meshes: &[&ufbx::Mesh],
         scene: &mut RawScene,
-    ) {
+    ) -> Vec<BoundTexture> {
         let mut used = Vec::new();
         for (slot, _) in TEXTURE_PROPERTIES {
             let Some(file) = slot_texture(from, slot).and_then(image_source) else { continue };
@@ -132,12 +142,12 @@ impl Images<'_> {
                 scene.images.push(image);
                 scene.images.len() - 1
             });
-            material.textures.insert(slot, Texture { image, ..sampling(file, mesh) });
+            material.textures.insert(slot, Texture { image, ..sampling(file, meshes) });
             used.push(file.element.typed_id);
         }
         if let Some(opacity) = material.textures.get(&TextureSlot::Opacity) {
             material.alpha = AlphaMode::Blend;
-            if material.textures.get(&TextureSlot::BaseColour).is_some_and(|base| base.image == opacity.image) {
+            if material.textures.get(&TextureSlot::BaseColour).is_some_and(|base| opacity.is_alpha_of(base)) {
                 material.textures.remove(&TextureSlot::Opacity);
             }
         }
@@ -147,15 +157,18 @@ impl Images<'_> {
             if entry.texture.file_textures.len() > 1 {
                 self.notes.add("only one image of a layered texture is read", &entry.texture.element.name);
             }
-            let Some(file) = image_source(&entry.texture).filter(|file| !used.contains(&file.element.typed_id)) else {
-                continue;
-            };
-            let message = "textures with no metallic-roughness slot, such as bump maps, are dropped";
-            scene.source.remainder_losses.add(message, &file.element.name);
-            let (property, image) = (entry.material_prop.to_string(), self.load(file).clone());
-            others.push(OtherTexture { property, texture: sampling(file, mesh), image });
+            let Some(file) = image_source(&entry.texture) else { continue };
+            let has_slot = used.contains(&file.element.typed_id);
+            if !has_slot {
+                let message = "textures with no metallic-roughness slot, such as bump maps, are dropped";
+                scene.source.remainder_losses.add(message, &file.element.name);
+            }
+            if !has_slot || from.shader.is_none() {
+                let (property, image) = (entry.material_prop.to_string(), self.load(file).clone());
+                others.push(BoundTexture { property, texture: sampling(file, meshes), image });
+            }
         }
-        material.remainder = Remainder::new(OtherTextures(others));
+        others
     }
 
     fn load(&mut self, file: &ufbx::Texture) -> &Image {
@@ -177,10 +190,10 @@ impl Images<'_> {
 
 const MISSING: &str = "a texture is missing, or lies outside the asset's folders, so only its path is kept";
 
-/// How a texture lies on `mesh`, which is the first that shows it.
-fn sampling(file: &ufbx::Texture, mesh: Option<&ufbx::Mesh>) -> Texture {
+/// How a texture lies on the meshes that show it.
+fn sampling(file: &ufbx::Texture, meshes: &[&ufbx::Mesh]) -> Texture {
     let wrap = |mode| if mode == WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat };
-    let uv_set = mesh.and_then(|mesh| mesh.uv_sets.iter().position(|set| *set.name == *file.uv_set));
+    let uv_set = meshes.iter().find_map(|mesh| mesh.uv_sets.iter().position(|set| *set.name == *file.uv_set));
     let stated = transform(file.uv_transform);
     let (offset, scale): (DVec2, DVec2) = (stated.translation.truncate(), stated.scale.truncate());
     let stated = UvTransform { offset, rotation: stated.rotation.to_euler(EulerRot::ZYX).0, scale };

@@ -1,11 +1,14 @@
 //! FBX to a scene. ufbx parses the file and leaves it in its own unit and axes; the scene converts those last.
 
 mod animated;
+mod caches;
+mod lights;
 mod load;
 mod materials;
 mod meshes;
 mod nodes;
 mod properties;
+mod shading;
 mod shapes;
 mod skins;
 mod split;
@@ -20,6 +23,7 @@ use rigline_scene::{
 };
 
 use self::nodes::NodeIndex;
+pub use self::properties::width;
 use crate::{cameras, inherit};
 
 /// Reads binary or text FBX. `resolver` finds the textures that are not embedded.
@@ -34,6 +38,7 @@ pub fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Imported> {
     nodes::read(&index, &mut scene);
     materials::read(&file, resolver, &mut scene, &mut notes);
     meshes::read(&index, Allowance::new(bytes.len()), &mut scene, &mut notes)?;
+    caches::read(&index, resolver, &mut scene, &mut notes);
     skins::read_lone_bind_pose(&file, &index, &mut scene);
     scene.clips = takes::read(&file, &index, &scene, &mut notes)?;
     unread::note(&file, &mut notes);

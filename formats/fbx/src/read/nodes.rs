@@ -1,11 +1,29 @@
-//! The node tree and its cameras.
+//! The node tree and what its nodes hold besides meshes.
 
 use glam::DVec3;
-use rigline_scene::{Camera, Node, Projection, RawScene, Remainder};
+use rigline_scene::{Camera, Node, Notes, Projection, RawScene, Remainder};
 use ufbx::{ElementType, InheritMode, ProjectionMode};
 
-use super::{properties, transform, vector};
-use crate::{inherit::Inherit, placement::Placement};
+use super::{lights, properties, transform, vector};
+use crate::{
+    inherit::Inherit,
+    kept::{self, Property},
+    placement::Placement,
+};
+
+/// How the names start of a node's properties that an export to FBX states again.
+const KEPT: [&str; 10] = [
+    "Show",
+    "Visibility Inheritance",
+    "LODBox",
+    "PreferedAngle",
+    "RotationStiffness",
+    "RotationMin",
+    "RotationMax",
+    "TranslationActive",
+    "TranslationMin",
+    "TranslationMax",
+];
 
 /// The file's nodes that the scene has, in the file's order.
 pub struct NodeIndex<'a> {
@@ -41,9 +59,10 @@ fn is_viewport(node: &ufbx::Node) -> bool {
 pub fn read(index: &NodeIndex, scene: &mut RawScene) {
     for node in &index.nodes {
         let name = node.element.name.to_string();
-        if !node.visible && node.mesh.is_some() {
-            scene.source.remainder_losses.add("hidden meshes become visible", &name);
-        }
+        let losses = &mut scene.source.remainder_losses;
+        let light = node.light.as_deref().filter(|_| node.mesh.is_none() && node.camera.is_none());
+        let light = light.map(|light| Box::new(lights::read(light, &name, losses)));
+        let remainder = Remainder::new(kept(node, losses));
         let lens = node.camera.as_deref().filter(|_| node.mesh.is_none());
         scene.cameras.extend(lens.map(camera));
         scene.nodes.push(Node {
@@ -52,10 +71,49 @@ pub fn read(index: &NodeIndex, scene: &mut RawScene) {
             rest: transform(node.local_transform),
             is_joint: node.bone.is_some(),
             camera: lens.map(|_| scene.cameras.len() - 1),
+            light,
+            is_hidden: !node.visible,
             properties: properties::read(&node.element.props),
-            remainder: Remainder::new(placement(node)),
+            remainder,
             ..Node::default()
         });
+    }
+}
+
+fn kept(node: &ufbx::Node, losses: &mut Notes) -> kept::Node {
+    let (name, parent) = (&node.element.name, node.parent.as_deref());
+    let is_kept = |prop: &&ufbx::Prop| {
+        let is_off = prop.name.starts_with("Rotation") && !node.use_rotation_space;
+        !properties::is_users(prop) && !is_off && KEPT.iter().any(|start| prop.name.starts_with(start))
+    };
+    let properties: Vec<_> = node.element.props.props.iter().filter(is_kept).filter_map(Property::new).collect();
+    let is_limit =
+        |one: &Property| one.name.ends_with(['X', 'Y', 'Z']) && one.name.contains('M') && one.numbers == [1.0];
+    if properties.iter().any(is_limit) {
+        losses.add("the limits of joints and nodes are dropped", name);
+    }
+    let inherits = properties::number(&node.element.props, "Visibility Inheritance") != Some(0.0);
+    if !inherits && node.visible && parent.is_some_and(|parent| !parent.visible) {
+        losses.add("a node that ignores its parent's visibility is hidden with it", name);
+    }
+    let subclass = match node.attrib_type {
+        ElementType::Light => Some("Light"),
+        ElementType::Camera => Some("Camera"),
+        ElementType::Bone => Some("LimbNode"),
+        ElementType::LodGroup => {
+            losses.add("level-of-detail groups become plain groups, with every level showing", name);
+            Some("LodGroup")
+        }
+        _ => None,
+    };
+    // The levels are in the order of their connections, which need not be that of the nodes.
+    let group = parent.filter(|parent| parent.attrib_type == ElementType::LodGroup);
+    let is_own = |link: &ufbx::Connection| link.src.element_id == node.element.element_id;
+    kept::Node {
+        placement: placement(node),
+        properties,
+        attribute: subclass.zip(node.attrib.as_deref()).map(|(subclass, it)| (subclass, Property::all(&it.props))),
+        level: group.and_then(|group| group.element.connections_dst.iter().position(is_own)),
     }
 }
 
@@ -76,7 +134,6 @@ fn placement(node: &ufbx::Node) -> Placement {
             InheritMode::IgnoreParentScale => Inherit::Compensated,
             InheritMode::ComponentwiseScale => Inherit::ByAxis,
         },
-        is_hidden: !node.visible,
     }
 }
 

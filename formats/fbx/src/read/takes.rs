@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{DQuat, DVec3};
-use rigline_scene::{Channel, Clip, Curve, Notes, RawScene, Result, Track, check_clip_size};
+use rigline_scene::{Channel, Clip, Curve, Notes, RawScene, Result, Setting, Track, check_clip_size};
 use ufbx::{AnimCurve, AnimProp, AnimStack, ElementData};
 
 use super::{
@@ -14,12 +14,16 @@ use super::{
     transform, vector,
 };
 use crate::{
-    conventions::{LCL, NTSC_RATES},
+    conventions::{FULL_INTENSITY, LCL, NTSC_RATES},
     placement::Placement,
+    zoom,
 };
 
 /// A value that strays by less than this share of its size, or this many radians, is only showing rounding.
 const STILL: f64 = 2e-6;
+
+/// 3ds Max fades nodes with their visibility. Above this, one counts as shown.
+const SHOWN: f64 = 1e-3;
 
 const PLACEMENT: [&str; 7] = [
     "RotationOffset",
@@ -76,10 +80,7 @@ fn note_unread<'a>(left: &Animated<'a>, followers: &Followers<'a>, notes: &mut N
     for (&name, props) in &left.properties {
         let is_read_elsewhere = !followers.of(left.element, name).is_empty() || repeats_a_channel(left.element, name);
         if props.iter().any(|prop| is_moving(prop)) && !is_read_elsewhere {
-            let message = match name {
-                "Visibility" => "animated visibility is not read",
-                _ => "animation of other things than transforms, blend shapes and nodes' user properties is not read",
-            };
+            let message = "the animation of materials and of other such properties is not read";
             notes.add(message, &format!("{}.{name}", left.element.name));
         }
     }
@@ -132,13 +133,64 @@ impl<'a> Take<'a> {
                 let lcl = LCL.map(|name| by_name.remove(name).unwrap_or_default());
                 let others: Vec<_> = PLACEMENT.iter().filter_map(|name| by_name.remove(name)).flatten().collect();
                 self.transform(node, number, &lcl, &others);
+                if let Some(props) = by_name.remove("Visibility") {
+                    self.setting(element, &[number], Setting::Visibility, &props, |value, _| f64::from(value > SHOWN));
+                }
                 by_name.retain(|name, props| !self.user_property(element, number, name, props));
             }
             ElementData::BlendChannel(channel) => {
                 let places = shapes.get(&element.element_id).map_or(&[][..], Vec::as_slice);
                 by_name.remove("DeformPercent").into_iter().for_each(|props| self.weights(channel, places, &props));
             }
+            ElementData::Light(light) => {
+                let Some(props) = by_name.remove("Intensity") else { return };
+                let intensity = |value, _| if light.cast_light { value / FULL_INTENSITY } else { 0.0 };
+                self.setting(element, &holders(element, index), Setting::LightIntensity, &props, intensity);
+            }
+            ElementData::Camera(_) => self.zoom(element, &holders(element, index), by_name),
             _ => {}
+        }
+    }
+
+    /// Exporters key several of the properties that zoom, all to the same effect, so one is read.
+    fn zoom(&mut self, camera: &ufbx::Element, nodes: &[usize], by_name: &mut BTreeMap<&str, Vec<&'a AnimProp>>) {
+        let deciding = zoom::deciding(properties::number(&camera.props, "ApertureMode"));
+        let moves = |name: &&str| by_name.get(name).is_some_and(|props| props.iter().any(|prop| is_moving(prop)));
+        let lens = deciding.iter().copied().chain(zoom::PERSPECTIVE).find(moves).unwrap_or(deciding[0]);
+        for (name, setting) in [(lens, Setting::FieldOfView), (zoom::ORTHOGRAPHIC, Setting::ViewHalfHeight)] {
+            let Some((props, stated)) = by_name.remove(name).zip(properties::number(&camera.props, name)) else {
+                continue;
+            };
+            self.setting(camera, nodes, setting, &props, |value, rest| {
+                let widening = Some(zoom::widening(name, stated, value)).filter(|it| it.is_normal()).unwrap_or(1.0);
+                if setting == Setting::FieldOfView { zoom::widen(rest, widening) } else { rest * widening }
+            });
+        }
+        by_name.retain(|name, _| !zoom::PERSPECTIVE.contains(name));
+    }
+
+    /// `convert` gets the property's value, and the setting's at rest.
+    fn setting(
+        &mut self,
+        element: &ufbx::Element,
+        nodes: &[usize],
+        setting: Setting,
+        props: &[&'a AnimProp],
+        convert: impl Fn(f64, f64) -> f64,
+    ) {
+        let is_linear = !self.is_layered() && matches!(setting, Setting::ViewHalfHeight | Setting::LightIntensity);
+        let sampling = self.timeline.sampling(&self.drivers(&[props]), is_linear);
+        // Layers cannot blend a switch, so the top one with a curve sets it.
+        let top = props.iter().rfind(|prop| curves(prop).next().is_some()).unwrap_or(&props[0]);
+        let value = |time| match setting {
+            Setting::Visibility => top.anim_value.evaluate_real(time),
+            _ => ufbx::evaluate_prop(&self.stack.anim, element, &top.prop_name, time).value_vec4.x,
+        };
+        for &node in nodes {
+            let Some(rest) = self.scene.setting(node, setting) else { continue };
+            let curve = sampling.curve(|time| convert(value(time), rest));
+            let curve = self.unless_at_rest(curve, rest, |a, b| (a - b).abs() <= STILL * b.abs());
+            self.tracks.extend(curve.map(|curve| Track::new(node, setting.channel(curve))));
         }
     }
 
@@ -237,6 +289,11 @@ impl<'a> Take<'a> {
             ..Clip::default()
         }
     }
+}
+
+/// The nodes that have a camera or light.
+fn holders(attribute: &ufbx::Element, index: &NodeIndex) -> Vec<usize> {
+    attribute.instances.into_iter().filter_map(|node| index.of(node)).collect()
 }
 
 fn is_near(a: DVec3, b: DVec3) -> bool {

@@ -21,16 +21,13 @@ pub fn note(file: &ufbx::Scene, notes: &mut Notes) {
 
 fn unread_kind(kind: ElementType) -> Option<&'static str> {
     Some(match kind {
-        ElementType::Light => "lights are not read",
         ElementType::Constraint => "constraints are not read, so bake what they move before exporting",
         ElementType::NurbsSurface | ElementType::NurbsTrimSurface => {
             "NURBS surfaces are not read, so convert them to polygons before exporting"
         }
         ElementType::NurbsCurve | ElementType::LineCurve => "curve objects are not read",
         ElementType::ProceduralGeometry => "procedural geometry is not read",
-        ElementType::CacheDeformer => "geometry caches are not read",
         ElementType::StereoCamera => "stereo camera rigs are read as plain groups",
-        ElementType::LodGroup => "level-of-detail groups are read as plain groups, with every level showing",
         ElementType::Character => "HumanIK character definitions are not read",
         ElementType::AudioClip => "audio is not read",
         ElementType::DisplayLayer | ElementType::SelectionSet => "display layers and selection sets are not read",
@@ -47,6 +44,20 @@ fn unread_part(element: &ufbx::Element) -> Option<&'static str> {
         ElementData::Mesh(mesh) if mesh.edge_crease.iter().chain(&mesh.vertex_crease.values).any(|&c| c > 0.0) => {
             Some("subdivision creases are not read")
         }
+        ElementData::Mesh(mesh) if has_smoothing_groups(mesh) => {
+            Some("smoothing groups are not read, so hard and soft edges live on only in the normals")
+        }
+        ElementData::Material(material) if material.shader.is_some() => {
+            Some("of a custom shader, only the colours, factors and maps that Phong has a place for are read")
+        }
+        ElementData::AnimStack(stack)
+            if stack.layers.iter().filter(|layer| !layer.anim_props.is_empty()).count() > 1 =>
+        {
+            Some("the animation layers of a take are merged")
+        }
+        _ if element.props.props.iter().any(is_users_enum) => {
+            Some("a user property with named choices becomes its number")
+        }
         ElementData::AnimLayer(_) if is_set("Mute") || is_set("Solo") => {
             Some("every animation layer plays, even where one is muted or solo")
         }
@@ -56,6 +67,16 @@ fn unread_part(element: &ufbx::Element) -> Option<&'static str> {
         ElementData::Pose(pose) if !pose.is_bind_pose => Some("stored poses other than the bind pose are not read"),
         _ => None,
     }
+}
+
+/// A mesh that is all smooth or all flat loses nothing, if it has normals.
+fn has_smoothing_groups(mesh: &ufbx::Mesh) -> bool {
+    let has = |flag| mesh.face_smoothing.contains(&flag) || mesh.edge_smoothing.contains(&flag);
+    has(true) && (has(false) || mesh.vertex_normal.values.is_empty())
+}
+
+fn is_users_enum(prop: &ufbx::Prop) -> bool {
+    properties::is_users(prop) && prop.type_ == ufbx::PropType::Integer && prop.value_str.contains('~')
 }
 
 fn repair(warning: WarningType) -> Option<&'static str> {

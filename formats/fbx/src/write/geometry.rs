@@ -6,7 +6,7 @@ use glam::{DAffine3, Vec2, Vec3, Vec4};
 use rigline_scene::{Attribute, Mesh, RawScene, Surface, Topology, UniqueNames};
 
 use super::{
-    deformers,
+    caches, deformers,
     document::{Document, Id},
     materials::Materials,
     properties::Props,
@@ -94,6 +94,7 @@ fn geometry(mesh: &Mesh, document: &mut Document) -> (Id, Vec<Option<usize>>) {
         let geometry = geometry.child(props).field("GeometryVersion", 124).field("Vertices", positions);
         geometry.field("PolygonVertexIndex", polygons(mesh)).children(layers.finish())
     });
+    caches::write(mesh, id, document);
     (id, slots)
 }
 

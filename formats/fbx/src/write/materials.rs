@@ -1,10 +1,14 @@
-//! Materials as Phong, with embedded textures.
+//! Materials as Phong, or as their FBX source stated them, with embedded textures.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
-use glam::DVec3;
+use glam::{DVec3, Vec4};
 use rigline_scene::{
-    AlphaMode, Image, Material, Notes, RawScene, Texture, TextureSlot, UniqueNames, Wrap, portable_name,
+    AlphaMode, Aspect, Format, Image, Levels, Material, Notes, RawScene, Texture, TextureSlot, UniqueNames, Wrap,
+    portable_name,
 };
 
 use super::{
@@ -13,7 +17,12 @@ use super::{
     properties::Props,
     record::Record,
 };
-use crate::conventions::{OtherTextures, TEXTURE_PROPERTIES, uv_transform_to_fbx};
+use crate::{
+    conventions::{
+        REFLECTION_IS_METAL, SHININESS_MAP_IS_GLOSS, SPECULAR_FACTOR, TEXTURE_PROPERTIES, TINT, uv_transform_to_fbx,
+    },
+    kept,
+};
 
 pub struct Materials {
     /// The scene's, and then one for faces with no material if a mesh needs that.
@@ -27,17 +36,28 @@ impl Materials {
 }
 
 pub fn write(scene: &RawScene, document: &mut Document) -> Materials {
-    // A texture names its UV set, so it takes the names of the first mesh that shows it.
-    let mut uv_sets: HashMap<Option<usize>, Vec<String>> = HashMap::new();
+    // A texture names its UV set, so it takes the names of the mesh with the most.
+    let (mut uv_sets, mut painted) = (HashMap::<Option<usize>, Vec<String>>::new(), HashSet::new());
     for mesh in &scene.meshes {
-        for slot in material_slots(mesh) {
-            uv_sets.entry(slot).or_insert_with(|| uv_names(mesh));
+        let (names, slots) = (uv_names(mesh), material_slots(mesh));
+        let mut colours = mesh.surfaces.iter().flat_map(|surface| &surface.colour_sets).flat_map(|set| &set.values);
+        if colours.any(|colour| *colour != Vec4::ONE) {
+            painted.extend(slots.iter().copied());
+        }
+        for slot in slots {
+            let known = uv_sets.entry(slot).or_default();
+            if names.len() > known.len() {
+                known.clone_from(&names);
+            }
         }
     }
     let (mut videos, mut ids) = (Videos::default(), Vec::new());
     for (index, material) in scene.materials.iter().enumerate() {
-        note_losses(material, &mut document.notes);
-        let id = phong(material, document);
+        let is_painted = painted.contains(&Some(index));
+        if is_painted && material.tint.is_some() && scene.source.format != Some(Format::Fbx) {
+            document.notes.add("vertex colours are kept, but FBX cannot say that they tint a material", &material.name);
+        }
+        let id = write_material(material, is_painted, document);
         let sets = uv_sets.get(&Some(index)).map_or(&[][..], Vec::as_slice);
         for (property, texture, image) in textures(scene, material) {
             let texture = write_texture(texture, videos.embed(image, document), sets, document);
@@ -46,7 +66,8 @@ pub fn write(scene: &RawScene, document: &mut Document) -> Materials {
         ids.push(id);
     }
     if uv_sets.contains_key(&None) {
-        ids.push(phong(&Material { name: "default".into(), ..Material::default() }, document));
+        let default = Material { name: "default".into(), ..Material::default() };
+        ids.push(write_material(&default, painted.contains(&None), document));
     }
     Materials { ids }
 }
@@ -55,36 +76,88 @@ fn textures<'a>(
     scene: &'a RawScene,
     material: &'a Material,
 ) -> impl Iterator<Item = (&'a str, &'a Texture, &'a Image)> {
+    let kept = material.remainder.get::<kept::Material>();
     let alpha = material.textures.get(&TextureSlot::BaseColour).filter(|_| material.alpha != AlphaMode::Opaque);
-    let in_slots = TEXTURE_PROPERTIES.into_iter().filter_map(move |(slot, property)| {
+    let slots = TEXTURE_PROPERTIES.into_iter().filter(move |_| kept.is_none_or(|kept| kept.shading.is_none()));
+    let in_slots = slots.filter_map(move |(slot, property)| {
         let texture = material.textures.get(&slot).or(alpha.filter(|_| slot == TextureSlot::Opacity))?;
         Some((property, texture, &scene.images[texture.image]))
     });
-    let others = material.remainder.get::<OtherTextures>().into_iter().flat_map(|others| &others.0);
+    let others = kept.into_iter().flat_map(|kept| &kept.textures);
     in_slots.chain(others.map(|other| (other.property.as_str(), &other.texture, &other.image)))
 }
 
-fn note_losses(material: &Material, notes: &mut Notes) {
-    let has = |slot| material.textures.contains_key(&slot);
-    let any = |test: fn(&Texture) -> bool| material.textures.values().any(test);
-    let tints = |slot, colour: DVec3| has(slot) && colour.max_element() - colour.min_element() > 1e-3;
-    let scales = |slot, factor: f64| has(slot) && factor != 1.0;
-    let is_tinted = tints(TextureSlot::BaseColour, material.base_colour.truncate())
-        || tints(TextureSlot::Emissive, material.emissive)
-        || scales(TextureSlot::Metallic, material.metallic)
-        || scales(TextureSlot::Roughness, material.roughness)
-        || (material.alpha != AlphaMode::Opaque && scales(TextureSlot::BaseColour, material.base_colour.w));
-    let losses = [
-        (is_tinted, "a texture replaces its colour or factor in FBX, so it loses its tint"),
-        (matches!(material.alpha, AlphaMode::Mask { .. }), "an alpha mask becomes blended transparency"),
-        (material.double_sided, "FBX does not say that a material is double-sided"),
-        (any(|texture| matches!(texture.channel, Some(1 | 2))), "FBX does not say which channel of a texture to use"),
-        (any(|texture| texture.wrap.contains(&Wrap::Mirror)), "a mirrored texture repeats instead"),
-    ];
-    losses.into_iter().filter(|(is_lost, _)| *is_lost).for_each(|(_, message)| notes.add(message, &material.name));
+/// `is_painted` says that a mesh shows it which has vertex colours.
+fn write_material(material: &Material, is_painted: bool, document: &mut Document) -> Id {
+    let kept = material.remainder.get::<kept::Material>();
+    let (model, mut props) = match kept.and_then(|kept| Some((kept.shading.as_ref()?, kept.reflection_is_metal))) {
+        Some(((model, stated), is_metal)) => {
+            let stated: Vec<_> =
+                stated.iter().filter(|property| !property.name.starts_with("rigline")).cloned().collect();
+            (model.as_str(), Props::default().kept(&stated, 1.0).flag(REFLECTION_IS_METAL, is_metal))
+        }
+        None => {
+            note_losses(material, &mut document.notes);
+            ("Phong", phong(material))
+        }
+    };
+    if let Some(map) = material.textures.get(&TextureSlot::Roughness) {
+        props = props.flag(SHININESS_MAP_IS_GLOSS, map.levels == Levels::INVERTED);
+    }
+    if is_painted {
+        props = props.int(TINT, material.tint.map_or(-1, |set| set as i32));
+    }
+    let props = props.users(&material.properties, &mut document.notes);
+    document.add(("Material", "Material", ""), &material.name, |record| {
+        record.field("Version", 102).field("ShadingModel", model).field("MultiLayer", 0).child(props)
+    })
 }
 
-fn phong(material: &Material, document: &mut Document) -> Id {
+fn note_losses(material: &Material, notes: &mut Notes) {
+    let mut warn = |aspect, message| notes.add_change(aspect, message, &material.name);
+    let is_grey = |colour: DVec3| colour.max_element() - colour.min_element() <= 1e-3;
+    let tinted = "a texture replaces its colour or factor in FBX, so it loses its tint";
+    for (&slot, texture) in &material.textures {
+        let keeps_factor = match slot {
+            TextureSlot::BaseColour => is_grey(material.base_colour.truncate()),
+            TextureSlot::Emissive => is_grey(material.emissive),
+            TextureSlot::Metallic => material.metallic == 1.0,
+            TextureSlot::Roughness => material.roughness == 1.0,
+            _ => true,
+        };
+        let is_gloss = slot == TextureSlot::Roughness && texture.levels == Levels::INVERTED;
+        // An image that also gives the colour gives opacity by its alpha.
+        let colour = material.textures.get(&TextureSlot::BaseColour).map(|colour| colour.image);
+        let is_red_as_alpha =
+            slot == TextureSlot::Opacity && texture.channel == Some(0) && colour == Some(texture.image);
+        let losses = [
+            (!keeps_factor, tinted),
+            (
+                matches!(texture.channel, Some(1 | 2)) || is_red_as_alpha,
+                "FBX does not say which channel of a texture to use",
+            ),
+            (texture.wrap.contains(&Wrap::Mirror), "a mirrored texture repeats instead"),
+            (
+                !texture.levels.is_near(Levels::PLAIN) && !is_gloss,
+                "a texture loses its strength, or its scale and bias",
+            ),
+        ];
+        losses.into_iter().filter(|(is_lost, _)| *is_lost).for_each(|(_, message)| warn(Aspect::Slot(slot), message));
+    }
+    let has_alpha_map =
+        [TextureSlot::BaseColour, TextureSlot::Opacity].iter().any(|slot| material.textures.contains_key(slot));
+    if material.alpha != AlphaMode::Opaque && has_alpha_map && material.base_colour.w != 1.0 {
+        warn(Aspect::Slot(TextureSlot::Opacity), tinted);
+    }
+    if matches!(material.alpha, AlphaMode::Mask { .. }) {
+        warn(Aspect::Slot(TextureSlot::Opacity), "an alpha mask becomes blended transparency");
+    }
+    if material.double_sided {
+        warn(Aspect::DoubleSided, "FBX does not say that a material is double-sided");
+    }
+}
+
+fn phong(material: &Material) -> Props {
     // A texture replaces the colour and leaves the factor, so brightness goes in the factor.
     let split = |slot, colour: DVec3| match colour.max_element() {
         most if most > 0.0 && (most > 1.0 || material.textures.contains_key(&slot)) => (colour / most, most),
@@ -94,8 +167,8 @@ fn phong(material: &Material, document: &mut Document) -> Id {
     let (diffuse, diffuse_factor) = split(TextureSlot::BaseColour, material.base_colour.truncate());
     let (emissive, emissive_factor) = split(TextureSlot::Emissive, material.emissive);
     let opacity = if material.alpha == AlphaMode::Opaque { 1.0 } else { material.base_colour.w };
-    let shininess = (10.0 * (1.0 - material.roughness)).powi(2);
-    let props = Props::default()
+    let shininess = (10.0 * (1.0 - material.roughness.clamp(0.0, 1.0))).powi(2);
+    Props::default()
         .colour("DiffuseColor", diffuse)
         .number("DiffuseFactor", diffuse_factor)
         .colour("EmissiveColor", emissive)
@@ -106,14 +179,10 @@ fn phong(material: &Material, document: &mut Document) -> Id {
         .double("Opacity", opacity)
         .vector("NormalMap", DVec3::ZERO)
         .colour("SpecularColor", DVec3::ONE)
-        .number("SpecularFactor", 0.25)
+        .number("SpecularFactor", SPECULAR_FACTOR)
         .double("Shininess", shininess)
         .number("ShininessExponent", shininess)
         .number("ReflectionFactor", material.metallic)
-        .users(&material.properties, &mut document.notes);
-    document.add(("Material", "Material", ""), &material.name, |record| {
-        record.field("Version", 102).field("ShadingModel", "Phong").field("MultiLayer", 0).child(props)
-    })
 }
 
 fn write_texture(texture: &Texture, video: &Video, uv_sets: &[String], document: &mut Document) -> Id {

@@ -1,7 +1,9 @@
 //! A scene to binary FBX 7.4.
 
+mod attributes;
 mod bind_pose;
 mod bind_size;
+mod caches;
 mod deformers;
 mod document;
 mod geometry;
@@ -19,7 +21,7 @@ use rigline_scene::{Exported, Format, Result, Scene, Space};
 use self::document::Document;
 use crate::{cameras, inherit};
 
-/// `space` is the unit and axes of the file to write. Textures are embedded, so there are no side files.
+/// `space` is the unit and axes of the file to write. Textures are embedded, so only geometry caches are side files.
 pub fn write(scene: &Scene, space: Space) -> Result<Exported> {
     let mut document = Document::default();
     let mut placed = scene.in_space(space);
@@ -33,15 +35,16 @@ pub fn write(scene: &Scene, space: Space) -> Result<Exported> {
     let bind_poses = bind_pose::gather(&raw);
     let is_spent = inherit::restore(&mut raw, scene.order());
 
-    let models = models::write(&raw, &is_spent, space, &mut document);
+    let (models, controls) = models::write(&raw, &is_spent, space, &mut document);
     let materials = materials::write(&raw, &mut document);
     let channels = geometry::write(&raw, &models, &armatures, &materials, &mut document);
     bind_poses.iter().for_each(|pose| bind_pose::write(pose, &models, &mut document));
-    let takes = takes::write(&raw, &models, &channels, &mut document)?;
+    let takes = takes::write(&raw, &models, &channels, &controls, &mut document)?;
+    let side_files = caches::side_files(&raw, space, &mut document);
 
     let mut records = header::records(&raw, space, &takes, &mut document.notes);
     let (objects, notes) = document.finish();
     records.extend(objects);
     records.push(takes::list(&takes));
-    Ok(Exported { bytes: record::encode(&records)?, side_files: Vec::new(), notes })
+    Ok(Exported { bytes: record::encode(&records)?, side_files, notes })
 }

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use rigline_scene::{Channel, Format, Node, Notes, RawScene, Remainder, Scene, Space, UniqueNames};
+use rigline_scene::{Axis, Channel, Format, Node, Notes, RawScene, Scene, Setting, Space, UniqueNames};
 use serde_json::Value;
 
 use super::bind_size;
-use crate::placement::Placement;
+use crate::{kept, placement::Placement};
 
 /// `scene` is already in `space`. Its nodes keep their indices, and any new ones follow.
 pub fn prepare(scene: Scene, space: Space, notes: &mut Notes) -> RawScene {
@@ -14,6 +14,7 @@ pub fn prepare(scene: Scene, space: Space, notes: &mut Notes) -> RawScene {
     let mut raw = scene.into_raw();
     note_unused(&raw, notes);
     separate_attributes(&mut raw, notes);
+    raw.aim_lights(Axis::NegativeY);
     name_everything(&mut raw, notes);
     declare_animated_properties(&mut raw);
     if raw.source.format != Some(Format::Fbx) {
@@ -23,8 +24,8 @@ pub fn prepare(scene: Scene, space: Space, notes: &mut Notes) -> RawScene {
     bind_size::square_up(&mut raw);
     let factor = raw.source.space.unit_metres / space.unit_metres;
     for node in &mut raw.nodes {
-        if let Some(placement) = node.remainder.get::<Placement>() {
-            node.remainder = Remainder::new(placement.rescaled(factor));
+        if factor != 1.0 && node.remainder.get::<kept::Node>().is_some() {
+            Placement::of(node).rescaled(factor).give_to(node);
         }
     }
     raw
@@ -39,11 +40,11 @@ fn note_unused(scene: &RawScene, notes: &mut Notes) {
     notes.add_count("meshes, cameras and images that nothing uses are dropped", count);
 }
 
-/// An FBX node is a joint, a mesh or a camera, and never two of them. Its own files do skin to meshes, though.
+/// An FBX node is a joint, a mesh, a camera or a light, and never two of them. Its own files do skin to meshes, though.
 fn separate_attributes(scene: &mut RawScene, notes: &mut Notes) {
     let is_from_fbx = scene.source.format == Some(Format::Fbx);
-    let mut mesh_nodes: Vec<usize> = (0..scene.nodes.len()).collect();
-    for (index, mesh_node) in mesh_nodes.iter_mut().enumerate() {
+    let mut holders: Vec<[usize; 3]> = (0..scene.nodes.len()).map(|node| [node; 3]).collect();
+    for (index, [mesh_node, camera_node, light_node]) in holders.iter_mut().enumerate() {
         let (next, node) = (scene.nodes.len(), &mut scene.nodes[index]);
         let (name, mut children) = (node.name.clone(), Vec::new());
         let child = |kind| Node { name: format!("{name}_{kind}"), parent: Some(index), ..Node::default() };
@@ -53,17 +54,26 @@ fn separate_attributes(scene: &mut RawScene, notes: &mut Notes) {
             *mesh_node = next;
         }
         if node.camera.is_some() && (node.is_joint || node.mesh.is_some()) {
+            *camera_node = next + children.len();
             children.push(Node { camera: node.camera.take(), ..child("camera") });
         }
+        if node.light.is_some() && (node.is_joint || node.mesh.is_some() || node.camera.is_some()) {
+            *light_node = next + children.len();
+            children.push(Node { light: node.light.take(), ..child("light") });
+        }
         if !children.is_empty() {
-            notes.add("a mesh or camera moves to a child node, as an FBX node can be only one thing", &name);
+            notes.add("a mesh, camera or light moves to a child node, as an FBX node can be only one thing", &name);
         }
         scene.nodes.append(&mut children);
     }
     for track in scene.clips.iter_mut().flat_map(|clip| &mut clip.tracks) {
-        if matches!(track.channel, Channel::Weight { .. }) {
-            track.node = mesh_nodes[track.node];
-        }
+        let [mesh_node, camera_node, light_node] = holders[track.node];
+        track.node = match track.channel {
+            Channel::Weight { .. } => mesh_node,
+            Channel::Setting { setting: Setting::FieldOfView | Setting::ViewHalfHeight, .. } => camera_node,
+            Channel::Setting { setting: Setting::LightIntensity, .. } => light_node,
+            _ => track.node,
+        };
     }
 }
 

@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use glam::DVec3;
 use rigline_scene::{Notes, Properties};
 use serde_json::Value as Json;
+use ufbx::PropType;
 
 use super::record::{Record, Value};
-use crate::conventions::JSON_PROPERTIES;
+use crate::{conventions::JSON_PROPERTIES, kept::Property};
 
 /// Names that change what an object is or where it stands. A user's property must not take one.
 const RESERVED: &str = "Lcl Translation|Lcl Rotation|Lcl Scaling|RotationOffset|RotationPivot|ScalingOffset|\
@@ -17,6 +18,13 @@ const RESERVED: &str = "Lcl Translation|Lcl Rotation|Lcl Scaling|RotationOffset|
     EmissiveFactor|AmbientColor|SpecularColor|SpecularFactor|Shininess|ShininessExponent|ReflectionFactor|\
     TransparentColor|TransparencyFactor|Opacity|NormalMap|FieldOfView|FocalLength|FilmWidth|FilmHeight|NearPlane|\
     FarPlane";
+
+/// How the names of lengths start.
+const LENGTHS: &str = "TranslationMin|TranslationMax|Thresholds|MinDistance|MaxDistance|DecayStart|NearAttenuation|\
+    FarAttenuation|FocusDistance|Position|InterestPosition|Size|NearPlane|FarPlane|OrthoZoom";
+
+/// ufbx does not tell an enum from an integer, and other readers want the right one. Their names end so.
+const ENUMS: [&str; 8] = ["Type", "Mode", "Format", "Fit", "Shape", "Source", "Method", "Order"];
 
 #[derive(Default)]
 pub struct Props(Vec<Record>);
@@ -72,6 +80,36 @@ impl Props {
         self.add(name, ["KString", "", ""], [value])
     }
 
+    /// Adds the properties that an object had in its file. `rescale` takes their lengths to the new file's unit.
+    pub fn kept(mut self, properties: &[Property], rescale: f64) -> Self {
+        let is_on = |name| properties.iter().any(|property| property.name == name && property.numbers == [1.0]);
+        let are_percentages = is_on("ThresholdsUsedAsPercentage");
+        for property in properties {
+            let Property { name, numbers, text, .. } = property;
+            let is_whole = matches!(property.kind, PropType::Boolean | PropType::Integer);
+            // A distance that names its unit keeps that.
+            let is_length = LENGTHS.split('|').any(|start| name.starts_with(start))
+                && text.is_none()
+                && !(are_percentages && name.starts_with("Thresholds"));
+            let value = |&number: &f64| match is_whole {
+                true => Value::from(number as i64 as i32),
+                false => Value::from(if is_length { number * rescale } else { number }),
+            };
+            self =
+                self.add(name, kept_kind(property), numbers.iter().map(value).chain(text.as_deref().map(Value::from)));
+        }
+        self
+    }
+
+    /// The first number of a property.
+    pub fn find(&self, name: &str) -> Option<f64> {
+        self.0.iter().find_map(|record| match record.values() {
+            [Value::Text(own), _, _, _, Value::Double(number), ..] if own == name => Some(*number),
+            [Value::Text(own), _, _, _, Value::Int(number), ..] if own == name => Some(f64::from(*number)),
+            _ => None,
+        })
+    }
+
     /// Values that FBX has no type for are written as JSON text, and listed so that they are read back as values.
     pub fn users(mut self, properties: &Properties, notes: &mut Notes) -> Self {
         let mut as_json = Vec::new();
@@ -97,6 +135,29 @@ impl Props {
             };
         }
         if as_json.is_empty() { self } else { self.text(JSON_PROPERTIES, &Json::from(as_json).to_string()) }
+    }
+}
+
+/// The type, label and flags that exporters give such a property.
+fn kept_kind(Property { name, kind, is_animatable, numbers, .. }: &Property) -> [&str; 3] {
+    let is_enum = name.starts_with("DisplayLevels") || ENUMS.iter().any(|end| name.ends_with(end));
+    match (kind, numbers.len(), is_animatable) {
+        (PropType::Compound, ..) => ["Compound", "", ""],
+        (_, 0, _) => ["KString", "", ""],
+        (PropType::Boolean, ..) => ["bool", "", ""],
+        (PropType::Integer, ..) if name == "Visibility Inheritance" => [name, "", ""],
+        (PropType::Integer, ..) if is_enum => ["enum", "", ""],
+        (PropType::Integer, ..) => ["int", "Integer", ""],
+        (PropType::Distance, ..) => ["Distance", "", ""],
+        (_, 1, _) if name.starts_with("FieldOfView") => [name, "", "A"],
+        (_, 1, true) => ["Number", "", "A"],
+        (_, 1, false) => ["double", "Number", ""],
+        (_, 2, _) => ["Vector2D", "Vector2", ""],
+        (_, 4, _) => ["ColorAndAlpha", "", "A"],
+        (PropType::Color, _, true) => ["Color", "", "A"],
+        (PropType::Color, _, false) => ["ColorRGB", "Color", ""],
+        (.., true) => ["Vector", "", "A"],
+        (.., false) => ["Vector3D", "Vector", ""],
     }
 }
 

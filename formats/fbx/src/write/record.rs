@@ -61,6 +61,10 @@ impl Record {
         self
     }
 
+    pub fn values(&self) -> &[Value] {
+        &self.values
+    }
+
     /// Adds a child with one value.
     pub fn field(self, name: &'static str, value: impl Into<Value>) -> Self {
         self.child(Self::new(name).value(value))

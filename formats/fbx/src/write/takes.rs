@@ -9,6 +9,7 @@ use glam::{DQuat, DVec3};
 use rigline_scene::{Channel, Clip, Curve, Error, Node, RawScene, Result};
 
 use super::{
+    attributes::Control,
     document::{Document, Id},
     keys::{Keys, Shape},
     models,
@@ -34,11 +35,12 @@ pub struct Take {
     pub stop: i64,
 }
 
-/// `channels` has each node's blend channels.
+/// `channels` has each node's blend channels, and `controls` the properties of its settings.
 pub fn write(
     scene: &RawScene,
     models: &[Option<Id>],
     channels: &[Vec<Id>],
+    controls: &[Vec<Control>],
     document: &mut Document,
 ) -> Result<Vec<Take>> {
     let posed = posed_joints(scene);
@@ -62,6 +64,12 @@ pub fn write(
                 .properties
                 .iter()
                 .for_each(|(name, curves)| writer.property(&scene.nodes[index], model, name, curves));
+        }
+        let settings: BTreeMap<_, _> = clip.settings().map(|(node, setting, curve)| ((node, setting), curve)).collect();
+        for ((node, setting), curve) in settings {
+            let Some(rest) = scene.setting(node, setting) else { continue };
+            let of_setting = controls[node].iter().filter(|control| control.setting == setting);
+            of_setting.for_each(|control| writer.setting(control, curve, rest));
         }
         // Importers, ours too, take a stack with no keys for no clip.
         if let Some((index, model)) = models.iter().enumerate().find_map(|(index, model)| Some((index, (*model)?)))
@@ -186,6 +194,13 @@ impl LayerWriter<'_> {
         let curve_node =
             self.curve_node("DeformPercent", [("d|DeformPercent", keys.values[0].x)], channel, "DeformPercent");
         self.curve(curve_node, "d|DeformPercent", &self.times(&keys), &keys, 0);
+    }
+
+    fn setting(&mut self, control: &Control, curve: &Curve<f64>, rest: f64) {
+        let keys = Keys::of_curve(self.clip, curve, |value| DVec3::X * control.value(value, rest));
+        let (name, input) = (control.property, format!("d|{}", control.property));
+        let curve_node = self.curve_node(name, [(&*input, control.stated)], control.object, name);
+        self.curve(curve_node, &input, &self.times(&keys), &keys, 0);
     }
 
     fn property(&mut self, node: &Node, model: Id, name: &str, curves: &PropertyCurves) {

@@ -4,6 +4,7 @@ mod bad_input;
 mod bind_poses;
 mod build;
 mod field;
+mod keeping;
 mod meshes;
 mod rigs;
 mod round_trip;

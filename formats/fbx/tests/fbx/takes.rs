@@ -97,11 +97,11 @@ fn user_properties_keep_their_values_and_curves() {
 
 #[test]
 fn what_is_not_read_is_noted() {
-    let file = (arm(Fbx::new()).group("lamp", "", &[p("Visibility", 1)]).attribute("lamp", "Light", &[]))
+    let file = (arm(Fbx::new()).group("lamp", "", &[]).attribute("lamp", "Light", &[p("OuterAngle", 1)]))
         .object(["Constraint", "Aim"], "aim", &[], "")
         .take("Take", 0.0, 1.0);
-    let blinking =
-        |end| read(file.clone().keys("Take base", ["lamp", "Visibility", "X"], &[(0.0, 1.0), (1.0, end)]).text()).notes;
-    assert!(["lights", "constraints", "visibility"].iter().all(|word| blinking(0.0).mention(word)));
-    assert!(!blinking(1.0).mention("visibility"));
+    let cone = ["lamp attribute", "OuterAngle", "X"];
+    let widening = |end| read(file.clone().keys("Take base", cone, &[(0.0, 1.0), (1.0, end)]).text()).notes;
+    assert!(["constraints", "animation of"].iter().all(|word| widening(9.0).mention(word)));
+    assert!(!widening(1.0).mention("animation of"));
 }

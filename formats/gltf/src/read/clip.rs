@@ -6,14 +6,14 @@ use std::{
 };
 
 use glam::{DQuat, DVec3};
-use rigline_scene::{Channel, Clip, Curve, Interpolation, Notes, RawScene, Remainder, Result, Track};
+use rigline_scene::{Channel, Clip, Curve, Interpolation, Notes, RawScene, Remainder, Result, Setting, Track};
 
 use super::{data::Data, frame_rate};
 use crate::{
     array::{Array, Label},
-    extensions::{ANIMATION_POINTER, pointer},
-    json::Element,
-    kept,
+    extensions::{ANIMATION_POINTER, pointer, setting_pointer},
+    json::{Element, Object},
+    kept, light,
 };
 
 /// An input accessor.
@@ -68,6 +68,11 @@ pub fn read(
                 channel,
                 remainder: remainder.clone(),
             }));
+        } else if let Some(channels) =
+            settings(&kept.target, Keys { times, values: &values, interpolation: &interpolation }, scene)
+        {
+            let remainder = Remainder::new(kept);
+            clip.tracks.extend(channels.map(|(node, channel)| Track { node, channel, remainder: remainder.clone() }));
         } else {
             others.push(kept::OtherChannel { channel: kept, interpolation, times: times.clone(), values });
         }
@@ -75,6 +80,26 @@ pub fn read(
     clip.remainder =
         Remainder::new(kept::Clip { origin: origin.clone(), index: element.index(), json: element.fields, others });
     Ok(clip)
+}
+
+/// A channel for each node that has the setting which `target` points at. `None` if no node has.
+fn settings(target: &Object, keys: Keys, scene: &RawScene) -> Option<impl Iterator<Item = (usize, Channel)> + use<>> {
+    let (setting, index) = Setting::ALL.into_iter().find_map(|setting| {
+        let [before, after] = setting_pointer(setting);
+        Some((setting, pointer(target)?.strip_prefix(before)?.strip_suffix(after)?.parse::<usize>().ok()?))
+    })?;
+    let candidates = if setting == Setting::Visibility { index..index + 1 } else { 0..scene.nodes.len() };
+    let is_meant = |&node: &usize| {
+        let has_index = scene.nodes.get(node).is_some_and(|node| match setting {
+            Setting::Visibility => true,
+            Setting::FieldOfView | Setting::ViewHalfHeight => node.camera == Some(index),
+            Setting::LightIntensity => light::source_index(node) == Some(index),
+        });
+        has_index && scene.setting(node, setting).is_some()
+    };
+    let nodes: Vec<usize> = candidates.filter(is_meant).collect();
+    let channel = setting.channel(keys.curve(&keys.values.floats(), 1, |value| value[0].into())?);
+    (!nodes.is_empty()).then(|| nodes.into_iter().map(move |node| (node, channel.clone())))
 }
 
 /// Reads each input accessor once, counted from the clip's first key, and gives the clip its range and rate.

@@ -2,14 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use rigline_scene::{Notes, RawScene};
+use rigline_scene::{Notes, RawScene, Setting};
 use serde_json::Value;
 
 use crate::{
-    extensions::{self, ANIMATION_POINTER, BASIS, EMISSIVE_STRENGTH, INSTANCING, TEXTURE_TRANSFORM, WEBP},
+    extensions::{
+        self, ANIMATION_POINTER, BASIS, EMISSIVE_STRENGTH, INSTANCING, LIGHTS, TEXTURE_TRANSFORM, VISIBILITY, WEBP,
+    },
     json::{Object, peek, walk},
     kept,
 };
+
+/// A sampler's filter for pixel art.
+const NEAREST: usize = 9728;
 
 /// The lists whose elements have `extras` as their properties.
 const WITH_PROPERTIES: [&str; 6] = ["nodes", "meshes", "skins", "materials", "cameras", "animations"];
@@ -53,7 +58,7 @@ impl Survey {
         let mut losses = Notes::default();
         for name in self.extensions.iter().filter(|name| !extensions::is_encoding(name)) {
             match name.as_str() {
-                ANIMATION_POINTER | BASIS | EMISSIVE_STRENGTH | TEXTURE_TRANSFORM | WEBP => {}
+                ANIMATION_POINTER | BASIS | EMISSIVE_STRENGTH | LIGHTS | TEXTURE_TRANSFORM | VISIBILITY | WEBP => {}
                 INSTANCING => losses.add(format!("the instances of {name} are dropped: each mesh is shown once"), ""),
                 _ => losses.add(format!("the glTF extension {name} is dropped"), ""),
             }
@@ -65,12 +70,17 @@ impl Survey {
         let scenes = root.get("scenes").and_then(Value::as_array).map_or(0, Vec::len);
         losses.add_count("glTF scenes are merged into one", if scenes > 1 { scenes } else { 0 });
         for clip in &scene.clips {
-            for _ in clip.remainder.get::<kept::Clip>().iter().flat_map(|kept| &kept.others) {
-                losses.add("channels that animate materials, cameras, lights or extras are dropped", &clip.name);
+            // An orthographic camera's width zooms with its height.
+            let zooms = clip.settings().any(|(_, setting, _)| setting == Setting::ViewHalfHeight);
+            for other in clip.remainder.get::<kept::Clip>().iter().flat_map(|kept| &kept.others) {
+                let pointer = extensions::pointer(&other.channel.target).unwrap_or(&clip.name);
+                if !(zooms && pointer.ends_with("/xmag")) {
+                    losses.add("channels that animate materials, extras or other glTF properties are dropped", pointer);
+                }
             }
         }
         mesh_losses(scene, &mut losses);
-        material_losses(scene, &mut losses);
+        filter_losses(root, &mut losses);
         losses
     }
 
@@ -93,8 +103,10 @@ impl Survey {
     }
 }
 
+/// The names of morph targets do not count.
 fn has_extras(object: &Object) -> bool {
-    object.get("extras").is_some_and(|extras| !extras.is_null() && extras.as_object().is_none_or(|o| !o.is_empty()))
+    let is_filled = |extras: &Object| extras.keys().any(|key| key != "targetNames");
+    object.get("extras").is_some_and(|extras| !extras.is_null() && extras.as_object().is_none_or(is_filled))
 }
 
 fn mesh_losses(scene: &RawScene, losses: &mut Notes) {
@@ -109,12 +121,11 @@ fn mesh_losses(scene: &RawScene, losses: &mut Notes) {
     }
 }
 
-fn material_losses(scene: &RawScene, losses: &mut Notes) {
-    for material in &scene.materials {
-        let references = material.textures.values().filter_map(|texture| texture.remainder.get::<kept::Texture>());
-        let mut factors = references.flat_map(|kept| ["scale", "strength"].map(|key| peek::<f64>(kept.json.get(key))));
-        if factors.any(|factor| factor.is_some_and(|factor| factor != 1.0)) {
-            losses.add("the strength of a normal or occlusion texture is dropped", &material.name);
-        }
-    }
+fn filter_losses(root: &Object, losses: &mut Notes) {
+    let is_nearest = |texture: &&Value| {
+        let sampler = peek::<usize>(texture.get("sampler")).and_then(|index| root.get("samplers")?.get(index));
+        sampler.is_some_and(|sampler| ["magFilter", "minFilter"].iter().any(|key| sampler[key] == NEAREST))
+    };
+    let count = root.get("textures").and_then(Value::as_array).into_iter().flatten().filter(is_nearest).count();
+    losses.add_count("textures with the nearest-pixel filter become smooth: only glTF states a filter", count);
 }

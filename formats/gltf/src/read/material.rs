@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, DVec4};
 use rigline_scene::{
-    AlphaMode, Image, Material, Notes, Remainder, Resolver, Result, Texture, TextureSlot, UvTransform, Wrap,
+    AlphaMode, Image, Levels, Material, Notes, Remainder, Resolver, Result, Texture, TextureSlot, UvTransform, Wrap,
 };
 use serde_json::Value;
 
@@ -81,7 +81,7 @@ pub fn read(mut element: Element, sources: &[Source], notes: &mut Notes) -> Resu
         (TextureSlot::Specular, None, specular.map(|fields| element.part(fields))),
     ];
     for (slot, channel, reference) in references {
-        match reference.map(|reference| texture(reference, sources)).transpose()? {
+        match reference.map(|reference| texture(slot, reference, sources)).transpose()? {
             Some(Some(texture)) => drop(material.textures.insert(slot, Texture { channel, ..texture })),
             Some(None) => notes.add("a texture without an image is dropped", &material.name),
             None => {}
@@ -103,10 +103,12 @@ fn from_specular_glossiness(material: &Object) -> Object {
     fields.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }
 
-fn texture(mut reference: Element, sources: &[Source]) -> Result<Option<Texture>> {
+fn texture(slot: TextureSlot, mut reference: Element, sources: &[Source]) -> Result<Option<Texture>> {
     let source = peek::<usize>(reference.fields.get("index")).and_then(|index| *sources.get(index)?);
     let Some((image, wrap)) = source else { return Ok(None) };
     let mut texture = Texture { image, wrap, uv_set: reference.take_or_default("texCoord")?, ..Texture::default() };
+    let strength = peek(reference.fields.get(kept::strength_key(slot)));
+    texture.levels = Levels::of_strength(slot, strength.unwrap_or(1.0));
     let mut transform = Object::new();
     if let Some(mut extension) = reference.take_extension(TEXTURE_TRANSFORM) {
         texture.uv_set = extension.take("texCoord")?.unwrap_or(texture.uv_set);

@@ -7,13 +7,12 @@ use rigline_scene::{
     Attribute, BlendShape, FaceMaterials, Influence, Influences, Mesh, Notes, Remainder, Result, ShapeOffsets, Surface,
     Topology,
 };
-use serde_json::Value;
 
-use super::{data::Data, draco};
+use super::{data::Data, draco, shape_names};
 use crate::{
     array::Array,
     extensions::DRACO,
-    json::{Element, FromJson, Object, peek, take_nested},
+    json::{Element, FromJson, Object, peek},
     kept,
 };
 
@@ -46,10 +45,10 @@ fn read(mut mesh: Element, uses: &HashMap<usize, usize>, data: &mut Data, notes:
     data.spend(count * surfaces.len(), size_of::<ShapeOffsets>())?;
     surfaces.iter_mut().for_each(|surface| surface.shapes.resize(count, ShapeOffsets::default()));
 
-    let names = (count > 0).then(|| take_nested(&mut mesh.fields, "extras", "targetNames")).flatten();
+    let names = if count > 0 { shape_names::take(&mut mesh.fields, &surfaces) } else { Vec::new() };
     let weights: Vec<f64> = mesh.take_or_default("weights")?;
     let shape = |index: usize| BlendShape {
-        name: names.as_ref().and_then(|names| names.get(index)).and_then(Value::as_str).unwrap_or("").to_owned(),
+        name: names.get(index).cloned().unwrap_or_default(),
         weight: weights.get(index).copied().unwrap_or(0.0),
     };
     let (shapes, properties) = ((0..count).map(shape).collect(), mesh.take_properties());
@@ -180,7 +179,7 @@ struct Arrays {
 
 impl Arrays {
     fn load(mut owner: Element, draco: Option<&draco::Decoded>, rows: Option<&[u32]>, data: &mut Data) -> Result<Self> {
-        let mut left = HashMap::new();
+        let (mut left, extras) = (HashMap::new(), owner.fields.shift_remove("extras"));
         for (semantic, accessor) in std::mem::take(&mut owner.fields) {
             let accessor =
                 usize::from_json(accessor).ok_or_else(|| owner.error(format!("has an invalid `{semantic}`")))?;
@@ -192,7 +191,7 @@ impl Arrays {
             };
             left.insert(semantic, array);
         }
-        Ok(Self { owner, left, kept: kept::Attributes::default() })
+        Ok(Self { owner, left, kept: kept::Attributes { extras, ..kept::Attributes::default() } })
     }
 
     fn take(&mut self, semantic: &str) -> Option<Array> {

@@ -9,6 +9,7 @@ mod material;
 mod mesh;
 mod meshopt;
 mod node;
+mod shape_names;
 
 use rigline_scene::{Error, Format, Imported, Notes, RawScene, Remainder, Resolver, Result, Scene, decode_text};
 use serde_json::Value;
@@ -17,7 +18,7 @@ use self::data::Data;
 use crate::{
     glb,
     json::{Element, Object},
-    kept, vrm,
+    kept, light, vrm,
 };
 
 /// Reads a `.glb` or a `.gltf`, whichever the bytes are.
@@ -38,6 +39,7 @@ pub fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Imported> {
     scene.cameras = each(&mut root, "cameras", "camera", node::camera)?;
     scene.skins = each(&mut root, "skins", "skin", |skin| node::skin(skin, &mut data))?;
     scene.nodes = node::read_all(root.take_list("nodes", "node")?, &scene.meshes, &mut notes)?;
+    scene.nodes.iter_mut().for_each(|node| node.light = light::of_source(node, &root.fields).map(Box::new));
     scene.clips =
         each(&mut root, "animations", "animation", |e| clip::read(e, &scene, &origin, &mut data, &mut notes))?;
 

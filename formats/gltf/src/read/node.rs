@@ -4,7 +4,11 @@ use glam::{DAffine3, DMat4, DQuat, DVec3, Mat4};
 use rigline_scene::{Camera, Error, Mesh, Node, Notes, Projection, Remainder, Result, Skin, Transform};
 
 use super::data::Data;
-use crate::{json::Element, kept};
+use crate::{
+    extensions::VISIBILITY,
+    json::{Element, extension},
+    kept,
+};
 
 /// How far a matrix may be from its nearest transform, as a share of its scale, before it counts as sheared.
 const SHEAR: f64 = 1e-4;
@@ -55,6 +59,7 @@ fn node(mut element: Element, children: Vec<usize>, meshes: &[Mesh], notes: &mut
         weights,
         skin: element.take("skin")?,
         camera: element.take("camera")?,
+        is_hidden: extension(&element.fields, VISIBILITY).is_some_and(|visibility| visibility["visible"] == false),
         properties: element.take_properties(),
         remainder: Remainder::new(kept::Node { json: element.fields, matrix, children }),
         ..Node::default()

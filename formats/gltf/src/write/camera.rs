@@ -1,6 +1,6 @@
 //! Cameras.
 
-use rigline_scene::{Camera, Notes, Projection};
+use rigline_scene::{Aspect, Camera, Notes, Projection, Setting};
 
 use super::{Put, element};
 use crate::json::Object;
@@ -12,13 +12,14 @@ const FAR: f64 = 1e5;
 
 pub fn write(camera: &Camera, notes: &mut Notes) -> Object {
     let mut object = element(camera.remainder.get(), &camera.name, &camera.properties);
+    let is_flat = matches!(camera.projection, Projection::Orthographic { .. });
     let mut legal = |value: f64, is_legal: bool, instead: f64| {
         if !is_legal {
-            notes.add("a camera setting outside the range that glTF allows is changed", &camera.name);
+            let zoom = Aspect::Setting(if is_flat { Setting::ViewHalfHeight } else { Setting::FieldOfView });
+            notes.add_change(zoom, "a camera setting outside the range that glTF allows is changed", &camera.name);
         }
         if is_legal { value } else { instead }
     };
-    let is_flat = matches!(camera.projection, Projection::Orthographic { .. });
     let kind = if is_flat { "orthographic" } else { "perspective" };
     object.put("type", kind);
     object.part(kind, |lens| {

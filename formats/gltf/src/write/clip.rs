@@ -9,14 +9,16 @@ use super::{
     buffer::Role,
     element,
     keys::{Keys, Span},
+    light::Lights,
     mesh::Meshes,
+    setting,
 };
 use crate::{array::Array, extensions::pointer, json::Object, kept};
 
-pub fn write_all(writer: &mut Writer, meshes: &Meshes) -> Vec<Object> {
+pub fn write_all(writer: &mut Writer, meshes: &Meshes, lights: &Lights) -> Vec<Object> {
     let scene = writer.scene;
     let weights = scene.rest_pose().weights;
-    scene.clips.iter().filter_map(|clip| write(writer, clip, meshes, &weights)).collect()
+    scene.clips.iter().filter_map(|clip| write(writer, clip, meshes, lights, &weights)).collect()
 }
 
 #[derive(Default)]
@@ -25,7 +27,13 @@ struct Animation {
     samplers: Vec<Object>,
 }
 
-fn write(writer: &mut Writer, clip: &Clip, meshes: &Meshes, rest_weights: &[Vec<f64>]) -> Option<Object> {
+fn write(
+    writer: &mut Writer,
+    clip: &Clip,
+    meshes: &Meshes,
+    lights: &Lights,
+    rest_weights: &[Vec<f64>],
+) -> Option<Object> {
     let scene = writer.scene;
     let kept = clip.remainder.get::<kept::Clip>();
     let start = if scene.source.format == Some(Format::Gltf) { clip.start.max(0.0) } else { 0.0 };
@@ -34,7 +42,8 @@ fn write(writer: &mut Writer, clip: &Clip, meshes: &Meshes, rest_weights: &[Vec<
     let still = scene.nodes.first().map(|node| Curve::linear([0.0].into(), vec![node.rest.translation]));
     let still = still.map(|curve| Track::new(0, Channel::Translation(curve)));
     let mut groups = groups(writer, clip, meshes);
-    if groups.is_empty() && others.is_empty() {
+    let settings = setting::gather(scene, clip, lights);
+    if groups.is_empty() && others.is_empty() && settings.is_empty() {
         let Some(still) = &still else {
             writer.notes.add("a clip is dropped: glTF needs a node for it to animate", &clip.name);
             return None;
@@ -44,6 +53,7 @@ fn write(writer: &mut Writer, clip: &Clip, meshes: &Meshes, rest_weights: &[Vec<
 
     // glTF knows a clip's length only from its keys.
     let lists = groups.iter().flatten().map(|track| track.channel.times()).chain(others.iter().map(|o| &o.times));
+    let lists = lists.chain(settings.values().map(|pointed| &pointed.curve.times));
     let span = Span { start, duration: clip.duration, rate: clip.rate() };
     let mut must_fill = !span.is_filled_by(lists.map(|times| &**times));
     let mut animation = Animation::default();
@@ -60,6 +70,10 @@ fn write(writer: &mut Writer, clip: &Clip, meshes: &Meshes, rest_weights: &[Vec<
         let times = other.times.iter().map(|time| (start + time) as f32).collect();
         let keys = Keys { times, values: other.values.clone(), interpolation: &other.interpolation };
         animation.add(writer, other.channel.clone(), keys);
+    }
+    for (pointer, pointed) in settings {
+        let (channel, keys) = pointed.into_channel(pointer, span, std::mem::take(&mut must_fill));
+        animation.add(writer, channel, keys);
     }
     let mut object = element(kept.map(|kept| &kept.json), &clip.name, &clip.properties);
     object.put("channels", animation.channels);
@@ -94,6 +108,7 @@ fn groups<'a>(writer: &mut Writer, clip: &'a Clip, meshes: &Meshes) -> Vec<Vec<&
             Channel::Property { name, .. } => {
                 writer.notes.add("curves of custom properties are dropped: glTF cannot animate them", name);
             }
+            Channel::Setting { .. } => {}
             Channel::Weight { .. } if meshes.of_node[track.node].is_none() => {}
             channel => {
                 let place = *places.entry((track.node, std::mem::discriminant(channel))).or_insert(groups.len());

@@ -5,20 +5,22 @@ mod camera;
 mod clip;
 mod document;
 mod keys;
+mod light;
 mod material;
 mod mesh;
 mod node;
 mod primitive;
 mod renumber;
 mod rig;
+mod setting;
 mod texture;
 mod vertices;
 mod weights;
 
-use rigline_scene::{Exported, Notes, Properties, Result, Scene, SideFile};
+use rigline_scene::{Axis, Exported, Notes, Properties, Result, Scene, SideFile};
 use serde_json::Value;
 
-use self::{buffer::Buffer, rig::Rig, texture::Textures};
+use self::{buffer::Buffer, light::Lights, rig::Rig, texture::Textures};
 use crate::{extensions, glb, json::Object, kept, uri};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,6 +42,7 @@ struct Writer<'a> {
 
 /// Side files are named after `stem`, the output's file name without its extension.
 pub fn write(scene: &Scene, container: Container, stem: &str) -> Result<Exported> {
+    let scene = &*scene.with_lights_along(Axis::NegativeZ);
     let nothing = kept::Document::default();
     let kept = scene.remainder.get().unwrap_or(&nothing);
     let is_intact = document::is_intact(scene, &kept.counts);
@@ -50,12 +53,14 @@ pub fn write(scene: &Scene, container: Container, stem: &str) -> Result<Exported
     let materials: Vec<_> = scene.materials.iter().map(|m| material::write(&mut writer, m, &mut textures)).collect();
     let rig = Rig::new(&mut writer);
     let meshes = mesh::write_all(&mut writer, &rig, &materials)?;
-    let clips = clip::write_all(&mut writer, &meshes);
+    let lights = Lights::new(&mut writer);
+    let clips = clip::write_all(&mut writer, &meshes, &lights);
     let cameras = scene.cameras.iter().map(|camera| camera::write(camera, &mut writer.notes)).collect();
 
     let mut root = document::start(&writer);
     node::put_scenes(&mut root, &writer, &rig);
-    root.put_list("nodes", node::write_all(&writer, &rig, &meshes));
+    root.put_list("nodes", node::write_all(&mut writer, &rig, &meshes, &lights));
+    lights.finish(&mut root);
     root.put_list("skins", rig.skins);
     root.put_list("meshes", meshes.json);
     root.put_list("materials", materials.into_iter().map(|material| material.json).collect());

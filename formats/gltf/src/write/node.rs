@@ -3,16 +3,17 @@
 use std::collections::HashSet;
 
 use glam::DVec4;
-use rigline_scene::{Channel, Node, Transform};
+use rigline_scene::{Channel, Format, Node, Setting, Transform};
 
-use super::{Put, Writer, element, mesh::Meshes, rig::Rig};
+use super::{Put, Writer, element, light::Lights, mesh::Meshes, rig::Rig};
 use crate::{
-    extensions::pointer,
-    json::{Object, peek},
+    extensions::{LIGHTS, VISIBILITY, pointer},
+    json::{Object, extension, peek},
     kept,
 };
 
-pub fn write_all(writer: &Writer, rig: &Rig, meshes: &Meshes) -> Vec<Object> {
+pub fn write_all(writer: &mut Writer, rig: &Rig, meshes: &Meshes, lights: &Lights) -> Vec<Object> {
+    let hideable = hideable(writer);
     let mut children = vec![Vec::new(); rig.parents.len()];
     for (node, parent) in rig.parents.iter().enumerate().filter_map(|(node, parent)| Some((node, (*parent)?))) {
         children[parent].push(node);
@@ -33,6 +34,13 @@ pub fn write_all(writer: &Writer, rig: &Rig, meshes: &Meshes) -> Vec<Object> {
             object.put_list("weights", node.weights.clone());
         }
         object.put_some("camera", node.camera);
+        if let Some(&Some(light)) = lights.of_node.get(index) {
+            object.part("extensions", |all| all.part(LIGHTS, |extension| extension.put("light", light)));
+        }
+        if hideable.contains(&index) || extension(&object, VISIBILITY).is_some_and(|had| had["visible"] == false) {
+            object
+                .part("extensions", |all| all.part(VISIBILITY, |extension| extension.put("visible", !node.is_hidden)));
+        }
         object.put_list("children", in_source_order(children, kept));
         object
     };
@@ -62,10 +70,30 @@ pub fn put_scenes(root: &mut Object, writer: &Writer, rig: &Rig) {
     root.put("scenes", scenes);
 }
 
+/// The nodes that are hidden at rest or in a clip.
+fn hideable(writer: &mut Writer) -> HashSet<usize> {
+    let scene = writer.scene;
+    let keyed = scene.clips.iter().flat_map(|clip| clip.settings());
+    let keyed = keyed.filter(|(_, setting, _)| *setting == Setting::Visibility).map(|(node, ..)| node);
+    let nodes: HashSet<usize> =
+        (0..scene.nodes.len()).filter(|&node| scene.nodes[node].is_hidden).chain(keyed).collect();
+    let mut may_hide = vec![false; scene.nodes.len()];
+    for &index in scene.order().iter().filter(|_| scene.source.format != Some(Format::Gltf)) {
+        let node = &scene.nodes[index];
+        may_hide[index] = nodes.contains(&index) || node.parent.is_some_and(|parent| may_hide[parent]);
+        if may_hide[index] && node.mesh.is_some() {
+            writer.notes.add(format!("hidden meshes show in programs that do not know {VISIBILITY}"), &node.name);
+        }
+    }
+    nodes
+}
+
 fn animated(writer: &Writer) -> HashSet<usize> {
     let clips = &writer.scene.clips;
     let tracks = clips.iter().flat_map(|clip| &clip.tracks);
-    let moved = tracks.filter(|track| !matches!(track.channel, Channel::Property { .. })).map(|track| track.node);
+    let moved = tracks
+        .filter(|track| !matches!(track.channel, Channel::Property { .. } | Channel::Setting { .. }))
+        .map(|track| track.node);
     let others = clips.iter().filter_map(|clip| clip.remainder.get::<kept::Clip>()).flat_map(|kept| &kept.others);
     let pointers = others.filter_map(|other| pointer(&other.channel.target)?.strip_prefix("/nodes/")?.split_once('/'));
     let pointed = pointers.filter(|(_, path)| !path.starts_with("ext")).filter_map(|(node, _)| node.parse().ok());

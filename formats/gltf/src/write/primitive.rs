@@ -1,7 +1,7 @@
 //! One primitive: its attributes, indices and morph targets.
 
 use glam::{DAffine3, Mat3, Vec2, Vec3, Vec4};
-use rigline_scene::{Notes, Result, ShapeOffsets, Surface, Topology};
+use rigline_scene::{Aspect, Notes, Result, ShapeOffsets, Surface, Topology};
 
 use super::{
     Put, Writer,
@@ -148,13 +148,28 @@ impl Primitive<'_> {
         })
     }
 
+    /// `COLOR_0` multiplies the material, so it is the set that tints that, or else white. The other sets follow.
+    fn colour_sets(&self, notes: &mut Notes) -> Vec<Vec<Vec4>> {
+        let mut sets: Vec<_> = self.surface.colour_sets.iter().map(|set| self.part.gather(set)).collect();
+        match self.material.map_or(Some(0), |material| material.tint).filter(|&tint| tint < sets.len()) {
+            Some(tint) => sets[..=tint].rotate_right(1),
+            None if sets.first().is_none_or(|first| first.iter().all(|colour| *colour == Vec4::ONE)) => {}
+            None => {
+                notes.add("vertex colours that tint nothing start at COLOR_1, as COLOR_0 would tint", self.name);
+                sets.insert(0, vec![Vec4::ONE; self.part.vertices.len()]);
+            }
+        }
+        sets
+    }
+
     fn colours(&self, kept: Option<&kept::Attributes>, notes: &mut Notes) -> Attributes {
         let mut attributes = Vec::new();
-        for (index, set) in self.surface.colour_sets.iter().enumerate() {
-            let (semantic, mut colours) = (format!("COLOR_{index}"), self.part.gather(set));
+        for (index, mut colours) in self.colour_sets(notes).into_iter().enumerate() {
+            let semantic = format!("COLOR_{index}");
             if index == 0 {
                 if colours.iter().any(|colour| colour.min_element() < -1e-4 || colour.max_element() > 1.0001) {
-                    notes.add("vertex colours are clamped to the range 0 to 1 that glTF allows", self.name);
+                    let message = "vertex colours are clamped to the range 0 to 1 that glTF allows";
+                    notes.add_change(Aspect::VertexColours, message, self.name);
                 }
                 colours.iter_mut().for_each(|colour| *colour = colour.clamp(Vec4::ZERO, Vec4::ONE));
             }

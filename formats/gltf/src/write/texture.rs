@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use rigline_scene::{Image, SideFile, Texture, UniqueNames, Wrap, portable_name};
+use rigline_scene::{Aspect, Image, Levels, SideFile, Texture, TextureSlot, UniqueNames, Wrap, portable_name};
 
 use super::{Put, Writer, element};
 use crate::{
@@ -46,11 +46,22 @@ impl Textures {
     }
 
     /// What a material holds to use `texture`, unless glTF cannot show its image.
-    pub fn refer(&mut self, writer: &mut Writer, texture: &Texture) -> Option<Object> {
+    pub fn refer(&mut self, writer: &mut Writer, slot: TextureSlot, texture: &Texture) -> Option<Object> {
         let kept = texture.remainder.get::<kept::Texture>();
         let mut reference = kept.map(|kept| kept.json.clone()).unwrap_or_default();
         if !(self.has_source && kept.is_some_and(|kept| (kept.image, kept.wrap) == (texture.image, texture.wrap))) {
-            reference.put("index", self.texture(writer, texture)?);
+            reference.put("index", self.texture(writer, slot, texture)?);
+        }
+        match texture.levels.strength(slot) {
+            _ if texture.levels == Levels::PLAIN => {}
+            Some(strength) if matches!(slot, TextureSlot::Normal | TextureSlot::Occlusion) => {
+                reference.put(kept::strength_key(slot), strength);
+            }
+            Some(_) => {}
+            None => {
+                let message = "a texture's scale and bias are dropped: glTF has none, and its image cannot be changed";
+                writer.notes.add_change(Aspect::Slot(slot), message, &writer.scene.images[texture.image].name);
+            }
         }
         reference.put_unless("texCoord", texture.uv_set, 0);
         if let Some(transform) = texture.transform {
@@ -71,7 +82,7 @@ impl Textures {
         (self.side_files, self.required)
     }
 
-    fn texture(&mut self, writer: &mut Writer, texture: &Texture) -> Option<usize> {
+    fn texture(&mut self, writer: &mut Writer, slot: TextureSlot, texture: &Texture) -> Option<usize> {
         let image = &writer.scene.images[texture.image];
         let label = image.file_name().unwrap_or(&image.name);
         let extension = match content(image).as_deref() {
@@ -81,7 +92,7 @@ impl Textures {
             _ => {
                 let cause =
                     if image.bytes.is_some() { "glTF holds only PNG, JPEG, WebP and KTX2" } else { "it was not found" };
-                writer.notes.add(format!("a texture is dropped: {cause}"), label);
+                writer.notes.add_change(Aspect::Slot(slot), format!("a texture is dropped: {cause}"), label);
                 return None;
             }
         };

@@ -9,6 +9,7 @@ mod file;
 mod independent;
 mod indices;
 mod keeping;
+mod looks;
 mod materials;
 mod meshes;
 mod rigs;

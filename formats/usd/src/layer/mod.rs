@@ -19,25 +19,25 @@ pub const MAKER: &str = concat!("Written by rigline ", env!("CARGO_PKG_VERSION")
 pub const CLIP_SET: &str = "clip";
 
 /// A prim, a variant, or a layer's root, which has no name.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Prim {
     pub name: String,
     /// `None` makes it an `over`.
-    pub type_name: Option<&'static str>,
+    pub type_name: Option<String>,
     pub metadata: Vec<(&'static str, Value)>,
     /// `customData`, or a root's `customLayerData`.
-    pub custom_data: Vec<(String, String)>,
-    pub schemas: Vec<&'static str>,
+    pub custom_data: Vec<(String, Value)>,
+    pub schemas: Vec<String>,
     pub attributes: Vec<Attribute>,
     /// Names and targets.
-    pub relationships: Vec<(&'static str, Vec<String>)>,
+    pub relationships: Vec<(String, Vec<String>)>,
     /// Of [`CLIP_SET`]. The first is selected.
     pub variants: Vec<Prim>,
     children: Vec<Prim>,
     by_name: HashMap<String, usize>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Attribute {
     pub name: String,
     pub kind: Type,
@@ -72,9 +72,9 @@ impl Prim {
         })
     }
 
-    pub fn define(&mut self, path: &str, type_name: &'static str) -> &mut Prim {
+    pub fn define(&mut self, path: &str, type_name: &str) -> &mut Prim {
         let prim = self.at(path);
-        prim.type_name = Some(type_name);
+        prim.type_name = Some(type_name.to_owned());
         prim
     }
 
@@ -108,11 +108,19 @@ impl Prim {
     }
 
     /// Adds a relationship, and the API schema that it belongs to.
-    pub fn bind(&mut self, schema: &'static str, name: &'static str, targets: Vec<String>) {
-        if !self.schemas.contains(&schema) {
-            self.schemas.push(schema);
+    pub fn bind(&mut self, schema: &str, name: &str, targets: Vec<String>) {
+        self.apply(schema);
+        self.relationships.push((name.to_owned(), targets));
+    }
+
+    pub fn apply(&mut self, schema: &str) {
+        if !self.schemas.iter().any(|known| known == schema) {
+            self.schemas.push(schema.to_owned());
         }
-        self.relationships.push((name, targets));
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|attribute| attribute.name == name)
     }
 }
 

@@ -41,23 +41,33 @@ impl Text<'_, '_> {
         self.line("}")
     }
 
-    fn metadata(&mut self, fields: &[(&str, Value)], key: &str, custom: &[(String, String)]) -> fmt::Result {
+    fn metadata(&mut self, fields: &[(&str, Value)], key: &str, custom: &[(String, Value)]) -> fmt::Result {
         for (name, value) in fields {
-            let name = if *name == "documentation" { "doc" } else { name };
-            self.line(format_args!("{name} = {}", show(value.kind, &value.data)))?;
+            match (*name, &value.data) {
+                ("comment", text) => self.line(show(value.kind, text)),
+                ("documentation", _) => self.field("doc", value),
+                ("hidden", flag) => self.line(format_args!("hidden = {}", *flag != Data::Numbers(vec![0.0]))),
+                _ => self.field(name, value),
+            }?;
         }
-        if custom.is_empty() {
-            return Ok(());
+        if custom.is_empty() { Ok(()) } else { self.dictionary(key, custom) }
+    }
+
+    fn field(&mut self, head: &str, value: &Value) -> fmt::Result {
+        match &value.data {
+            Data::Dictionary(entries) => self.dictionary(head, entries),
+            data => self.line(format_args!("{head} = {}", show(value.kind, data))),
         }
-        self.braces(format_args!("{key} = "), |text| {
-            custom
-                .iter()
-                .try_for_each(|(key, value)| text.line(format_args!("string {} = {}", quote(key), quote(value))))
+    }
+
+    fn dictionary(&mut self, head: &str, entries: &[(String, Value)]) -> fmt::Result {
+        self.braces(format_args!("{head} = "), |text| {
+            entries.iter().try_for_each(|(key, value)| text.field(&format!("{} {}", value.kind, quote(key)), value))
         })
     }
 
     fn prim(&mut self, prim: &Prim) -> fmt::Result {
-        let head = prim.type_name.map_or("over".to_owned(), |type_name| format!("def {type_name}"));
+        let head = prim.type_name.as_ref().map_or("over".to_owned(), |type_name| format!("def {type_name}"));
         let is_bare = prim.metadata.len() + prim.custom_data.len() + prim.schemas.len() + prim.variants.len() == 0;
         self.f.write_char('\n')?;
         self.line(format_args!("{head} {}{}", quote(&prim.name), if is_bare { "" } else { " (" }))?;
@@ -99,7 +109,11 @@ impl Text<'_, '_> {
     fn attribute(&mut self, attribute: &Attribute) -> fmt::Result {
         let Attribute { name, kind, default, samples, connection, metadata, .. } = attribute;
         let head = format!("{}{kind} {name}", if attribute.is_uniform { "uniform " } else { "" });
-        if attribute.is_custom || default.is_some() || samples.is_empty() && connection.is_none() {
+        if attribute.is_custom
+            || default.is_some()
+            || !metadata.is_empty()
+            || samples.is_empty() && connection.is_none()
+        {
             let value = fmt::from_fn(|f| default.iter().try_for_each(|data| write!(f, " = {}", show(*kind, data))));
             let custom = if attribute.is_custom { "custom " } else { "" };
             self.line(format_args!("{custom}{head}{value}{}", if metadata.is_empty() { "" } else { " (" }))?;
@@ -130,6 +144,7 @@ fn show(kind: Type, data: &Data) -> impl Display {
         match data {
             Data::Texts(texts) => write!(f, "{open}{}{close}", list(texts.iter().map(String::as_str).map(text))),
             Data::Numbers(all) => write!(f, "{open}{}{close}", list(all.chunks(kind.width).map(|n| item(kind, n)))),
+            Data::Dictionary(_) => f.write_str("{}"),
         }
     })
 }
@@ -140,7 +155,7 @@ fn item(kind: Type, numbers: &[f64]) -> impl Display {
     }
     fmt::from_fn(move |f| match *numbers {
         [only] => number(kind.scalar, only).fmt(f),
-        [x, y, z, w] if kind.code == Type::QUATERNION.code => tuple(kind.scalar, &[w, x, y, z]).fmt(f),
+        [x, y, z, w] if kind.name().starts_with("quat") => tuple(kind.scalar, &[w, x, y, z]).fmt(f),
         _ if kind.code == Type::MATRIX.code => {
             write!(f, "({})", list(numbers.chunks(4).map(|row| tuple(kind.scalar, row))))
         }

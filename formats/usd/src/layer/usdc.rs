@@ -145,13 +145,16 @@ impl File {
         let mut add = |name, rep: Option<Rep>| fields.extend(rep.map(|rep| (name, rep)));
         let is_root = matches!(spec, Spec::Root);
         add("specifier", (!is_root).then(|| Rep::inline(rep::SPECIFIER, prim.type_name.is_none().into())));
-        add("typeName", prim.type_name.map(|name| Rep::inline(rep::TOKEN, self.token(name))));
-        add(if is_root { "customLayerData" } else { "customData" }, self.dictionary(&prim.custom_data));
+        add("typeName", prim.type_name.as_ref().map(|name| Rep::inline(rep::TOKEN, self.token(name))));
+        add(
+            if is_root { "customLayerData" } else { "customData" },
+            (!prim.custom_data.is_empty()).then(|| self.dictionary(&prim.custom_data)),
+        );
         let schemas: Vec<u32> = prim.schemas.iter().map(|name| self.token(name)).collect();
         add("apiSchemas", (!schemas.is_empty()).then(|| self.list(rep::TOKEN_LIST_OP, &[PREPEND], &schemas)));
         add("primChildren", self.names(prim.children().iter().map(|child| &*child.name)));
         let attributes = prim.attributes.iter().map(|attribute| &*attribute.name);
-        add("properties", self.names(attributes.chain(prim.relationships.iter().map(|(name, _)| *name))));
+        add("properties", self.names(attributes.chain(prim.relationships.iter().map(|(name, _)| &**name))));
         if let Some(selected) = prim.variants.first() {
             let (set, selected) = (self.string(CLIP_SET), self.string(&selected.name));
             let selection = [&1u64.to_le_bytes()[..], &set.to_le_bytes(), &selected.to_le_bytes()].concat();
@@ -210,13 +213,13 @@ impl File {
         self.list(rep::PATH_LIST_OP, &[EXPLICIT], &paths)
     }
 
-    fn dictionary(&mut self, entries: &[(String, String)]) -> Option<Rep> {
+    fn dictionary(&mut self, entries: &[(String, Value)]) -> Rep {
         let mut bytes = (entries.len() as u64).to_le_bytes().to_vec();
         for (key, value) in entries {
             bytes.extend(self.string(key).to_le_bytes());
-            bytes.extend([NEXT, Rep::inline(rep::STRING, self.string(value)).0].into_iter().flat_map(u64::to_le_bytes));
+            bytes.extend([NEXT, self.value(value.kind, &value.data).0].into_iter().flat_map(u64::to_le_bytes));
         }
-        (!entries.is_empty()).then(|| self.store(rep::DICTIONARY, bytes))
+        self.store(rep::DICTIONARY, bytes)
     }
 
     fn samples(&mut self, Attribute { kind, samples, .. }: &Attribute) -> Rep {
@@ -230,7 +233,12 @@ impl File {
     fn value(&mut self, kind: Type, data: &Data) -> Rep {
         let mut bytes = Vec::new();
         let count = match data {
-            Data::Numbers(numbers) if kind.scalar == Scalar::Int && numbers.len() >= LEAST_COMPRESSED => {
+            Data::Dictionary(entries) => return self.dictionary(entries),
+            Data::Numbers(flags) if kind == Type::BOOL.array() => {
+                bytes.extend(flags.iter().map(|&flag| u8::from(flag != 0.0)));
+                flags.len()
+            }
+            Data::Numbers(numbers) if kind == Type::INT.array() && numbers.len() >= LEAST_COMPRESSED => {
                 bytes.extend((numbers.len() as u64).to_le_bytes());
                 put_integers(&mut bytes, &numbers.iter().map(|&number| number as i32).collect::<Vec<_>>());
                 return self.store(kind.code, bytes).array().compressed();
@@ -240,7 +248,11 @@ impl File {
                 numbers.len() / kind.width
             }
             Data::Texts(texts) => {
-                let index = if kind.scalar == Scalar::String { Self::string } else { Self::token };
+                let index = if kind.scalar == Scalar::String || kind == Type::ASSET.array() {
+                    Self::string
+                } else {
+                    Self::token
+                };
                 bytes.extend(texts.iter().flat_map(|text| index(self, text).to_le_bytes()));
                 texts.len()
             }

@@ -17,6 +17,7 @@ pub enum Scalar {
     String,
     Token,
     Asset,
+    Dictionary,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,6 +30,26 @@ pub struct Type {
     pub width: usize,
     pub is_array: bool,
 }
+
+/// Each code in usdc, what its items are made of, and the names that it goes by.
+const TUPLES: [(u8, Scalar, usize, &str); 16] = [
+    (7, Scalar::Half, 1, "half"),
+    (16, Scalar::Double, 4, "quatd"),
+    (17, Scalar::Float, 4, "quatf"),
+    (18, Scalar::Half, 4, "quath"),
+    (19, Scalar::Double, 2, "double2 texCoord2d"),
+    (20, Scalar::Float, 2, "float2 texCoord2f"),
+    (21, Scalar::Half, 2, "half2 texCoord2h"),
+    (22, Scalar::Int, 2, "int2"),
+    (23, Scalar::Double, 3, "double3 point3d normal3d vector3d color3d texCoord3d"),
+    (24, Scalar::Float, 3, "float3 point3f normal3f vector3f color3f texCoord3f"),
+    (25, Scalar::Half, 3, "half3 point3h normal3h vector3h color3h texCoord3h"),
+    (26, Scalar::Int, 3, "int3"),
+    (27, Scalar::Double, 4, "double4 color4d"),
+    (28, Scalar::Float, 4, "float4 color4f"),
+    (29, Scalar::Half, 4, "half4 color4h"),
+    (30, Scalar::Int, 4, "int4"),
+];
 
 impl Type {
     pub const BOOL: Self = Self::new("bool", 1, Scalar::Bool, 1);
@@ -54,6 +75,25 @@ impl Type {
     pub const RGB: Self = Self { name: "color3f", ..Self::FLOAT3 };
     pub const RGBA: Self = Self { name: "color4f", ..Self::FLOAT4 };
     pub const UV: Self = Self { name: "texCoord2f", ..Self::FLOAT2 };
+    pub const DICTIONARY: Self = Self::new("dictionary", rep::DICTIONARY, Scalar::Dictionary, 1);
+
+    /// The type that a file calls `name`, if it is one that can be written.
+    pub fn named(name: &str) -> Option<Self> {
+        let (item, is_array) = name.strip_suffix("[]").map_or((name, false), |item| (item, true));
+        let plain =
+            [Self::BOOL, Self::INT, Self::FLOAT, Self::DOUBLE, Self::MATRIX, Self::STRING, Self::TOKEN, Self::ASSET];
+        let tuples = TUPLES.into_iter().flat_map(|(code, scalar, width, names)| {
+            names.split(' ').map(move |name| Self::new(name, code, scalar, width))
+        });
+        let kind = plain.into_iter().chain(tuples).find(|kind| kind.name == item)?;
+        // usdc packs a value of less than 4 bytes in a way of its own.
+        (is_array || kind.scalar != Scalar::Half || kind.width > 2).then_some(Self { is_array, ..kind })
+    }
+
+    /// The name of one item.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
 
     const fn new(name: &'static str, code: u8, scalar: Scalar, width: usize) -> Self {
         Self { name, code, scalar, width, is_array: false }
@@ -90,6 +130,7 @@ impl fmt::Display for Type {
 pub enum Data {
     Numbers(Vec<f64>),
     Texts(Vec<String>),
+    Dictionary(Vec<(String, Value)>),
 }
 
 #[derive(Debug, Clone, PartialEq)]

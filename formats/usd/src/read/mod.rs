@@ -1,23 +1,30 @@
 //! From a composed stage to a scene.
 
 mod binding;
+mod cache;
 mod camera;
 mod clips;
+mod copies;
+mod light;
+mod losses;
 mod material;
 mod mesh;
 mod nodes;
 mod primvars;
 mod properties;
+mod settings;
 mod shapes;
 mod skeleton;
 mod tracks;
 mod xform;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use rigline_scene::{Error, Format, Imported, Notes, RawScene, Result, Scene, Space};
 
 use crate::{
+    kept,
+    layer::Type,
     record::{self, LayerRecord, PrimRecord},
     stage::{Prim, Prims, Stage},
 };
@@ -45,6 +52,14 @@ struct Reader<'a> {
     rig_of_prim: HashMap<usize, usize>,
     morphs: Vec<shapes::Morph>,
     dials: Vec<properties::Dial>,
+    controls: Vec<settings::Control>,
+    /// The path and node of each mesh whose points may move.
+    cacheable: Vec<(String, usize)>,
+    /// By the path of a prim, the attributes that were copied.
+    copied: Vec<(String, Vec<(String, Type)>)>,
+    /// By prim, the nodes whose remainders are still growing.
+    origins: BTreeMap<usize, (usize, kept::Origin)>,
+    wrapper: Option<String>,
 }
 
 /// `stem` names a clip that has no other name.
@@ -76,17 +91,31 @@ pub fn read(stage: &Stage, stem: &str) -> Result<Imported> {
         rig_of_prim: HashMap::new(),
         morphs: Vec::new(),
         dials: Vec::new(),
+        controls: Vec::new(),
+        cacheable: Vec::new(),
+        copied: Vec::new(),
+        origins: BTreeMap::new(),
+        wrapper: None,
     };
+    (reader.scene.source.format, reader.scene.source.space) = (Some(Format::Usd), space);
     reader.read_nodes()?;
     reader.read_contents()?;
+    reader.keep_origins();
+    reader.keep_layer();
     reader.keep_bind_poses();
     reader.read_clips(variants.as_ref(), &layer.clips, stem)?;
     stage.check_composition(&mut reader.notes)?;
 
     let Reader { mut scene, mut notes, .. } = reader;
-    (scene.source.format, scene.source.space) = (Some(Format::Usd), space);
     scene.convert_space(space, Space::STANDARD);
     Ok(Imported { scene: Scene::new(scene, &mut notes)?, notes })
+}
+
+impl Reader<'_> {
+    /// Notes what only an export to USD keeps.
+    fn only_in_usd(&mut self, message: impl Into<String>, name: &str) {
+        self.scene.source.remainder_losses.add(message, name);
+    }
 }
 
 /// The rest of a prim's custom data joins the record's properties, but for the exporters' notes to themselves.

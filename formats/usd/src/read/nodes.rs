@@ -1,23 +1,14 @@
 //! Which prims become nodes, and what those hold.
 
-use rigline_scene::{Node, Remainder, Result, Transform};
+use rigline_scene::{Node, Result, Transform};
 
 use super::{Reader, xform::Xform};
-use crate::{
-    record::{Origin, Wrapper},
-    stage::Prim,
-};
+use crate::{kept::Origin, lux, stage::Prim};
 
 const GEOMETRY: [&str; 3] = ["Mesh", "Points", "BasisCurves"];
 /// Prims that mean something only to those that refer to them.
 const PARTS: [&str; 6] = ["Material", "Shader", "NodeGraph", "GeomSubset", "BlendShape", "SkelAnimation"];
 const GROUPS: [&str; 2] = ["Scope", ""];
-/// Attributes that only USD has, the values at which that loses nothing, and what is lost at any other.
-const TOKENS: [(&str, &[&str], &str); 3] = [
-    ("visibility", &["inherited"], "invisible prims become visible"),
-    ("purpose", &["default", "render"], "guide and proxy prims become ordinary ones"),
-    ("subdivisionScheme", &["none", "bilinear"], "subdivision surfaces become their control meshes"),
-];
 
 /// The node that a prim's transform moves.
 pub struct Placement {
@@ -40,7 +31,7 @@ impl Reader<'_> {
                 false => above,
             };
             if is_added && prim.parent.is_none() {
-                self.scene.remainder = Remainder::new(Wrapper(prim.name().to_owned()));
+                self.wrapper = Some(prim.name().to_owned());
             }
             if prim.type_name == "Skeleton" {
                 self.read_skeleton(prim)?;
@@ -81,32 +72,24 @@ impl Reader<'_> {
         }
         self.placements.extend((!is_group).then_some(placement));
         let node = self.push_node(Node { name, parent, rest, ..Node::default() });
-        let mut origin = self.origin(prim);
+        let is_default = prim.parent.is_none() && self.stage.default_prim().as_ref() == Some(&prim.path);
+        let mut origin = Origin { type_name: prim.type_name.clone(), is_default, ..Origin::default() };
         self.read_properties(prim, node, &mut origin);
-        self.scene.nodes[node].remainder = Remainder::new(origin);
+        self.origins.insert(prim.index, (node, origin));
+        if !self.hides_only_bones(prim) {
+            self.read_visibility(prim, node);
+        }
         Ok(node)
+    }
+
+    /// A skeleton with nothing below it is hidden only so that its bones are not drawn.
+    pub fn hides_only_bones(&self, prim: &Prim) -> bool {
+        prim.type_name == "Skeleton" && self.prims.children(prim).all(|child| PARTS.contains(&child.type_name.as_str()))
     }
 
     pub fn push_node(&mut self, node: Node) -> usize {
         self.scene.nodes.push(node);
         self.scene.nodes.len() - 1
-    }
-
-    fn origin(&mut self, prim: &Prim) -> Origin {
-        let mut origin = Origin { type_name: prim.type_name.clone(), kind: prim.kind(), ..Origin::default() };
-        origin.is_default = prim.parent.is_none() && self.stage.default_prim().as_ref() == Some(&prim.path);
-        for (name, harmless, loss) in TOKENS {
-            let Some(token) = prim.text(name) else { continue };
-            // A skeleton is hidden only so that its bones are not drawn.
-            if !harmless.contains(&token.as_str()) && prim.type_name != "Skeleton" {
-                self.scene.source.remainder_losses.add(loss, prim.name());
-            }
-            origin.tokens.insert(name, token);
-        }
-        if prim.attribute("visibility").varies() {
-            self.notes.add("animated visibility is not read", prim.name());
-        }
-        origin
     }
 
     pub fn read_contents(&mut self) -> Result<()> {
@@ -117,15 +100,19 @@ impl Reader<'_> {
                 "Xform" | "SkelRoot" | "Skeleton" => {}
                 kind if GEOMETRY.contains(&kind) => self.read_mesh(prim)?,
                 kind if PARTS.contains(&kind) || GROUPS.contains(&kind) => {}
-                kind => self.notes.add(format!("prims of type {kind} are read as empty nodes"), prim.name()),
+                kind if lux::TYPES.contains(&kind) => self.read_light(prim),
+                kind @ "PointInstancer" => {
+                    self.notes.add(format!("prims of type {kind} are read as empty nodes"), prim.name())
+                }
+                kind => self.only_in_usd(format!("prims of type {kind} become empty nodes"), prim.name()),
             }
         }
         // Last, so that a material in use knows the UV sets of its mesh.
-        prims.of_type("Material").for_each(|prim| _ = self.material(prim, &[]));
+        prims.of_type("Material").for_each(|prim| _ = self.material(prim, &Default::default()));
         Ok(())
     }
 
-    /// The node that a prim's mesh or camera belongs to.
+    /// The node that a prim's mesh, camera or light belongs to.
     pub fn host(&mut self, prim: &Prim) -> usize {
         let recorded = self.records[prim.index].host.as_ref().and_then(|host| {
             let step = |from: &Prim, name| match name {
@@ -137,6 +124,9 @@ impl Reader<'_> {
             let rig = &self.rigs[*self.rig_of_prim.get(&found.index)?];
             Some(rig.joints[*rig.by_path.get(joint)?].node)
         });
+        if let Some(node) = recorded.filter(|_| prim.has("visibility")) {
+            self.read_visibility(prim, node);
+        }
         let known = recorded.or(self.holders[prim.index]);
         known.unwrap_or_else(|| self.push_node(Node { name: prim.name().to_owned(), ..Node::default() }))
     }

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec4};
 use rigline_scene::{Attribute, Surface};
 
 use super::Reader;
-use crate::stage::Prim;
+use crate::{kept::Geometry, stage::Prim};
 
 const COLOUR: &str = "primvars:displayColor";
 const OPACITY: &str = "primvars:displayOpacity";
@@ -12,8 +12,9 @@ const OPACITY: &str = "primvars:displayOpacity";
 const MAIN_UVS: [&str; 3] = ["st", "st0", "UVMap"];
 
 impl Reader<'_> {
-    /// Fills in `surface`, which has its faces. Returns the primvar of each UV set.
-    pub fn read_primvars(&mut self, prim: &Prim, has_material: bool, surface: &mut Surface) -> Vec<String> {
+    /// Fills in `surface`, which has its faces. Returns the primvars of its sets. `shows_colours` says that it has no
+    /// material, or one that a primvar tints.
+    pub fn read_primvars(&mut self, prim: &Prim, shows_colours: bool, surface: &mut Surface) -> Geometry {
         let is_primvar = |name: &&str| !name.ends_with(":indices") && !name.starts_with("skel:");
         let mut names: Vec<&str> = prim.properties.iter().filter_map(|name| name.strip_prefix("primvars:")).collect();
         names.retain(is_primvar);
@@ -21,7 +22,7 @@ impl Reader<'_> {
         let normals = if prim.has("primvars:normals") { "primvars:normals" } else { "normals" };
         surface.normals = self.primvar(prim, normals, surface, |n| Vec3::new(n[0], n[1], n[2]));
 
-        let mut uv_names = Vec::new();
+        let mut geometry = Geometry::default();
         for name in names {
             let full = &format!("primvars:{name}");
             let type_name = prim.metadata_text(full, "typeName").unwrap_or_default();
@@ -29,13 +30,15 @@ impl Reader<'_> {
             match name {
                 "normals" | "displayOpacity" | "rigline:dualQuaternionShare" => {}
                 // One colour for a whole mesh only stands in for its material.
-                "displayColor" if has_material && prim.value(full).is_some_and(|c| c.numbers().len() == 3) => {}
+                "displayColor"
+                    if !shows_colours
+                        && prim.metadata_text(full, "interpolation").is_none_or(|how| how == "constant") => {}
                 "tangents" if is(&["float4"]) => {
                     surface.tangents = self.primvar(prim, full, surface, Vec4::from_array);
                 }
                 _ if is(&["texCoord", "float2[]"]) => {
                     let set = self.primvar(prim, full, surface, |uv| Vec2::new(uv[0], 1.0 - uv[1]));
-                    uv_names.extend(set.is_some().then(|| name.to_owned()));
+                    geometry.uv_sets.extend(set.is_some().then(|| name.to_owned()));
                     surface.uv_sets.extend(set);
                 }
                 _ if is(&["color"]) => {
@@ -43,13 +46,19 @@ impl Reader<'_> {
                     if let Some(colours) = set.as_mut().filter(|_| full == COLOUR) {
                         self.add_opacity(prim, surface, colours);
                     }
+                    geometry.colour_sets.extend(set.is_some().then(|| name.to_owned()));
                     surface.colour_sets.extend(set);
                 }
-                _ if prim.value(full).is_none() => {}
-                _ => self.notes.add("primvars other than normals, tangents, UVs and colours are not read", name),
+                _ => {}
             }
         }
-        uv_names
+        // The first set is the one that shows where there is no material, and in USD only `displayColor` does.
+        let has_material = self.prims.inherited_target(prim, "material:binding").is_some();
+        if shows_colours && !has_material && geometry.colour_sets.first().is_some_and(|first| first != "displayColor") {
+            geometry.colour_sets.insert(0, "displayColor".to_owned());
+            surface.colour_sets.insert(0, Attribute::per_vertex(vec![Vec4::ONE; surface.positions.len()]));
+        }
+        geometry
     }
 
     fn add_opacity(&mut self, prim: &Prim, surface: &Surface, colours: &mut Attribute<Vec4>) {

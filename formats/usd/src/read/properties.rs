@@ -1,10 +1,7 @@
 //! Custom attributes.
 
 use super::Reader;
-use crate::{
-    record::{Origin, USER_PREFIX},
-    stage::Prim,
-};
+use crate::{kept::Origin, record::USER_PREFIX, stage::Prim};
 
 /// Attributes that have a meaning of their own, even where a file marks them as custom.
 const RESERVED: [&str; 7] = ["xformOp", "subsetFamily:", "primvars:", "skel:", "material:", "inputs:", "outputs:"];
@@ -17,6 +14,11 @@ pub struct Dial {
     pub name: String,
     /// Where the attribute is one number of a vector.
     pub component: Option<usize>,
+}
+
+pub fn is_property(prim: &Prim, attribute: &str) -> bool {
+    let is_reserved = RESERVED.iter().any(|prefix| attribute.starts_with(prefix));
+    attribute.starts_with(USER_PREFIX) || !is_reserved && prim.is_custom(attribute)
 }
 
 impl Reader<'_> {
@@ -38,19 +40,8 @@ impl Reader<'_> {
                 continue;
             }
             let name = attribute.strip_prefix(USER_PREFIX).unwrap_or(attribute);
-            let is_reserved = RESERVED.iter().any(|prefix| attribute.starts_with(prefix));
-            if is_reserved {
-                continue;
-            } else if name == attribute && !prim.is_custom(attribute) {
-                if attribute.contains(':') {
-                    self.notes.add("the attributes of other API schemas than UsdSkel's are not read", attribute);
-                }
-                continue;
-            }
-            let Some(type_name) = prim.metadata_text(attribute, "typeName") else {
-                self.notes.add("custom relationships are not read", attribute);
-                continue;
-            };
+            let type_name = is_property(prim, attribute).then(|| prim.metadata_text(attribute, "typeName"));
+            let Some(type_name) = type_name.flatten() else { continue };
             if let Some(value) = prim.value(attribute) {
                 self.scene.nodes[node].properties.insert(name.to_owned(), value.to_json(&type_name));
             }

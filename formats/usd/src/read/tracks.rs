@@ -5,17 +5,20 @@ use std::{collections::HashMap, sync::Arc};
 use glam::{DQuat, DVec3};
 use rigline_scene::{Channel, Clip, Curve, Error, KeyValue, RawScene, Result, Track, Transform, check_clip_size};
 
-use super::{Reader, shapes::Morph, skeleton::Rig, xform::Xform};
+use super::{Reader, copies::Varying, shapes::Morph, skeleton::Rig, xform::Xform};
 use crate::stage::{Attribute, Prim, Prims, Value};
 
 /// Time codes closer than this are the same.
 const SAME_CODE: f64 = 1e-6;
 
-/// All that moves in one clip, in the order of the reader's placements, rigs and dials.
+/// All that moves in one clip, in the order of the reader's placements, rigs, dials, controls and cacheable meshes.
 pub struct Take {
     xforms: Vec<Option<Xform>>,
     animations: Vec<Option<Animation>>,
     dials: Vec<Attribute>,
+    controls: Vec<[Attribute; 2]>,
+    caches: Vec<Option<Attribute>>,
+    copies: Vec<Varying>,
 }
 
 struct Animation {
@@ -29,7 +32,9 @@ struct Animation {
 impl Take {
     fn attributes(&self) -> impl Iterator<Item = &Attribute> {
         let joints = self.animations.iter().flatten().flat_map(|one| one.parts.iter().chain([&one.weights]));
-        self.xforms.iter().flatten().flat_map(Xform::attributes).chain(joints).chain(&self.dials)
+        let controls = self.controls.iter().flatten().filter(|attribute| attribute.varies());
+        let others = controls.chain(self.caches.iter().flatten()).chain(self.copies.iter().map(|it| &it.attribute));
+        self.xforms.iter().flatten().flat_map(Xform::attributes).chain(joints).chain(&self.dials).chain(others)
     }
 
     /// The first and last time codes that have a sample.
@@ -52,7 +57,7 @@ impl Take {
 }
 
 /// The time codes over which a clip plays.
-struct Window {
+pub struct Window {
     start: f64,
     end: f64,
     codes_per_second: f64,
@@ -60,7 +65,7 @@ struct Window {
 
 impl Window {
     /// Both ends, and those of `codes` that lie between, in order.
-    fn crop(&self, codes: impl Iterator<Item = f64>) -> Vec<f64> {
+    pub fn crop(&self, codes: impl Iterator<Item = f64>) -> Vec<f64> {
         let inside = codes.filter(|&code| code > self.start + SAME_CODE && code < self.end - SAME_CODE);
         let mut codes: Vec<f64> = inside.chain([self.start, self.end]).collect();
         codes.sort_by(f64::total_cmp);
@@ -68,7 +73,11 @@ impl Window {
         codes
     }
 
-    fn times(&self, codes: &[f64]) -> Arc<[f64]> {
+    pub fn code(&self, time: f64) -> f64 {
+        self.start + time * self.codes_per_second
+    }
+
+    pub fn times(&self, codes: &[f64]) -> Arc<[f64]> {
         codes.iter().map(|code| (code - self.start) / self.codes_per_second).collect()
     }
 }
@@ -132,7 +141,9 @@ impl Reader<'_> {
         let dials = self.dials.iter().map(|dial| prims.find(&dial.path).map(|prim| prim.attribute(&dial.attribute)));
         let dials = dials.map(Option::unwrap_or_default).collect();
         let animations = animations.iter().map(|prim| prim.map(|prim| self.animation(prim))).collect();
-        Ok(Take { xforms, animations, dials })
+        let controls = self.controls.iter().map(|control| control.attributes(prims)).collect();
+        let caches = self.cacheable.iter().map(|(path, _)| prims.find(path)?.varying("points")).collect();
+        Ok(Take { xforms, animations, dials, controls, caches, copies: self.varying_copies(prims) })
     }
 
     fn animation(&mut self, prim: &Prim) -> Animation {
@@ -204,6 +215,16 @@ impl Reader<'_> {
         }
         self.weight_tracks(take, &window, &mut clip.tracks);
         self.dial_tracks(take, &window, &mut clip.tracks);
+        self.setting_tracks(&take.controls, &window, clip);
+        let mut cached = Vec::new();
+        for (index, points) in take.caches.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref()?))) {
+            let (path, node) = self.cacheable[index].clone();
+            if self.read_cache(node, points, &window, clip) {
+                self.only_in_usd("a point cache becomes blend shapes, one for each of its samples", &path);
+                cached.push(path);
+            }
+        }
+        self.keep_samples(&take.copies, &cached, &window, clip);
         Ok(())
     }
 
@@ -219,7 +240,7 @@ impl Reader<'_> {
             }
             // Euler angles and matrices take another way between keys than quaternions do, so each frame is a key.
             let frames = if xform.is_linear() { Arc::default() } else { clip.frame_times() };
-            let frames = frames.iter().map(|time| window.start + time * window.codes_per_second);
+            let frames = frames.iter().map(|&time| window.code(time));
             let codes = window.crop(xform.attributes().flat_map(Attribute::codes).chain(frames));
             let locals: Vec<_> = codes.iter().map(|&code| xform.at(Some(code))).collect();
             if locals.iter().any(|local| local.is_sheared()) {
@@ -259,13 +280,10 @@ impl Reader<'_> {
         }
     }
 
-    fn dial_tracks(&mut self, take: &Take, window: &Window, tracks: &mut Vec<Track>) {
+    fn dial_tracks(&self, take: &Take, window: &Window, tracks: &mut Vec<Track>) {
         for (dial, attribute) in self.dials.iter().zip(&take.dials).filter(|(_, a)| !a.samples.is_empty()) {
             let count = attribute.samples[0].1.numbers().len();
             if !(1..=4).contains(&count) || attribute.samples.iter().any(|(_, value)| value.numbers().len() != count) {
-                if attribute.varies() {
-                    self.notes.add("animated texts and arrays are read at rest", &dial.attribute);
-                }
                 continue;
             }
             let codes = window.crop(attribute.codes());

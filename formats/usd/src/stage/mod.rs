@@ -1,6 +1,7 @@
 //! A composed stage. This module is the only user of `openusd`, and none of that crate's types leave it.
 
 mod binary;
+mod fields;
 mod files;
 mod materialx;
 mod names;
@@ -8,6 +9,7 @@ mod prim;
 mod text;
 mod tree;
 mod value;
+mod value_clips;
 
 use std::{
     cell::{Cell, RefCell},

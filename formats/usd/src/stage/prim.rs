@@ -102,8 +102,9 @@ impl<'a> Prim<'a> {
         self.path.rsplit('/').next().unwrap_or_default()
     }
 
-    pub fn kind(&self) -> Option<String> {
-        self.stage.sound(self.inner.kind())?.map(String::from)
+    /// The API schemas that are applied to it.
+    pub fn schemas(&self) -> Vec<String> {
+        self.stage.sound(self.inner.api_schemas()).into_iter().flatten().map(String::from).collect()
     }
 
     pub fn custom_data(&self) -> Properties {
@@ -116,6 +117,11 @@ impl<'a> Prim<'a> {
 
     pub fn attribute(&self, name: &str) -> Attribute {
         Attribute { default: self.default(name), samples: self.samples(name).unwrap_or_default() }
+    }
+
+    /// The attribute without its default, if it changes over time.
+    pub fn varying(&self, name: &str) -> Option<Attribute> {
+        Some(Attribute { default: None, samples: self.samples(name)? }).filter(Attribute::varies)
     }
 
     /// The default value, or else the first sample.
@@ -139,18 +145,15 @@ impl<'a> Prim<'a> {
         self.metadata(name, "default")
     }
 
-    fn samples(&self, name: &str) -> Option<Vec<(f64, Value)>> {
+    pub fn samples(&self, name: &str) -> Option<Vec<(f64, Value)>> {
         let attribute = self.has(name).then(|| self.inner.attribute(name))?;
-        let samples = match self.stage.sound(attribute.time_samples())? {
-            Some(samples) => Some(samples).filter(|_| !self.default_hides_samples(&attribute))?,
-            None if self.stage.has_value_clips.get() => {
-                let at = |code| Some((code, self.stage.sound(attribute.get_at(usd::TimeCode::new(code)))??));
-                self.stage.sound(attribute.time_sample_times())?.into_iter().filter_map(at).collect()
-            }
+        let mut samples: Vec<_> = match self.stage.sound(attribute.time_samples())? {
+            Some(_) if self.default_hides_samples(&attribute) => return None,
+            Some(samples) => samples.into_iter().filter_map(|(code, value)| Some((code, Value::new(value)?))).collect(),
+            None if self.stage.has_value_clips.get() => self.stage.samples_from_clips(&attribute)?,
             None => return None,
         };
-        let samples = samples.into_iter().filter(|(code, _)| code.is_finite());
-        let mut samples: Vec<_> = samples.filter_map(|(code, value)| Some((code, Value::new(value)?))).collect();
+        samples.retain(|(code, _)| code.is_finite());
         samples.sort_by(|a, b| a.0.total_cmp(&b.0));
         Some(samples)
     }
@@ -180,6 +183,10 @@ impl<'a> Prim<'a> {
 
     pub fn is_custom(&self, name: &str) -> bool {
         matches!(self.raw_metadata(name, "custom"), Some(sdf::Value::Bool(true)))
+    }
+
+    pub fn is_uniform(&self, name: &str) -> bool {
+        matches!(self.raw_metadata(name, "variability"), Some(sdf::Value::Variability(sdf::Variability::Uniform)))
     }
 
     pub fn has_spline(&self, name: &str) -> bool {

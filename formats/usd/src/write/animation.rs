@@ -4,13 +4,13 @@
 //! variant has its rest value as well as its samples.
 
 use glam::{DAffine3, DQuat};
-use rigline_scene::{Channel, Clip, Interpolation, Transform, UniqueNames};
+use rigline_scene::{Channel, Clip, Interpolation, Scene, Transform, UniqueNames};
 
 use super::{
     Writer,
     clock::{Clock, Measured, samples},
     motion::{Motion, NodeCurves},
-    names,
+    names, sampled,
     tree::{op_values, set_transform},
 };
 use crate::{
@@ -18,12 +18,20 @@ use crate::{
     record::ClipRecord,
 };
 
+/// A stage has one rate. Other clips keep their timing, on time codes that need not be whole.
+pub fn stage_rate(scene: &Scene) -> f64 {
+    scene.clips.first().map_or(Clip::DEFAULT_FRAME_RATE, Clip::rate)
+}
+
 impl Writer<'_> {
+    pub fn rate(&self) -> f64 {
+        stage_rate(self.scene)
+    }
+
     pub fn write_clips(&mut self) -> Vec<ClipRecord> {
         let skel_roots = self.skel_roots();
         let (clips, mut root) = (&self.scene.clips, std::mem::take(&mut self.root));
-        // A stage has one rate. Other clips keep their timing, on time codes that need not be whole.
-        let rate = clips.first().map_or(Clip::DEFAULT_FRAME_RATE, Clip::rate);
+        let (rate, lifted) = (self.rate(), self.lift_sampled(&mut root));
         let wanted: Vec<&str> =
             clips.iter().map(|clip| if clip.name.is_empty() { "clip" } else { &clip.name }).collect();
         let names = names::claim_all(&mut UniqueNames::default(), &wanted);
@@ -34,13 +42,14 @@ impl Writer<'_> {
             self.write_clip(&Motion::new(&Clip::default()), "rest", rate, &[], &mut root);
             self.write_extents(&skel_roots, &Clip::default(), rate, &mut root);
         }
-        for (motion, name) in self.motions.iter().zip(&names) {
+        for (index, (motion, name)) in self.motions.iter().zip(&names).enumerate() {
             self.note_renamed(&motion.clip.name);
             self.note_resampling(motion.clip);
             let mut variant = Prim::default();
             let holder = if has_variants { &mut variant } else { &mut root };
             self.write_clip(motion, name, rate, &moved, holder);
-            self.write_extents(&skel_roots, motion.clip, rate, holder);
+            self.write_extents(&skel_roots, &self.with_caches.clips[index], rate, holder);
+            sampled::put_back(&lifted, std::mem::take(&mut self.sampled[index]), holder);
             if has_variants {
                 let mut variant = variant.into_children().pop().unwrap_or_default();
                 variant.name = name.clone();
@@ -114,11 +123,11 @@ impl Writer<'_> {
                 let skeleton = &self.skeletons[rig].path;
                 let path = self.names.claim(skeleton, name);
                 root.define(&path, "SkelAnimation").attributes = animation.attributes;
-                root.at(skeleton).relationships.push(("skel:animationSource", vec![path]));
+                root.at(skeleton).relationships.push(("skel:animationSource".to_owned(), vec![path]));
             }
         }
         self.animate_properties(motion, rate, root);
-        for (node, path) in &self.carried_cameras {
+        for (node, path) in &self.carried {
             self.carry(*node, motion, clock(), root.at(path));
         }
     }

@@ -1,9 +1,10 @@
 //! Cameras.
 
-use rigline_scene::{Camera, Projection};
+use rigline_scene::{Camera, Projection, Setting};
 
-use super::Writer;
+use super::{Writer, tree::was};
 use crate::{
+    kept::Film,
     layer::{Type, Value},
     record::ENDLESS,
 };
@@ -13,25 +14,31 @@ const FILM_HEIGHT: f64 = 24.0;
 const FILM_ASPECT: f64 = 1.5;
 
 impl Writer<'_> {
-    pub fn write_camera(&mut self, node: usize, camera: &Camera, path: String) {
-        let prim = self.root.at(&path);
-        let (projection, width, height) = match camera.projection {
-            Projection::Perspective { vertical_fov, aspect } => {
-                prim.set("focalLength", Type::FLOAT.numbers([FILM_HEIGHT / 2.0 / (vertical_fov / 2.0).tan()]));
-                ("perspective", FILM_HEIGHT * aspect.unwrap_or(FILM_ASPECT), FILM_HEIGHT)
+    pub fn write_camera(&mut self, node: usize, camera: &Camera, path: &str) {
+        let projection = match camera.projection {
+            Projection::Perspective { aspect, .. } => {
+                let height = camera.remainder.get().map_or(FILM_HEIGHT, |Film(height)| *height);
+                self.write_setting(node, Setting::FieldOfView, path, "focalLength", |fov| {
+                    height / 2.0 / (fov / 2.0).tan()
+                });
+                let prim = self.root.at(path);
+                prim.set("horizontalAperture", Type::FLOAT.numbers([height * aspect.unwrap_or(FILM_ASPECT)]));
+                prim.set("verticalAperture", Type::FLOAT.numbers([height]));
+                "perspective"
             }
-            // Apertures are in tenths of a unit.
             Projection::Orthographic { half_width, half_height } => {
-                ("orthographic", half_width * 20.0, half_height * 20.0)
+                let aspect = Some(half_width / half_height).filter(|aspect| aspect.is_finite()).unwrap_or(1.0);
+                // Apertures are in tenths of a unit.
+                for (name, factor) in [("horizontalAperture", 20.0 * aspect), ("verticalAperture", 20.0)] {
+                    self.write_setting(node, Setting::ViewHalfHeight, path, name, |half_height| half_height * factor);
+                }
+                "orthographic"
             }
         };
+        let prim = self.root.at(path);
         prim.set("projection", Value::token(projection));
-        prim.set("horizontalAperture", Type::FLOAT.numbers([width]));
-        prim.set("verticalAperture", Type::FLOAT.numbers([height]));
-        prim.set("clippingRange", Type::FLOAT2.numbers([camera.near, camera.far.unwrap_or(ENDLESS)]));
-        if self.rigs.slots[node].is_some() {
-            self.notes.add("a camera below a joint is moved beside the skeleton, with its motion baked", &camera.name);
-            self.carried_cameras.push((node, path));
+        if !was(&self.scene.nodes[node], "Camera") || self.scene.source.space.unit_metres != self.unit_metres {
+            prim.set("clippingRange", Type::FLOAT2.numbers([camera.near, camera.far.unwrap_or(ENDLESS)]));
         }
     }
 }

@@ -81,10 +81,15 @@ impl<'a> Clock<'a> {
         }
     }
 
-    pub fn add<T: Measured>(&mut self, curve: &Curve<T>) {
+    /// Enough for an attribute that USD holds between its samples.
+    pub fn add_keys<T>(&mut self, curve: &Curve<T>) {
         if self.known.insert(curve.times.as_ptr().addr()) {
             self.times.extend(curve.times.iter());
         }
+    }
+
+    pub fn add<T: Measured>(&mut self, curve: &Curve<T>) {
+        self.add_keys(curve);
         let is_stepped = curve.interpolation == Interpolation::Step;
         for (times, _) in curve.times.windows(2).zip(curve.values.windows(2)).filter(|(_, v)| v[0] != v[1]) {
             let ramp = STEP_SECONDS.max(10.0 * slack(times[1]));

@@ -100,12 +100,12 @@ impl SkelRoot {
 impl Writer<'_> {
     /// Those that have a mesh below them.
     pub fn skel_roots(&mut self) -> Vec<SkelRoot> {
-        let scene = self.scene;
+        let scene = self.with_caches;
         let is_wrapped = !self.paths.iter().flatten().any(|path| *path == self.top);
         let nodes = (0..scene.nodes.len()).filter(|&node| self.paths[node].is_some()).map(Some);
         let mut roots = Vec::new();
         for node in nodes.chain(is_wrapped.then_some(None)).collect::<Vec<_>>() {
-            if self.root.at(&self.path_of(node)).type_name != Some("SkelRoot") {
+            if self.root.at(&self.path_of(node)).type_name.as_deref() != Some("SkelRoot") {
                 continue;
             }
             let (mut pending, mut meshes) =
@@ -121,7 +121,7 @@ impl Writer<'_> {
 
     /// The default value is the extent at rest.
     pub fn write_extents(&self, skel_roots: &[SkelRoot], clip: &Clip, rate: f64, root: &mut Prim) {
-        let scene = self.scene;
+        let scene = self.with_caches;
         for skel_root in skel_roots {
             let Some(rest) = skel_root.extent(scene, &scene.rest_pose()) else { continue };
             let mut clock = Clock::new(clip, rate);

@@ -45,7 +45,7 @@ impl Writer<'_> {
 
             let rest = |joint: &Joint| if joint.is_alias { Transform::IDENTITY } else { scene.nodes[joint.node].rest };
             let prim = self.root.define(&skeleton.path, "Skeleton");
-            prim.schemas.push("SkelBindingAPI");
+            prim.apply("SkelBindingAPI");
             prim.set_uniform("joints", Type::TOKEN.array().texts(&skeleton.joints));
             let matrices = Type::MATRIX.array();
             prim.set_uniform("bindTransforms", matrices.matrices(rig.joints.iter().map(|j| bind_space * j.bind)));
@@ -84,6 +84,10 @@ impl Writer<'_> {
                 return JointRecord { alias: true, ..JointRecord::default() };
             }
             self.note_renamed(&node.name);
+            if self.ever_hides(joint.node) && node.mesh.is_none() && node.light.is_none() {
+                self.notes
+                    .add("USD cannot hide a joint, so only the meshes and lights below it are hidden", &node.name);
+            }
             let name = (path.rsplit('/').next() != Some(&node.name)).then(|| node.name.clone());
             JointRecord { name, plain: !node.is_joint, properties: node.properties.clone(), ..JointRecord::default() }
         });

@@ -1,13 +1,14 @@
 //! Materials as networks of UsdPreviewSurface, and their images as files.
 
-use glam::{DVec3, DVec4};
+use glam::{DVec3, DVec4, Vec4};
 use rigline_scene::{
-    AlphaMode, Material, SideFile, Texture, TextureSlot, UniqueNames, UvTransform, Wrap, portable_name,
+    AlphaMode, Aspect, Levels, Material, Scene, SideFile, Texture, TextureSlot, UniqueNames, UvTransform, Wrap,
+    portable_name,
 };
 
-use super::{Writer, mesh::uv_name};
+use super::{Writer, copies, mesh::uv_name};
 use crate::{
-    Encoding,
+    Encoding, kept,
     layer::{Prim, Type, Value},
 };
 
@@ -17,6 +18,7 @@ const PACKABLE: [&str; 5] = ["png", "jpg", "jpeg", "exr", "avif"];
 /// One input of a surface.
 struct Input<'a> {
     name: &'static str,
+    slot: TextureSlot,
     kind: Type,
     /// `None` for an input that is written only with a texture.
     factor: Option<DVec3>,
@@ -29,13 +31,20 @@ fn inputs(material: &Material) -> Vec<Input<'_>> {
     let input = |name, kind: Type, factor, slot| {
         let texture = material.textures.get(&slot);
         let channel = texture.and_then(|texture| ["r", "g", "b", "a"].get(texture.channel?).copied());
-        Input { name, kind, factor, texture, output: if kind.width == 3 { "rgb" } else { channel.unwrap_or("r") } }
+        Input {
+            name,
+            slot,
+            kind,
+            factor,
+            texture,
+            output: channel.unwrap_or(if kind.width == 3 { "rgb" } else { "r" }),
+        }
     };
-    let is_opaque = material.alpha == AlphaMode::Opaque;
+    let is_opaque = material.is_opaque();
     let alpha = (!is_opaque).then_some(DVec3::splat(material.base_colour.w));
     let mut opacity = input("opacity", Type::FLOAT, alpha, TextureSlot::Opacity);
     let base = material.textures.get(&TextureSlot::BaseColour);
-    let is_in_base = |own: &Texture| own.channel.is_none() && base.is_some_and(|base| base.image == own.image);
+    let is_in_base = |own: &Texture| base.is_some_and(|base| own.is_alpha_of(base));
     if opacity.texture.map_or(!is_opaque, is_in_base) {
         (opacity.texture, opacity.output) = (base, "a");
     }
@@ -55,15 +64,29 @@ impl Writer<'_> {
     /// Returns the files of the images, which belong in `folder`.
     pub fn write_materials(&mut self, folder: &str, encoding: Encoding) -> Vec<SideFile> {
         let scene = self.scene;
-        let (assets, files) = self.name_images(folder, encoding);
+        let files;
+        (self.assets, files) = self.name_images(folder, encoding);
         if !scene.materials.is_empty() {
             let scope = self.names.claim(&self.top, "Materials");
             self.root.define(&scope, "Scope");
             let names = scene.materials.iter().map(|one| if one.name.is_empty() { "material" } else { &one.name });
             self.materials = self.names.claim_all(&scope, &names.collect::<Vec<_>>());
         }
-        for (material, path) in scene.materials.iter().zip(self.materials.clone()) {
-            Network { root: &mut self.root, path: &path, assets: &assets }.write(material);
+        for ((material, path), is_painted) in scene.materials.iter().zip(self.materials.clone()).zip(painted(scene)) {
+            self.root.define(&path, "Material");
+            if material.remainder.get::<kept::Network>().is_none() {
+                // UsdPreviewSurface takes its colour from one source, and multiplies nothing.
+                let is_white = material.base_colour.truncate() == DVec3::ONE;
+                let can_tint =
+                    is_white && material.tint == Some(0) && !material.textures.contains_key(&TextureSlot::BaseColour);
+                if is_painted && !can_tint {
+                    let message =
+                        "vertex colours are kept, but cannot tint a USD material that has a colour of its own";
+                    self.notes.add_change(Aspect::Tint, message, &material.name);
+                }
+                Network { root: &mut self.root, path: &path, assets: &self.assets }
+                    .write(material, is_painted && can_tint);
+            }
             self.keep_name(&path, &material.name);
             self.record(&path).properties = material.properties.clone();
         }
@@ -74,7 +97,7 @@ impl Writer<'_> {
     fn name_images(&mut self, folder: &str, encoding: Encoding) -> (Vec<String>, Vec<SideFile>) {
         let mut is_used = vec![false; self.scene.images.len()];
         let textures = self.scene.materials.iter().flat_map(|material| material.textures.values());
-        textures.for_each(|texture| is_used[texture.image] = true);
+        textures.map(|texture| texture.image).chain(copies::images(self.scene)).for_each(|image| is_used[image] = true);
         let (mut assets, mut files, mut taken) = (Vec::new(), Vec::new(), UniqueNames::default());
         for (image, is_used) in self.scene.images.iter().zip(is_used) {
             let (stem, extension) =
@@ -100,6 +123,20 @@ impl Writer<'_> {
         }
         (assets, files)
     }
+}
+
+/// For each material, whether vertex colours tint it anywhere.
+fn painted(scene: &Scene) -> Vec<bool> {
+    let mut painted = vec![false; scene.materials.len()];
+    for surface in scene.meshes.iter().flat_map(|mesh| &mesh.surfaces) {
+        let has_colour: Vec<bool> =
+            surface.colour_sets.iter().map(|set| set.values.iter().any(|it| *it != Vec4::ONE)).collect();
+        let faces = 0..if has_colour.contains(&true) { surface.face_count() } else { 0 };
+        for material in faces.filter_map(|face| surface.materials.of(face)) {
+            painted[material] |= scene.materials[material].tint.is_some_and(|set| has_colour.get(set) == Some(&true));
+        }
+    }
+    painted
 }
 
 /// The prims of one material.
@@ -129,16 +166,25 @@ impl Network<'_> {
         format!("{path}.{name}")
     }
 
-    fn write(&mut self, material: &Material) {
+    /// With `is_tinted`, its colour is the mesh's `displayColor`.
+    fn write(&mut self, material: &Material, is_tinted: bool) {
         self.surface();
         let surface = self.output("Surface", "surface", Type::TOKEN);
         self.root.define(self.path, "Material").connect("outputs:surface", Type::TOKEN, surface);
-        if let AlphaMode::Mask { cutoff } = material.alpha {
+        if let (AlphaMode::Mask { cutoff }, false) = (material.alpha, material.is_opaque()) {
             self.surface().set("inputs:opacityThreshold", Type::FLOAT.numbers([cutoff]));
         }
         let base = material.textures.get(&TextureSlot::BaseColour);
         for input in inputs(material) {
             let name = format!("inputs:{}", input.name);
+            if is_tinted && input.slot == TextureSlot::BaseColour {
+                let reader = self.shader("VertexColour", "UsdPrimvarReader_float3");
+                reader.set("inputs:varname", Type::STRING.texts(["displayColor"]));
+                reader.set("inputs:fallback", Type::FLOAT3.numbers([1; 3]));
+                let source = self.output("VertexColour", "result", Type::FLOAT3);
+                self.surface().connect(&name, input.kind, source);
+                continue;
+            }
             let Some(texture) = input.texture else {
                 let numbers = input.factor.map(|factor| factor.to_array().into_iter().take(input.kind.width));
                 numbers.into_iter().for_each(|numbers| _ = self.surface().set(&name, input.kind.numbers(numbers)));
@@ -148,20 +194,20 @@ impl Network<'_> {
             let is_base = base.is_some_and(|base| std::ptr::eq(base, texture));
             let shader = format!("{}Texture", if is_base { "diffuseColor" } else { input.name });
             let scale = input.factor.map_or(DVec4::ONE, |f| f.extend(if input.output == "a" { f.x } else { 1.0 }));
-            if !(is_base && input.output == "a") {
-                self.texture(&shader, texture, input.kind, if is_base { material.base_colour } else { scale });
+            if !is_base || input.slot == TextureSlot::BaseColour {
+                self.texture(&shader, texture, input.slot, if is_base { material.base_colour } else { scale });
             }
             let source =
-                self.output(&shader, input.output, if input.kind.width == 3 { Type::FLOAT3 } else { Type::FLOAT });
+                self.output(&shader, input.output, if input.output == "rgb" { Type::FLOAT3 } else { Type::FLOAT });
             self.surface().connect(&name, input.kind, source);
         }
     }
 
-    /// `kind` is that of the input which it feeds.
-    fn texture(&mut self, name: &str, texture: &Texture, kind: Type, scale: DVec4) {
+    fn texture(&mut self, name: &str, texture: &Texture, slot: TextureSlot, factor: DVec4) {
         let reader = format!("{name}Coordinates");
-        let primvar = Type::STRING.texts([uv_name(texture.uv_set)]);
-        self.shader(&reader, "UsdPrimvarReader_float2").set("inputs:varname", primvar);
+        let primvar =
+            texture.remainder.get().map_or_else(|| uv_name(texture.uv_set), |kept::Primvar(name)| name.clone());
+        self.shader(&reader, "UsdPrimvarReader_float2").set("inputs:varname", Type::STRING.texts([primvar]));
         let mut coordinates = self.output(&reader, "result", Type::FLOAT2);
         if let Some(transform) = texture.transform {
             coordinates = self.uv_transform(&format!("{name}Transform"), transform, coordinates);
@@ -170,7 +216,7 @@ impl Network<'_> {
         let prim = self.shader(name, "UsdUVTexture");
         prim.set("inputs:file", file);
         prim.connect("inputs:st", Type::FLOAT2, coordinates);
-        prim.set("inputs:sourceColorSpace", Value::token(if kind == Type::RGB { "sRGB" } else { "raw" }));
+        prim.set("inputs:sourceColorSpace", Value::token(if slot.is_colour() { "sRGB" } else { "raw" }));
         for (name, wrap) in ["inputs:wrapS", "inputs:wrapT"].into_iter().zip(texture.wrap) {
             let token = match wrap {
                 Wrap::Repeat => "repeat",
@@ -179,11 +225,16 @@ impl Network<'_> {
             };
             prim.set(name, Value::token(token));
         }
-        if kind == Type::NORMAL {
-            prim.set("inputs:scale", Type::FLOAT4.numbers([2, 2, 2, 1]));
-            prim.set("inputs:bias", Type::FLOAT4.numbers([-1, -1, -1, 0]));
-        } else if scale != DVec4::ONE {
-            prim.set("inputs:scale", Type::FLOAT4.numbers(scale.to_array()));
+        let Levels { scale, bias } = texture.levels;
+        let (scale, bias) = match slot {
+            TextureSlot::Normal => ((scale * 2.0).extend(1.0), (bias * 2.0 - 1.0).extend(0.0)),
+            _ if texture.channel == Some(3) => (scale.extend(scale.x) * factor, bias.extend(bias.x) * factor),
+            _ => (scale.extend(1.0) * factor, bias.extend(0.0) * factor),
+        };
+        for (name, value, usual) in [("inputs:scale", scale, DVec4::ONE), ("inputs:bias", bias, DVec4::ZERO)] {
+            if value != usual {
+                prim.set(name, Type::FLOAT4.numbers(value.to_array()));
+            }
         }
     }
 

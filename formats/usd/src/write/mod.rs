@@ -5,10 +5,13 @@
 
 mod animation;
 mod binding;
+mod cache;
 mod camera;
 mod clock;
+mod copies;
 mod extent;
 mod joints;
+mod light;
 mod material;
 mod merge;
 mod mesh;
@@ -16,14 +19,19 @@ mod motion;
 mod names;
 mod properties;
 mod rigs;
+mod sampled;
 mod tree;
+mod visibility;
 
-use std::{borrow::Cow, collections::BTreeMap};
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, HashMap},
+};
 
 use rigline_scene::{Axis, Exported, Format, Notes, Result, Scene, SideFile, Space, portable_name};
 
 use crate::{
-    Encoding,
+    Encoding, kept,
     layer::{self, Prim, Type, Value},
     record::{self, ClipRecord, LayerRecord, PrimRecord},
 };
@@ -32,6 +40,8 @@ use crate::{
 struct Writer<'a> {
     /// In the file's unit and axes.
     scene: &'a Scene,
+    /// The same, with the frames of its point caches still among its blend shapes.
+    with_caches: &'a Scene,
     motions: &'a [motion::Motion<'a>],
     rigs: &'a rigs::Rigs,
     root: Prim,
@@ -49,17 +59,30 @@ struct Writer<'a> {
     // What the clips drive.
     morphs: BTreeMap<(usize, String), Vec<binding::Morph>>,
     dials: Vec<properties::Dial<'a>>,
-    carried_cameras: Vec<(usize, String)>,
+    /// The cameras and lights that joints move, each with its prim.
+    carried: Vec<(usize, String)>,
+    /// For each clip, the samples of other attributes.
+    sampled: Vec<sampled::Attributes>,
+    /// By node, the prim of its mesh and of its light.
+    mesh_paths: HashMap<usize, String>,
+    light_paths: BTreeMap<usize, String>,
+    /// Where each of the scene's images is, as an asset path.
+    assets: Vec<String>,
+    unit_metres: f64,
 }
 
 pub fn write(scene: &Scene, encoding: Encoding, space: Space, stem: &str) -> Result<Exported> {
     let mut notes = Notes::default();
     let space = legal_space(space, &mut notes);
     let scene = &*if space == Space::STANDARD { Cow::Borrowed(scene) } else { Cow::Owned(scene.in_space(space)) };
+    let with_caches = &*scene.with_lights_along(Axis::NegativeZ);
+    let (uncached, caches) = cache::bake(with_caches)?;
+    let scene = &*uncached;
     let motions: Vec<_> = scene.clips.iter().map(motion::Motion::new).collect();
     let rigs = rigs::Rigs::new(scene, &mut notes)?;
     let mut writer = Writer {
         scene,
+        with_caches,
         motions: &motions,
         rigs: &rigs,
         root: Prim::default(),
@@ -72,7 +95,12 @@ pub fn write(scene: &Scene, encoding: Encoding, space: Space, stem: &str) -> Res
         materials: Vec::new(),
         morphs: BTreeMap::new(),
         dials: Vec::new(),
-        carried_cameras: Vec::new(),
+        carried: Vec::new(),
+        sampled: vec![sampled::Attributes::new(); scene.clips.len()],
+        mesh_paths: HashMap::new(),
+        light_paths: BTreeMap::new(),
+        assets: Vec::new(),
+        unit_metres: space.unit_metres,
     };
     writer.write_tree(stem);
     writer.write_skeletons();
@@ -80,6 +108,9 @@ pub fn write(scene: &Scene, encoding: Encoding, space: Space, stem: &str) -> Res
     let folder = if encoding == Encoding::Usdz { "textures".to_owned() } else { format!("{stem}_textures") };
     let textures = writer.write_materials(&folder, encoding);
     writer.write_contents();
+    writer.restore_copies();
+    writer.write_intensities();
+    writer.write_caches(caches);
     writer.plan_dials();
     let clips = writer.write_clips();
     let (root, notes) = writer.finish(space, clips);
@@ -107,7 +138,7 @@ impl Writer<'_> {
     }
 
     /// Defines a prim that stands for no node, and returns its path.
-    fn add_prim(&mut self, parent: &str, name: &str, type_name: &'static str) -> String {
+    fn add_prim(&mut self, parent: &str, name: &str, type_name: &str) -> String {
         let path = self.names.claim(parent, name);
         self.root.define(&path, type_name);
         self.record(&path).added = true;
@@ -131,16 +162,23 @@ impl Writer<'_> {
         for (path, record) in self.records.iter().filter(|(_, record)| **record != PrimRecord::default()) {
             self.root.at(path).custom_data.push(entry(record));
         }
+        let nothing = kept::Layer::default();
+        let kept: &kept::Layer = self.scene.remainder.get().unwrap_or(&nothing);
+        self.restore_layer(&kept.root);
         self.root.metadata.extend([
-            ("documentation", Type::STRING.texts([layer::MAKER])),
             ("defaultPrim", Value::token(&self.top[1..])),
             ("metersPerUnit", Type::DOUBLE.numbers([space.unit_metres])),
             ("upAxis", Value::token(if space.up == Axis::Z { "Z" } else { "Y" })),
         ]);
         let mut record = LayerRecord { clips, ..LayerRecord::default() };
-        for (name, value) in &self.scene.properties {
+        let is_held =
+            |name: &String| kept.held.get(name).is_some_and(|held| Some(held) == self.scene.properties.get(name));
+        self.root.custom_data.extend(kept.root.custom_data.iter().filter(|(name, _)| is_held(name)).cloned());
+        for (name, value) in self.scene.properties.iter().filter(|(name, _)| !is_held(name)) {
             match value.as_str().filter(|text| names::is_identifier(name) && !text.contains('\0')) {
-                Some(text) if name != record::KEY => self.root.custom_data.push((name.clone(), text.to_owned())),
+                Some(text) if name != record::KEY => {
+                    self.root.custom_data.push((name.clone(), Type::STRING.texts([text])))
+                }
                 _ => drop(record.properties.insert(name.clone(), value.clone())),
             }
         }
@@ -149,7 +187,7 @@ impl Writer<'_> {
     }
 }
 
-fn entry(record: &impl serde::Serialize) -> (String, String) {
+fn entry(record: &impl serde::Serialize) -> (String, Value) {
     // A record has only texts for keys, so this cannot fail.
-    (record::KEY.to_owned(), serde_json::to_string(record).unwrap_or_default())
+    (record::KEY.to_owned(), Type::STRING.texts([serde_json::to_string(record).unwrap_or_default()]))
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use glam::{DQuat, DVec3};
-use rigline_scene::{Channel, Clip, Curve, Transform};
+use rigline_scene::{Channel, Clip, Curve, Setting, Transform};
 
 /// The node, the name and the component.
 pub type PropertyKey<'a> = (usize, &'a str, Option<usize>);
@@ -15,6 +15,7 @@ pub struct Motion<'a> {
     /// By node and shape.
     pub weights: HashMap<(usize, usize), &'a Curve<f64>>,
     pub properties: BTreeMap<PropertyKey<'a>, &'a Curve<f64>>,
+    pub settings: HashMap<(usize, Setting), &'a Curve<f64>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -40,7 +41,8 @@ impl<'a> Motion<'a> {
                 Channel::Setting { .. } => {}
             }
         }
-        Self { clip, nodes, weights, properties }
+        let settings = clip.settings().map(|(node, setting, curve)| ((node, setting), curve)).collect();
+        Self { clip, nodes, weights, properties, settings }
     }
 
     pub fn of(&self, node: usize) -> NodeCurves<'a> {

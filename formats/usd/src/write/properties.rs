@@ -56,7 +56,12 @@ impl<'a> Writer<'a> {
     }
 
     pub fn write_properties(&mut self, node: usize, path: &str) {
+        let held = origin(&self.scene.nodes[node]).map(|origin| &origin.held);
         for (name, json) in &self.scene.nodes[node].properties {
+            let is_keyed = |motion: &Motion| motion.properties.keys().any(|key| (key.0, key.1) == (node, name));
+            if held.is_some_and(|held| held.get(name) == Some(json)) && !self.motions.iter().any(is_keyed) {
+                continue;
+            }
             let Some((attribute, value)) = self.attribute_name(node, name).zip(value(json)) else {
                 self.record(path).properties.insert(name.clone(), json.clone());
                 continue;

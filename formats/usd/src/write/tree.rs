@@ -1,12 +1,15 @@
-//! The prims of the nodes that are in no skeleton, and where meshes and cameras go.
+//! The prims of the nodes that are in no skeleton, and where meshes, cameras and lights go.
+
+use std::collections::HashSet;
 
 use glam::{DAffine3, DVec3};
-use rigline_scene::{Node, Transform};
+use rigline_scene::{Node, Scene, Transform};
 
-use super::{Writer, merge, names::is_identifier};
+use super::{Writer, light, merge, names::is_identifier};
 use crate::{
+    kept::{self, Origin},
     layer::{Attribute, Prim, Type, Value},
-    record::{Host, Label, Origin, Wrapper},
+    record::{Host, Label},
 };
 
 const OPS: [(&str, Type); 3] =
@@ -18,6 +21,10 @@ pub fn origin(node: &Node) -> Option<&Origin> {
 
 pub fn was(node: &Node, type_name: &str) -> bool {
     origin(node).is_some_and(|origin| origin.type_name == type_name)
+}
+
+fn wrapper(scene: &Scene) -> Option<&str> {
+    scene.remainder.get::<kept::Layer>()?.wrapper.as_deref()
 }
 
 /// The numbers of each of the three operations.
@@ -45,7 +52,7 @@ impl Writer<'_> {
         let roots: Vec<usize> = (0..scene.nodes.len()).filter(|&node| scene.nodes[node].parent.is_none()).collect();
         let is_wrapped = !self.can_stand_alone(&roots);
         if is_wrapped {
-            let name = scene.remainder.get().map_or(stem, |Wrapper(name)| name);
+            let name = wrapper(scene).unwrap_or(stem);
             self.top = self.add_prim("", name, if self.rigs.list.is_empty() { "Xform" } else { "SkelRoot" });
             self.root.at(&self.top).metadata.push(("kind", Value::token("component")));
         }
@@ -70,7 +77,7 @@ impl Writer<'_> {
         let is_root_of_skeletons = |above: usize| rigs.slots[above].is_none() && was(&scene.nodes[above], "SkelRoot");
         (roots.len() == 1 || roots.len() > 1 && scene.clips.len() < 2)
             && self.is_from_usd()
-            && scene.remainder.get::<Wrapper>().is_none()
+            && wrapper(scene).is_none()
             && rigs.list.iter().all(|rig| rig.anchor.is_some())
             && (0..scene.nodes.len()).filter(is_deformed).all(|node| scene.ancestors(node).any(is_root_of_skeletons))
     }
@@ -80,6 +87,9 @@ impl Writer<'_> {
         let names: Vec<&str> = nodes.iter().map(|&node| &*self.scene.nodes[node].name).collect();
         for ((node, name), path) in nodes.into_iter().zip(&names).zip(self.names.claim_all(parent, &names)) {
             self.note_renamed(name);
+            if is_identifier(name) && path.rsplit('/').next() != Some(name) {
+                self.notes.add("a repeated name gains a number, and rigline reads the original back", name);
+            }
             self.paths[node] = Some(path);
         }
     }
@@ -92,22 +102,20 @@ impl Writer<'_> {
 
     fn write_node(&mut self, index: usize, path: &str, is_wrapped: bool) {
         let node = &self.scene.nodes[index];
-        let type_name = match () {
-            () if was(node, "SkelRoot") && !is_wrapped => "SkelRoot",
-            () if was(node, "Scope") && self.is_still(index) => "Scope",
-            () => "Xform",
+        let type_name = match origin(node).map_or("", |origin| origin.type_name.as_str()) {
+            "SkelRoot" if is_wrapped => "Xform",
+            "Scope" if !self.is_still(index) => "Xform",
+            // A skeleton is defined with its joints, and geometry with its mesh.
+            "" | "Skeleton" | "PointInstancer" => "Xform",
+            _ if origin(node).is_some_and(|origin| origin.geometry.is_some()) => "Xform",
+            kept => kept,
         };
         let has_rest_only = !self.is_still(index) && !self.is_animated(index);
         let prim = self.root.define(path, type_name);
         if has_rest_only {
             set_transform(prim, node.rest);
         }
-        if let Some(origin) = origin(node) {
-            prim.metadata.extend(origin.kind.iter().map(|kind| ("kind", Value::token(kind))));
-            for (&name, token) in origin.tokens.iter().filter(|(name, _)| **name != "subdivisionScheme") {
-                prim.set(name, Value::token(token)).is_uniform = name != "visibility";
-            }
-        }
+        self.write_visibility(path, vec![index]);
         self.keep_name(path, &node.name);
         self.write_properties(index, path);
     }
@@ -135,37 +143,80 @@ impl Writer<'_> {
             let node = &scene.nodes[index];
             let mesh = node.mesh.map(|mesh| &scene.meshes[mesh]);
             let parts = mesh.map(merge::parts).unwrap_or_default();
-            // Geometry and cameras should have no prims below them.
-            let is_alone = parts.len() + usize::from(node.camera.is_some()) == 1
-                && scene.children(index).is_empty()
-                && !is_anchor[index]
-                && self.paths[index].as_ref().is_some_and(|path| *path != self.top);
+            let count = parts.len() + usize::from(node.camera.is_some()) + usize::from(node.light.is_some());
+            let is_own = count == 1
+                && self.paths[index].is_some()
+                && origin(node).is_some_and(|origin| {
+                    origin.geometry.is_some() || origin.type_name == "Camera" || origin.type_name.ends_with("Light")
+                });
+            // Geometry, cameras and lights should have no prims below them, unless the source had it so.
+            let is_alone = is_own
+                || count == 1
+                    && scene.children(index).is_empty()
+                    && !is_anchor[index]
+                    && self.paths[index].as_ref().is_some_and(|path| *path != self.top);
+            if mesh.is_some() && parts.is_empty() {
+                self.notes.add("a mesh without faces is dropped", &node.name);
+            }
             for (mesh, part) in mesh.into_iter().cycle().zip(&parts) {
                 let path = self.content_prim(index, merge::type_name(part), is_alone);
                 self.record(&path).content = self.label(index, &mesh.name, &mesh.properties);
-                self.write_geometry(index, part, &path);
+                let kept = origin(node).filter(|_| is_own).and_then(|origin| origin.geometry.as_ref());
+                self.write_geometry(index, part, kept, &path);
                 self.write_binding(index, part, &path);
+                self.mesh_paths.entry(index).or_insert(path);
             }
             if let Some(camera) = node.camera.map(|camera| &scene.cameras[camera]) {
-                let path = self.content_prim(index, "Camera", is_alone);
+                let path = self.rigid_prim(index, "Camera", is_alone);
                 self.record(&path).content = self.label(index, &camera.name, &camera.properties);
-                self.write_camera(index, camera, path);
+                self.write_camera(index, camera, &path);
+            }
+            if let Some(light) = &node.light {
+                let path = match is_own {
+                    true => self.path_of(Some(index)),
+                    false => self.rigid_prim(index, light::type_name(light), is_alone),
+                };
+                self.record(&path).content = self.label(index, &light.name, &light.properties);
+                if !is_own {
+                    self.write_light(light, &path);
+                }
+                self.light_paths.insert(index, path);
             }
         }
+        let used =
+            |index: fn(&Node) -> Option<usize>| scene.nodes.iter().filter_map(index).collect::<HashSet<_>>().len();
+        let unused = scene.meshes.len() - used(|node| node.mesh) + scene.cameras.len() - used(|node| node.camera);
+        self.notes.add_count("meshes and cameras that no node has are dropped", unused);
+    }
+
+    /// The prim for a node's camera or light.
+    fn rigid_prim(&mut self, node: usize, type_name: &str, is_alone: bool) -> String {
+        let path = self.content_prim(node, type_name, is_alone);
+        if self.rigs.slots[node].is_some() {
+            let message = "a camera or light below a joint is moved beside the skeleton, with its motion baked";
+            self.notes.add(message, &self.scene.nodes[node].name);
+            self.carried.push((node, path.clone()));
+        }
+        path
     }
 
     fn label(&self, node: usize, name: &str, properties: &rigline_scene::Properties) -> Label {
         Label { name: (name != self.scene.nodes[node].name).then(|| name.to_owned()), properties: properties.clone() }
     }
 
-    /// The prim for a node's mesh or camera: the node's own, a child of that, or one beside the skeleton that moves it.
-    fn content_prim(&mut self, node: usize, type_name: &'static str, is_alone: bool) -> String {
+    /// The prim for what a node holds: the node's own, a child of that, or one beside the skeleton that moves it.
+    fn content_prim(&mut self, node: usize, type_name: &str, is_alone: bool) -> String {
         let (name, slot) = (&self.scene.nodes[node].name, self.rigs.slots[node]);
         let holder = if is_alone { self.scene.nodes[node].parent } else { Some(node) };
-        let skinning = self.rigs.bindings[node].as_ref().filter(|_| type_name != "Camera").map(|binding| binding.rig);
-        // Blender deforms a mesh correctly only in its skeleton's space. A scene from USD keeps its own paths.
-        let is_astray =
-            |&rig: &usize| !self.is_from_usd() && self.space(holder) != self.space(self.rigs.list[rig].anchor);
+        let is_geometry = type_name != "Camera" && !type_name.ends_with("Light");
+        let skinning = self.rigs.bindings[node].as_ref().filter(|_| is_geometry).map(|binding| binding.rig);
+        // Blender deforms a mesh correctly only in its skeleton's space. A scene from USD keeps its own paths, and no
+        // mesh moves to where it would be hidden.
+        let is_astray = |&rig: &usize| {
+            let anchor = self.rigs.list[rig].anchor;
+            let mut above = std::iter::successors(anchor, |&node| self.scene.nodes[node].parent);
+            !self.is_from_usd() && self.space(holder) != self.space(anchor) && !above.any(|node| self.ever_hides(node))
+        };
         let Some(rig) = skinning.filter(|rig| slot.is_some() || is_astray(rig)).or(slot.map(|(rig, _)| rig)) else {
             let path = self.path_of(Some(node));
             if !is_alone {
@@ -181,6 +232,7 @@ impl Writer<'_> {
         };
         let path = self.add_prim(&parent, &format!("{name}Shape"), type_name);
         self.record(&path).host = Some(Host { prim: relative_path(&path, &host), joint });
+        self.pass_on_visibility(node, &parent, &path);
         path
     }
 

@@ -7,6 +7,7 @@ mod clips;
 mod composition;
 mod damage;
 mod geometry;
+mod keeping;
 mod plugins;
 mod random;
 mod rigs;
