@@ -139,3 +139,19 @@ fn a_gross_fault_in_a_clip_is_a_warning() {
     scratch.write("popped.glb", glb(raw));
     scratch.run("convert popped.glb out.fbx").exits(0).says(&["`pop`", "`hop`"]);
 }
+
+#[test]
+fn a_long_clip_is_checked_to_its_end_and_may_hold_still_for_a_while() {
+    use rigline_scene::{Channel, Clip, Curve, Track};
+
+    let (scratch, mut raw) = (Scratch::new(), crate::rigs::animated("lamp"));
+    let joint = raw.skins[0].joints[1];
+    let times = [0.0, 20_500.0, 20_501.0, 20_502.0, 20_600.0].map(|frame| frame / 30.0);
+    let values =
+        [0.0, 0.0, 2.5, 0.0, 0.0].map(|angle| raw.nodes[joint].rest.rotation * glam::DQuat::from_rotation_x(angle));
+    let tracks = vec![Track::new(joint, Channel::Rotation(Curve::linear(times.into(), values.into())))];
+    raw.clips = vec![Clip { name: "watch".into(), duration: times[4], tracks, ..Clip::default() }];
+    let run =
+        scratch.write("lamp.glb", crate::rigs::glb(raw)).run("convert lamp.glb out.glb").exits(0).says(&["`pop`"]);
+    assert!(!run.stderr.contains("frozen"), "{run:?}");
+}

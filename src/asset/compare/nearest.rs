@@ -52,7 +52,13 @@ impl Paths {
         for entry in self.tree.iter().step_by(101).chain(&self.tree).filter(|entry| wanted[entry.vertex as usize]) {
             let (vertex, near_enough) = (entry.vertex as usize, (far.distance * 1.0001).powi(2));
             let mut search = Search { path: self.path(vertex), mean: entry.mean, near_enough, best: f32::MAX, partner };
-            other.search(&other.tree, &mut search);
+            // Most exports keep the order of the vertices, and then the search is over before it starts.
+            if vertex < other.tree.len() {
+                other.consider(entry, &mut search);
+            }
+            if search.best > near_enough {
+                other.search(&other.tree, &mut search);
+            }
             partner = search.partner;
             if search.best.sqrt() > far.distance {
                 let gaps = search.path.iter().zip(other.path(partner)).map(|(a, b)| a.distance_squared(*b));

@@ -13,6 +13,9 @@ use super::{
 /// Vertices times poses spent on plain samples of the clips. Joints at every frame and the test pose do most of the work.
 const SAMPLE_BUDGET: usize = 10_000;
 
+/// Each pose takes 24 bytes a vertex, so a scene with more vertices than this is compared in only one pose of its clips.
+const HUGE: usize = 1_000_000;
+
 /// The first pose, a few spread over the clips, and those in `telling`.
 pub fn moments<'a>(
     scene: &Scene,
@@ -26,7 +29,11 @@ pub fn moments<'a>(
         let place = (index as f64 + 0.618) / count as f64 * playing.len() as f64;
         playing[place as usize].at(place.fract())
     });
-    clips.iter().take(1).map(|clips| clips.at(0.0)).chain(spread).chain(telling).collect()
+    let in_clips: Vec<_> = match vertices > HUGE {
+        true => telling.chain(spread).take(1).collect(),
+        false => spread.chain(telling).collect(),
+    };
+    clips.iter().take(1).map(|clips| clips.at(0.0)).chain(in_clips).collect()
 }
 
 /// The vertex of either scene that is farthest from any of the other, and the paths of all. Or else which scene has no

@@ -1,6 +1,6 @@
 //! What a joint does in a body, in words that every convention can be put into.
 
-use std::{fmt, str::FromStr};
+use std::{collections::BTreeMap, fmt, str::FromStr, sync::LazyLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -190,7 +190,9 @@ impl FromStr for Role {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        Self::all().find(|role| role.to_string().eq_ignore_ascii_case(text)).ok_or_else(|| {
+        static BY_NAME: LazyLock<BTreeMap<String, Role>> =
+            LazyLock::new(|| Role::all().map(|role| (role.to_string(), role)).collect());
+        BY_NAME.get(&text.to_ascii_lowercase()).copied().ok_or_else(|| {
             let names: Vec<String> = Self::all().map(String::from).collect();
             let nearest = super::names::nearest(text, names.iter().map(String::as_str)).unwrap_or_default();
             format!("unknown role `{text}` (did you mean `{nearest}`?)")

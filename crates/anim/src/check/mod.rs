@@ -6,6 +6,7 @@ mod finding;
 mod footing;
 mod ground;
 mod joints;
+mod pieces;
 mod remedies;
 mod rig;
 mod settings;
@@ -36,7 +37,12 @@ pub fn check_scene(scene: &Scene, overrides: &Overrides, notes: &Notes, settings
 /// Notes the gross faults of clips that a command is about to write, one line for each rule.
 pub fn note_errors(scene: &Scene, anatomy: Option<&Anatomy>, clips: &[Clip], notes: &mut Notes) {
     for clip in clips {
-        let findings = check_clip(scene, anatomy, clip, &Settings::default());
+        let pieces = pieces::pieces(clip);
+        let is_whole = pieces.len() == 1;
+        let mut findings: Vec<_> =
+            pieces.flat_map(|piece| check_clip(scene, anatomy, &piece, &Settings::default())).collect();
+        // A piece of a clip may hold still, and need not loop.
+        findings.retain(|finding| is_whole || !matches!(finding.rule, Rule::Frozen | Rule::LoopSeam));
         for rule in findings.iter().filter(|f| f.is_error()).map(|f| f.rule.to_string()).collect::<BTreeSet<_>>() {
             notes.add(
                 format!("clips fail the check `{rule}`; run `rigline check` on the output to see where"),

@@ -50,6 +50,7 @@ fn parse(bytes: &[u8]) -> Result<SceneRoot> {
         result_allocator: AllocatorOpts { memory_limit, ..AllocatorOpts::default() },
         node_depth_limit: Limit::DEPTH.most() as u32,
         skip_mesh_parts: true,
+        skip_skin_vertices: true,
         ..LoadOpts::default()
     };
     ufbx::load_memory(bytes, options).map_err(|error| match error.type_ {

@@ -30,7 +30,7 @@ pub fn read<'a>(
     let first = &deformer.clusters[0];
     let mesh_bind = matrix(&first.bind_to_world) * matrix(&first.mesh_node_to_bone);
     let mesh_bind = if mesh_bind.inverse().is_finite() { mesh_bind } else { DAffine3::IDENTITY };
-    let is_linear = deformer.vertices.iter().all(|vertex| vertex.dq_weight <= 0.0);
+    let is_linear = dual_quaternion_shares(deformer, mesh.num_vertices).iter().all(|&share| share <= 0.0);
     let mut skin = Skin {
         name: deformer.element.name.to_string(),
         mesh_bind,
@@ -57,22 +57,47 @@ pub fn read<'a>(
 
 impl Binding<'_> {
     pub fn weigh(&self, vertex_count: usize, surface: &mut Surface) {
-        let vertices = || (0..vertex_count).map(|index| self.deformer.vertices.get(index));
-        let mut influences: Vec<Influence> = Vec::new();
-        for vertex in vertices() {
-            let (first, count) = vertex.map_or((0, 0), |v| (v.weight_begin as usize, v.num_weights as usize));
-            for weight in self.deformer.weights.iter().skip(first).take(count) {
-                let joint = self.joints.get(weight.cluster_index as usize).copied().flatten();
-                influences.extend(joint.map(|joint| Influence { joint, weight: weight.weight as f32 }));
-            }
+        // Clusters list their vertices. A counting sort turns that round.
+        let mut ends = vec![0; vertex_count];
+        self.each_weight(vertex_count, |vertex, _| ends[vertex] += 1);
+        let total = ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        let mut all = vec![Influence { joint: 0, weight: 0.0 }; total];
+        self.each_weight(vertex_count, |vertex, influence| {
+            all[ends[vertex]] = influence;
+            ends[vertex] += 1;
+        });
+        let (mut start, mut influences) = (0, Vec::new());
+        for end in ends {
+            influences.extend_from_slice(&all[std::mem::replace(&mut start, end)..end]);
             merge_repeats(&mut influences);
             surface.influences.push(influences.drain(..));
         }
-        let shares = || vertices().map(|vertex| vertex.map_or(0.0, |vertex| vertex.dq_weight.clamp(0.0, 1.0) as f32));
-        if shares().any(|share| share > 0.0) && shares().any(|share| share < 1.0) {
-            surface.dual_quaternion_share = shares().collect();
+        let shares = dual_quaternion_shares(self.deformer, vertex_count);
+        if shares.iter().any(|&share| share > 0.0) && shares.iter().any(|&share| share < 1.0) {
+            surface.dual_quaternion_share = shares;
         }
     }
+
+    fn each_weight(&self, vertex_count: usize, mut visit: impl FnMut(usize, Influence)) {
+        for (cluster, joint) in self.deformer.clusters.iter().zip(&self.joints) {
+            let Some(joint) = *joint else { continue };
+            for (&vertex, &weight) in cluster.vertices.iter().zip(cluster.weights.iter()) {
+                if (vertex as usize) < vertex_count {
+                    visit(vertex as usize, Influence { joint, weight: weight as f32 });
+                }
+            }
+        }
+    }
+}
+
+/// One for each vertex.
+fn dual_quaternion_shares(deformer: &ufbx::SkinDeformer, vertex_count: usize) -> Vec<f32> {
+    let is_dual = deformer.skinning_method == ufbx::SkinningMethod::DualQuaternion;
+    let mut shares = vec![f32::from(is_dual); vertex_count];
+    for (&vertex, &share) in deformer.dq_vertices.iter().zip(deformer.dq_weights.iter()) {
+        shares.get_mut(vertex as usize).into_iter().for_each(|slot| *slot = share.clamp(0.0, 1.0) as f32);
+    }
+    shares
 }
 
 /// Two clusters may name one joint, and one cluster may list a vertex twice.

@@ -40,7 +40,8 @@ pub fn write(
 
 /// The materials that a mesh's faces use. `None`, for faces that have none, comes last and never alone.
 pub fn material_slots(mesh: &Mesh) -> Vec<Option<usize>> {
-    let used: BTreeSet<Option<usize>> = face_materials(mesh).collect();
+    let mut used = BTreeSet::new();
+    used.extend(face_materials(mesh));
     let mut slots: Vec<_> = used.iter().copied().filter(Option::is_some).collect();
     slots.extend((!slots.is_empty() && used.contains(&None)).then_some(None));
     slots
@@ -146,6 +147,7 @@ struct Layers {
     layers: Vec<Vec<&'static str>>,
 }
 
+const BY_VERTEX: [&str; 2] = ["ByVertice", "Direct"];
 const DIRECT: [&str; 2] = ["ByPolygonVertex", "Direct"];
 const INDEXED: [&str; 2] = ["ByPolygonVertex", "IndexToDirect"];
 
@@ -166,7 +168,14 @@ impl Layers {
     }
 
     fn add_normals(&mut self, mesh: &Mesh) {
-        if mesh.surfaces.iter().any(|surface| surface.normals.is_some()) {
+        // Smooth normals take a fifth of the room by vertex. Tangents are written by corner, so their normals are too.
+        let smooth = mesh.surfaces.iter().map(|surface| {
+            surface.normals.as_ref().filter(|normals| normals.by_corner.is_none() && surface.tangents.is_none())
+        });
+        if let Some(sets) = smooth.collect::<Option<Vec<_>>>().filter(|sets| !sets.is_empty()) {
+            let normals = doubles(sets.iter().flat_map(|set| set.values.iter().copied()));
+            self.add("LayerElementNormal", 0, "", BY_VERTEX, |element| element.field("Normals", normals));
+        } else if mesh.surfaces.iter().any(|surface| surface.normals.is_some()) {
             let normals = doubles(mesh.surfaces.iter().flat_map(corner_normals));
             self.add("LayerElementNormal", 0, "", DIRECT, |element| element.field("Normals", normals));
         }

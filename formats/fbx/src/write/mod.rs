@@ -43,8 +43,9 @@ pub fn write(scene: &Scene, space: Space) -> Result<Exported> {
     let side_files = caches::side_files(&raw, space, &mut document);
 
     let mut records = header::records(&raw, space, &takes, &mut document.notes);
+    drop(raw);
     let (objects, notes) = document.finish();
     records.extend(objects);
     records.push(takes::list(&takes));
-    Ok(Exported { bytes: record::encode(&records)?, side_files, notes })
+    Ok(Exported { bytes: record::encode(records)?, side_files, notes })
 }

@@ -14,6 +14,11 @@ pub const CREATION_TIME: &str = "1970-01-01 10:00:00:000";
 pub const FILE_ID: [u8; 16] = 0x28b3_2aeb_b624_ccc2_bfc8_b02a_a92b_fcf1_u128.to_be_bytes();
 const FOOTER_ID: [u8; 16] = 0xfabc_ab09_d0c8_d466_b176_fb83_1cf7_267e_u128.to_be_bytes();
 
+/// Of a record, of the mark that ends one, and at most of a value.
+const HEADER_BYTES: usize = 13;
+/// The file's own header and footer.
+const MOST_FRAME_BYTES: usize = 256;
+
 pub struct Record {
     pub name: &'static str,
     values: Vec<Value>,
@@ -80,8 +85,23 @@ impl Record {
         self
     }
 
+    /// A buffer of this size never has to move, which for a large file would take as much memory again.
+    fn most_bytes(&self) -> usize {
+        let content = |value: &Value| match value {
+            Value::Int(_) | Value::Long(_) | Value::Double(_) => 0,
+            Value::Text(text) => text.len(),
+            Value::Bytes(bytes) => bytes.len(),
+            Value::Ints(numbers) => size_of_val(&numbers[..]),
+            Value::Longs(numbers) => size_of_val(&numbers[..]),
+            Value::Floats(numbers) => size_of_val(&numbers[..]),
+            Value::Doubles(numbers) => size_of_val(&numbers[..]),
+        };
+        let values: usize = self.values.iter().map(|value| HEADER_BYTES + content(value)).sum();
+        2 * HEADER_BYTES + self.name.len() + values + self.children.iter().map(Self::most_bytes).sum::<usize>()
+    }
+
     /// Arrays are not deflated, which would take longer than all the rest of an export.
-    fn write(&self, writer: &mut Writer<Cursor<Vec<u8>>>) -> binary::Result<()> {
+    fn write(self, writer: &mut Writer<Cursor<Vec<u8>>>) -> binary::Result<()> {
         let mut values = writer.new_node(self.name)?;
         for value in &self.values {
             match value {
@@ -96,15 +116,17 @@ impl Record {
                 Value::Doubles(numbers) => values.append_arr_f64_from_iter(None, numbers.iter().copied()),
             }?;
         }
-        self.children.iter().try_for_each(|child| child.write(writer))?;
+        self.children.into_iter().try_for_each(|child| child.write(writer))?;
         writer.close_node()
     }
 }
 
-pub fn encode(records: &[Record]) -> Result<Vec<u8>> {
+/// Each record is freed once it is written.
+pub fn encode(records: Vec<Record>) -> Result<Vec<u8>> {
+    let size = records.iter().map(Record::most_bytes).sum::<usize>() + MOST_FRAME_BYTES;
     let write = || {
-        let mut writer = Writer::new(Cursor::new(Vec::new()), FbxVersion::V7_4)?;
-        records.iter().try_for_each(|record| record.write(&mut writer))?;
+        let mut writer = Writer::new(Cursor::new(Vec::with_capacity(size)), FbxVersion::V7_4)?;
+        records.into_iter().try_for_each(|record| record.write(&mut writer))?;
         writer.finalize(&FbxFooter { unknown1: Some(&FOOTER_ID), ..FbxFooter::default() })
     };
     // Writing to memory can fail only on a size that does not fit in 32 bits.

@@ -1,9 +1,6 @@
 //! The one buffer, with its views and accessors.
 
-use std::{
-    collections::HashMap,
-    hash::{BuildHasher, RandomState},
-};
+use std::collections::HashMap;
 
 use rigline_scene::Notes;
 use serde_json::json;
@@ -14,6 +11,9 @@ use crate::{
     json::Object,
     kept::Pinned,
 };
+
+/// Longer tracks hardly ever repeat, and a copy of each would double the memory that a long clip takes.
+const MOST_REMEMBERED_KEY_BYTES: usize = 1 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -64,7 +64,6 @@ pub struct Buffer {
     keys: Option<(usize, Vec<u8>)>,
     /// What has been written, by a hash of its bytes, so that equal data is stored once.
     known: HashMap<(u64, Layout, Role), (usize, Array)>,
-    hasher: RandomState,
     non_finite: usize,
 }
 
@@ -111,6 +110,7 @@ impl Buffer {
     /// Puts the views and accessors into `root`, and returns the buffer.
     pub fn finish(mut self, root: &mut Object, notes: &mut Notes) -> Vec<u8> {
         if let Some((index, bytes)) = self.keys.take() {
+            self.bytes.reserve_exact(bytes.len() + 16);
             let view = self.store(Object::new(), &bytes);
             self.views.set(index, view);
         }
@@ -132,14 +132,16 @@ impl Buffer {
                 self.non_finite += 1;
             }
         }
-        let key = (self.hasher.hash_one(&array.bytes), array.layout, role);
+        let key = (digest(&array.bytes), array.layout, role);
         let known = self.known.get(&key).filter(|(_, known)| known.bytes == array.bytes && known.label == array.label);
         if let Some((index, _)) = known {
             return *index;
         }
         let accessor = write(self, &array, role);
         let index = self.accessors.push(accessor);
-        self.known.insert(key, (index, array));
+        if role != Role::Keys || array.bytes.len() <= MOST_REMEMBERED_KEY_BYTES {
+            self.known.insert(key, (index, array));
+        }
         index
     }
 
@@ -192,6 +194,14 @@ impl Buffer {
 /// For indices into `count` vertices. The largest number of a type is reserved.
 pub fn index_component(count: usize) -> Component {
     if count <= usize::from(u16::MAX) { Component::U16 } else { Component::U32 }
+}
+
+/// Several times as fast as the standard hash. A collision only costs a second copy in the file.
+fn digest(bytes: &[u8]) -> u64 {
+    let mix = |hash: u64, word: u64| (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+    let (words, rest) = bytes.as_chunks();
+    let hash = words.iter().fold(bytes.len() as u64, |hash, &word| mix(hash, u64::from_le_bytes(word)));
+    rest.iter().fold(hash, |hash, &byte| mix(hash, byte.into()))
 }
 
 /// Returns where `bytes` start.

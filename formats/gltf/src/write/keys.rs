@@ -80,19 +80,20 @@ impl Span {
             && own[0] >= -SLACK
             && own[own.len() - 1] <= self.duration + SLACK
             && curves[1..].iter().all(|curve| curve.times == *own && kind(curve) == kind(curves[0]));
-        let (times, keys) = match is_ready {
-            true => (own.to_vec(), (0..own.len()).flat_map(|i| curves.iter().map(move |c| key(c, i))).collect()),
-            false => self.merge(curves, fill, is_step),
-        };
-
-        let (times, rows) = self.narrow(&times);
+        let merged = (!is_ready).then(|| self.merge(curves, fill, is_step));
+        let (times, rows) = self.narrow(merged.as_ref().map_or(&own[..], |(times, _)| &times[..]));
         // A spline needs two keys.
         let is_cubic = is_cubic && times.len() > 1;
-        let mut numbers = Vec::with_capacity(keys.len() * T::WIDTH);
+        let mut numbers = Vec::with_capacity(rows.len() * curves.len() * T::WIDTH);
         for row in rows {
             for part in if is_cubic { 0..3 } else { 1..2 } {
-                for key in &keys[row * curves.len()..][..curves.len()] {
-                    if part == 1 { key[1].legal() } else { key[part] }.store(&mut numbers);
+                for (index, curve) in curves.iter().enumerate() {
+                    let value = match &merged {
+                        Some((_, keys)) => keys[row * curves.len() + index][part],
+                        None if part == 1 => curve.values[row],
+                        None => key(curve, row)[part],
+                    };
+                    if part == 1 { value.legal() } else { value }.store(&mut numbers);
                 }
             }
         }

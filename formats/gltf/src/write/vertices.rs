@@ -30,13 +30,21 @@ impl Part {
 
 pub fn parts(surface: &Surface) -> Vec<Part> {
     let mut groups: BTreeMap<Option<usize>, Vec<u32>> = BTreeMap::new();
-    let mut add = |face, corners: &mut dyn Iterator<Item = usize>| {
-        groups.entry(surface.materials.of(face)).or_default().extend(corners.map(|corner| corner as u32));
-    };
     match (&surface.topology, &surface.materials) {
-        (Topology::Polygons(_), _) => surface.triangles().into_iter().for_each(|(f, c)| add(f, &mut c.into_iter())),
-        (_, FaceMaterials::Uniform(_)) => add(0, &mut (0..surface.corners.len())),
-        _ => surface.faces().enumerate().for_each(|(face, mut corners)| add(face, &mut corners)),
+        (Topology::Polygons(_), materials) => {
+            for run in surface.triangles().chunk_by(|a, b| materials.of(a.0) == materials.of(b.0)) {
+                let corners = run.iter().flat_map(|(_, corners)| corners.map(|corner| corner as u32));
+                groups.entry(materials.of(run[0].0)).or_default().extend(corners);
+            }
+        }
+        (_, FaceMaterials::Uniform(material)) => {
+            _ = groups.insert(*material, (0..surface.corners.len() as u32).collect())
+        }
+        (_, materials) => {
+            for (face, corners) in surface.faces().enumerate() {
+                groups.entry(materials.of(face)).or_default().extend(corners.start as u32..corners.end as u32);
+            }
+        }
     }
     groups.retain(|_, corners| !corners.is_empty());
     let is_whole = groups.len() == 1 && !has_corner_values(surface);

@@ -16,7 +16,9 @@ pub enum Coverage {
 pub fn coverage(mesh: &Mesh) -> Coverage {
     let (mut has_bound, mut has_loose) = (false, false);
     for surface in &mesh.surfaces {
-        for &vertex in &surface.corners {
+        let mut is_used = vec![false; surface.positions.len()];
+        surface.corners.iter().for_each(|&vertex| is_used[vertex as usize] = true);
+        for (vertex, _) in (0..).zip(is_used).filter(|(_, is_used)| *is_used) {
             let is_bound = influences(surface, vertex).iter().any(|influence| influence.weight > 0.0);
             *if is_bound { &mut has_bound } else { &mut has_loose } = true;
         }

@@ -143,6 +143,11 @@ fn show(kind: Type, data: &Data) -> impl Display {
         let (open, close) = if kind.is_array { ("[", "]") } else { ("", "") };
         match data {
             Data::Texts(texts) => write!(f, "{open}{}{close}", list(texts.iter().map(String::as_str).map(text))),
+            Data::Singles(all) => {
+                let all: Vec<f64> = all.iter().map(|&number| number.into()).collect();
+                write!(f, "{open}{}{close}", list(all.chunks(kind.width).map(|n| item(kind, n))))
+            }
+            Data::Integers(all) => write!(f, "{open}{}{close}", list(all.iter())),
             Data::Numbers(all) => write!(f, "{open}{}{close}", list(all.chunks(kind.width).map(|n| item(kind, n)))),
             Data::Dictionary(_) => f.write_str("{}"),
         }

@@ -1,6 +1,9 @@
 //! A layer as binary: the values, then tables of tokens, strings, fields, paths and specs, then a table of contents.
 
-use std::{collections::HashMap, hash::Hash};
+use std::{
+    collections::HashMap,
+    hash::{BuildHasher, Hash},
+};
 
 use half::f16;
 
@@ -69,8 +72,8 @@ impl<T: Hash + Eq> Table<T> {
 #[derive(Default)]
 struct File {
     out: Vec<u8>,
-    /// Where each value is, so that equal ones are stored once.
-    stored: HashMap<Vec<u8>, usize>,
+    /// Where each value is, by its hash, so that equal ones are stored once.
+    stored: HashMap<u64, usize>,
     tokens: Table<String>,
     strings: Table<u32>,
     fields: Table<(u32, Rep)>,
@@ -184,13 +187,16 @@ impl File {
     }
 
     fn store(&mut self, code: u8, bytes: Vec<u8>) -> Rep {
-        let position = self.stored.entry(bytes).or_insert_with_key(|bytes| {
-            // Pixar's library uses an aligned array where it lies in the file.
-            self.out.resize(self.out.len().next_multiple_of(8), 0);
-            self.out.extend(bytes);
-            self.out.len() - bytes.len()
-        });
-        Rep::at(code, *position)
+        let hash = self.stored.hasher().hash_one(&bytes);
+        if let Some(&known) = self.stored.get(&hash).filter(|&&known| self.out[known..].starts_with(&bytes)) {
+            return Rep::at(code, known);
+        }
+        // Pixar's library uses an aligned array where it lies in the file.
+        let position = self.out.len().next_multiple_of(8);
+        self.out.resize(position, 0);
+        self.out.extend(bytes);
+        self.stored.insert(hash, position);
+        Rep::at(code, position)
     }
 
     fn store_words(&mut self, code: u8, words: impl IntoIterator<Item = u64>) -> Rep {
@@ -238,10 +244,18 @@ impl File {
                 bytes.extend(flags.iter().map(|&flag| u8::from(flag != 0.0)));
                 flags.len()
             }
-            Data::Numbers(numbers) if kind == Type::INT.array() && numbers.len() >= LEAST_COMPRESSED => {
+            Data::Integers(numbers) if numbers.len() >= LEAST_COMPRESSED => {
                 bytes.extend((numbers.len() as u64).to_le_bytes());
-                put_integers(&mut bytes, &numbers.iter().map(|&number| number as i32).collect::<Vec<_>>());
+                put_integers(&mut bytes, numbers);
                 return self.store(kind.code, bytes).array().compressed();
+            }
+            Data::Integers(numbers) => {
+                bytes = numbers.iter().map(|number| number.to_le_bytes()).collect::<Vec<_>>().into_flattened();
+                numbers.len()
+            }
+            Data::Singles(numbers) => {
+                bytes = numbers.iter().map(|number| number.to_le_bytes()).collect::<Vec<_>>().into_flattened();
+                numbers.len() / kind.width
             }
             Data::Numbers(numbers) => {
                 numbers.iter().for_each(|&number| put_number(&mut bytes, kind.scalar, number));

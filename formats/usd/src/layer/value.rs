@@ -105,7 +105,13 @@ impl Type {
 
     /// A value of this type, from all its numbers in a row.
     pub fn numbers(self, numbers: impl IntoIterator<Item = impl Into<f64>>) -> Value {
-        Value { kind: self, data: Data::Numbers(numbers.into_iter().map(Into::into).collect()) }
+        let numbers = numbers.into_iter().map(Into::into);
+        let data = match self.scalar {
+            Scalar::Float if self.is_array => Data::Singles(numbers.map(|number| number as f32).collect()),
+            _ if self == Self::INT.array() => Data::Integers(numbers.map(|number| number as i32).collect()),
+            _ => Data::Numbers(numbers.collect()),
+        };
+        Value { kind: self, data }
     }
 
     /// A zero would end a text early in usdc, so it is replaced.
@@ -129,6 +135,9 @@ impl fmt::Display for Type {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Data {
     Numbers(Vec<f64>),
+    /// Arrays can be huge, so those of the two usual types are held as they will be written.
+    Singles(Vec<f32>),
+    Integers(Vec<i32>),
     Texts(Vec<String>),
     Dictionary(Vec<(String, Value)>),
 }

@@ -4,7 +4,10 @@ use glam::DAffine3;
 use rigline_scene::{Error, Influence, Result, Skin, Skinning, Surface};
 
 use super::Reader;
-use crate::{record::SHARE_PRIMVAR, stage::Prim};
+use crate::{
+    record::SHARE_PRIMVAR,
+    stage::{Prim, Value},
+};
 
 const INDICES: &str = "primvars:skel:jointIndices";
 const WEIGHTS: &str = "primvars:skel:jointWeights";
@@ -116,7 +119,9 @@ impl Reader<'_> {
 /// A primvar's numbers in the order of its indices, if it has any. Each index picks `size` numbers.
 fn flattened(prim: &Prim, name: &str, size: usize) -> Option<Vec<f64>> {
     let value = prim.value(name)?;
-    let Some(indices) = prim.value(&format!("{name}:indices")) else { return Some(value.numbers().to_vec()) };
+    let Some(indices) = prim.value(&format!("{name}:indices")) else {
+        return Some(if let Value::Numbers { values, .. } = value { values } else { Vec::new() });
+    };
     let items = indices.indices().map(|index| value.numbers().chunks_exact(size).nth(index as usize));
     Some(items.collect::<Option<Vec<_>>>()?.concat())
 }

@@ -29,8 +29,8 @@ fn tuples<T, N: Into<f64>, const WIDTH: usize>(items: impl IntoIterator<Item = T
 where
     [N; WIDTH]: From<T>,
 {
-    let values = items.into_iter().flat_map(|item| <[N; WIDTH]>::from(item).map(Into::into)).collect();
-    Value::Numbers { values, width: WIDTH }
+    let tuples: Vec<[f64; WIDTH]> = items.into_iter().map(|item| <[N; WIDTH]>::from(item).map(Into::into)).collect();
+    Value::Numbers { values: tuples.into_flattened(), width: WIDTH }
 }
 
 fn scalars<N: Into<f64>>(items: impl IntoIterator<Item = N>) -> Value {

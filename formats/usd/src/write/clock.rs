@@ -128,13 +128,15 @@ impl<'a> Clock<'a> {
 
 /// Leaves out the samples in the middle of a run of equal ones.
 pub fn samples(rows: impl IntoIterator<Item = (f64, Vec<f64>)>) -> Vec<(f64, Data)> {
-    let mut samples = Vec::<(f64, Data)>::new();
-    for (code, numbers) in rows {
-        let data = Data::Numbers(numbers);
-        match &mut samples[..] {
-            [.., before, last] if before.1 == data && last.1 == data => last.0 = code,
-            _ => samples.push((code, data)),
-        }
-    }
+    let mut samples = Vec::new();
+    rows.into_iter().for_each(|(code, numbers)| push_sample(&mut samples, code, Data::Numbers(numbers)));
     samples
+}
+
+/// As [`samples`], one at a time.
+pub fn push_sample(samples: &mut Vec<(f64, Data)>, code: f64, data: Data) {
+    match &mut samples[..] {
+        [.., before, last] if before.1 == data && last.1 == data => last.0 = code,
+        _ => samples.push((code, data)),
+    }
 }

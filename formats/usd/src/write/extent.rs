@@ -7,7 +7,7 @@ use super::{
     Writer,
     clock::{Clock, samples},
 };
-use crate::layer::{Prim, Type};
+use crate::layer::{Data, Prim, Type};
 
 #[derive(Clone, Copy)]
 struct Bounds {
@@ -128,11 +128,10 @@ impl Writer<'_> {
             clock.add_frames();
             let at = |(time, code)| Some((code, skel_root.extent(scene, &scene.pose(clip, time))?));
             let mut samples = samples(clock.ticks().into_iter().filter_map(at));
-            let attribute = root.at(&self.path_of(skel_root.node)).set("extent", Type::FLOAT3.array().numbers(rest));
-            if samples.iter().all(|(_, extent)| Some(extent) == attribute.default.as_ref()) {
+            if samples.iter().all(|(_, extent)| matches!(extent, Data::Numbers(extent) if *extent == rest)) {
                 samples.clear();
             }
-            attribute.samples = samples;
+            root.at(&self.path_of(skel_root.node)).set("extent", Type::FLOAT3.array().numbers(rest)).samples = samples;
         }
     }
 }

@@ -8,7 +8,7 @@ use rigline_scene::{Transform, UniqueNames};
 
 use super::{
     Writer,
-    clock::{Clock, samples},
+    clock::{Clock, push_sample},
     motion::{Motion, NodeCurves},
     names,
     rigs::{Joint, Rig},
@@ -105,6 +105,7 @@ impl Writer<'_> {
             return;
         }
         movers.iter().for_each(|mover| clock.add_node(mover.curves));
+        let parts = [("translations", Type::FLOAT3), ("rotations", Type::QUATERNION), ("scales", Type::HALF3)];
         let mut rows = [(); 3].map(|()| Vec::new());
         let mut rotations = vec![DQuat::IDENTITY; movers.len()];
         let mut is_rounded = vec![false; movers.len()];
@@ -114,15 +115,17 @@ impl Writer<'_> {
             for (before, local) in rotations.iter_mut().zip(&pose) {
                 *before = local.rotation * local.rotation.dot(*before).signum();
             }
-            rows[0].push((code, pose.iter().flat_map(|local| local.translation.to_array()).collect()));
-            rows[1].push((code, rotations.iter().flat_map(|rotation| rotation.to_array()).collect()));
-            rows[2].push((code, pose.iter().flat_map(|local| local.scale.to_array()).collect()));
+            let values = [
+                parts[0].1.array().numbers(pose.iter().flat_map(|local| local.translation.to_array())),
+                parts[1].1.array().numbers(rotations.iter().flat_map(|rotation| rotation.to_array())),
+                parts[2].1.array().numbers(pose.iter().flat_map(|local| local.scale.to_array())),
+            ];
+            rows.iter_mut().zip(values).for_each(|(rows, value)| push_sample(rows, code, value.data));
         }
         let paths = movers.iter().map(|mover| &self.skeletons[rig].joints[mover.joint]);
         animation.set_uniform("joints", Type::TOKEN.array().texts(paths));
-        let parts = [("translations", Type::FLOAT3), ("rotations", Type::QUATERNION), ("scales", Type::HALF3)];
         for ((name, kind), rows) in parts.into_iter().zip(rows) {
-            animation.declare(name, kind.array()).samples = samples(rows);
+            animation.declare(name, kind.array()).samples = rows;
         }
         for (mover, _) in movers.iter().zip(is_rounded).filter(|(_, is_rounded)| *is_rounded) {
             let name = &self.scene.nodes[self.rigs.list[rig].joints[mover.joint].node].name;
