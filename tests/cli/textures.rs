@@ -22,7 +22,8 @@ fn write_lamp(scratch: &Scratch, maps: &[(TextureSlot, [u8; 3], u32)]) {
             bytes: Some(tga.into_inner().into()),
             ..Image::default()
         });
-        raw.materials[0].textures.insert(slot, Texture { image, channel: Some(0), ..Texture::default() });
+        let channel = (!slot.is_colour() && slot != TextureSlot::Normal).then_some(0);
+        raw.materials[0].textures.insert(slot, Texture { image, channel, ..Texture::default() });
     }
     for surface in &mut raw.meshes[0].surfaces {
         surface.uv_sets = vec![Attribute::per_vertex(vec![Vec2::ZERO; surface.positions.len()])];
