@@ -25,14 +25,14 @@ pub fn vote(view: &View, clips: &[Clip]) -> f64 {
     let played: Vec<Played> = spread.filter_map(|clip| Played::new(view, clip)).collect();
     let named = |words: &'static [&str]| played.iter().filter(move |played| mentions(played.name, words));
     weigh([
-        (3.0, agreed(played.iter().filter_map(Played::travel))),
-        (4.5, agreed(played.iter().map(|played| played.stride(view)))),
-        (3.0, view.level * agreed(played.iter().map(|played| played.wave(view)))),
-        (5.0, view.level * agreed(named(LOCOMOTION).map(|played| played.drive(view)))),
-        (2.0, view.level * agreed(named(LOCOMOTION).map(|played| played.wag(view)))),
-        (1.0, view.level * agreed(named(AT_EASE).map(|played| played.nod(view)))),
-        (2.5, view.level * agreed(named(AT_EASE).map(|played| played.dip(view)))),
-        (2.0, agreed(named(STRIKES).map(Played::thrust))),
+        (2.4, agreed(played.iter().filter_map(Played::travel))),
+        (3.6, agreed(played.iter().map(|played| played.stride(view)))),
+        (2.4, view.level * agreed(played.iter().map(|played| played.wave(view)))),
+        (4.0, view.level * agreed(named(LOCOMOTION).map(|played| played.drive(view)))),
+        (1.6, view.level * agreed(named(LOCOMOTION).map(|played| played.wag(view)))),
+        (0.8, view.level * agreed(named(AT_EASE).map(|played| played.nod(view)))),
+        (2.0, view.level * agreed(named(AT_EASE).map(|played| played.dip(view)))),
+        (1.6, agreed(named(STRIKES).map(Played::thrust))),
     ])
 }
 

@@ -1,4 +1,4 @@
-//! Which way a rig faces: symmetry gives the axis, and a vote gives the direction along it.
+//! Which way a rig faces: a vote on the ends of the axes that mirror it.
 //!
 //! The voters are *cues* in the [`skeleton`], the [`mesh`] and the asset's own [`clips`]. Each is from −1 (it faces the
 //! other way) to 1, and is weighted by how often it is right. Part `roles` of `scripts/benchmark.sh` scores them.
@@ -17,11 +17,15 @@ use serde::{Deserialize, Serialize};
 
 use super::{Leg, bounds, centre, limbs, size, sketch::Sketch, symmetry};
 
-/// An unusual axis must mirror the rig several times better than a usual one, and by at least this many body sizes.
-const AXIS_MARGIN: f64 = 0.006;
-/// The vote of the file's format. Each reader turns the front that its format or file states to +Z.
-const FORMAT: f64 = 1.2;
-/// A direction that the cues back by less than this is a guess, whatever the format says.
+/// A mirror plane that misses by this many body sizes is as good as perfect.
+const CLOSE_MIRROR: f64 = 0.003;
+/// The vote against an axis for each factor of e by which it mirrors the rig worse than the other does.
+const ASYMMETRY: f64 = 3.0;
+/// The votes of the file's format, for the Z axis and for its positive end. Each reader turns the front that its format
+/// or file states to +Z, and most rigs that do not face that way face −Z.
+const FORMAT_AXIS: f64 = 2.0;
+const FORMAT_END: f64 = 1.0;
+/// A direction that the rig itself backs by less than this is a guess.
 const CLEAR: f64 = 1.3;
 /// The clips are not played if the rest pose backs a direction by this much.
 const CERTAIN: f64 = 4.0;
@@ -51,17 +55,21 @@ impl Facing {
 
 /// The direction, and whether it is a guess.
 pub fn find(scene: &Scene, clips: &[Clip], sketch: &Sketch) -> (DVec3, bool) {
-    let vote = |(yaw, plane)| {
-        let view = View::new(scene, sketch, yaw, plane);
-        let at_rest = skeleton::vote(&view) + mesh::vote(&view);
-        let cues = if at_rest.abs() < CERTAIN { at_rest + clips::vote(&view, clips) } else { at_rest };
-        let direction = DQuat::from_rotation_y(yaw) * DVec3::Z;
-        [(-direction, -cues), (direction, cues)]
+    let axes = axes(sketch);
+    let views: Vec<View> = axes.iter().map(|axis| View::new(scene, sketch, axis)).collect();
+    let mut cues: Vec<f64> = views.iter().map(|view| skeleton::vote(view) + mesh::vote(view)).collect();
+    if cues.iter().zip(&axes).all(|(cues, axis)| cues.abs() - axis.handicap < CERTAIN) {
+        cues.iter_mut().zip(&views).for_each(|(cues, view)| *cues += clips::vote(view, clips));
+    }
+    let ends = |(axis, cues): (&Axis, f64)| {
+        [1.0, -1.0].map(|sign| (DQuat::from_rotation_y(axis.yaw) * DVec3::Z * sign, cues * sign - axis.handicap))
     };
-    let total = |&(direction, cues): &(DVec3, f64)| cues + FORMAT * direction.z;
-    let votes = axes(sketch).into_iter().flat_map(vote);
-    let (direction, cues) = votes.max_by(|a, b| total(a).total_cmp(&total(b))).unwrap_or((DVec3::Z, 0.0));
-    (direction, cues.min(total(&(direction, cues))) < CLEAR)
+    let mut votes: Vec<(DVec3, f64)> = axes.iter().zip(cues).flat_map(ends).collect();
+    let total = |&(direction, vote): &(DVec3, f64)| vote + FORMAT_AXIS * direction.z.abs() + FORMAT_END * direction.z;
+    votes.sort_by(|a, b| total(b).total_cmp(&total(a)));
+    // The format may settle a close vote, but it cannot make one clear.
+    let ((direction, vote), rival) = (votes[0], votes[1..].iter().map(|&(_, vote)| vote).fold(f64::MIN, f64::max));
+    (direction, (vote - rival) / 2.0 + FORMAT_END * direction.z.min(0.0) < CLEAR)
 }
 
 /// `+z`, or the angle from there.
@@ -75,8 +83,17 @@ pub fn name(forward: DVec3) -> String {
     }
 }
 
-/// The yaws that the rig may face along, each with the X of its mirror plane. A flat or a round rig has two.
-fn axes(sketch: &Sketch) -> Vec<(f64, f64)> {
+/// A line that the rig may face along.
+struct Axis {
+    yaw: f64,
+    /// The X of the mirror plane, in body sizes, with the axis turned to Z.
+    plane: f64,
+    /// The vote against it for mirroring the rig badly.
+    handicap: f64,
+}
+
+/// Z and X, unless the rig is plainly symmetrical about another.
+fn axes(sketch: &Sketch) -> Vec<Axis> {
     let positions = sketch.positions();
     let size = size(positions.iter().copied());
     // The mirror plane's normal is a principal axis of the points, so those are the only odd angles worth trying.
@@ -84,14 +101,14 @@ fn axes(sketch: &Sketch) -> Vec<(f64, f64)> {
     let [z, x, odd, other_odd] = [0.0, FRAC_PI_2, principal, principal + FRAC_PI_2].map(|yaw| {
         let turned: Vec<DVec3> = positions.iter().map(|&point| DQuat::from_rotation_y(-yaw) * point / size).collect();
         let (plane, miss) = symmetry::mirror_plane(&turned, &sketch.tree);
-        ((yaw, plane), miss)
+        (Axis { yaw, plane, handicap: 0.0 }, miss + CLOSE_MIRROR)
     });
     let odd = if odd.1 <= other_odd.1 { odd } else { other_odd };
-    if 7.0 * odd.1 + 3.0 * AXIS_MARGIN < z.1.min(3.0 * x.1 + AXIS_MARGIN) {
+    if 7.0 * odd.1 < z.1.min(3.0 * x.1) {
         return vec![odd.0];
     }
-    let [fits_z, fits_x] = [z.1 <= 3.0 * x.1 + AXIS_MARGIN, x.1 <= z.1 + AXIS_MARGIN / 6.0];
-    [(x.0, fits_x), (z.0, fits_z)].into_iter().filter_map(|(axis, fits)| fits.then_some(axis)).collect()
+    let best = z.1.min(x.1);
+    [z, x].map(|(axis, miss)| Axis { handicap: ASYMMETRY * (miss / best).ln(), ..axis }).into()
 }
 
 fn principal_yaw(points: &[DVec3]) -> f64 {
@@ -116,7 +133,7 @@ struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    fn new(scene: &'a Scene, sketch: &'a Sketch, yaw: f64, plane: f64) -> Self {
+    fn new(scene: &'a Scene, sketch: &'a Sketch, &Axis { yaw, plane, .. }: &Axis) -> Self {
         let positions = sketch.positions();
         let scale = DAffine3::from_scale(DVec3::splat(size(positions.iter().copied()).recip()));
         let turn = scale * DAffine3::from_rotation_y(-yaw);
