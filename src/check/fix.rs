@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rigline_anim::{
-    check::{Finding, REMEDIES, Settings, check_clip},
+    check::{Checker, Finding, REMEDIES, Settings},
     motion::{Repair, Repaired, add_root_joint, awaits_root_joint, repair},
 };
 use rigline_base::error::{Error, Result};
@@ -61,18 +61,19 @@ impl Fix {
     fn mend(&self) -> Result<FixReport> {
         let (Imported { mut scene, mut notes }, sources) = asset::load_with_sources(&self.input, &self.load)?;
         let (chosen, anatomy) = (self.choose(&scene.clips)?, asset::anatomy(&scene, &self.input, None)?);
-        let check = |clip: &Clip| check_clip(&scene, Some(&anatomy), clip, &Settings::default());
+        let settings = Settings::default();
+        let checker = Checker::new(&scene, Some(&anatomy), &settings);
         let (mut clips, mut fixed, mut findings) = (scene.clips.clone(), Vec::new(), Vec::new());
         for (clip, _) in clips.iter_mut().zip(chosen).filter(|(_, is_chosen)| *is_chosen) {
             let mut repairs = repair(&scene, &anatomy, clip, &self.repairs)?;
             // Each is chosen after the one before is made, as smoothing a leg can make its foot slide.
             for (remedy, rules) in REMEDIES.iter().filter(|_| self.repairs.is_empty()) {
-                if check(clip).iter().any(|finding| rules.contains(&finding.rule)) {
+                if checker.check(clip).iter().any(|finding| rules.contains(&finding.rule)) {
                     repairs.extend(repair(&scene, &anatomy, clip, &[*remedy])?);
                 }
             }
             fixed.push(FixedClip { clip: clip.name.clone(), repairs });
-            findings.extend(check(clip));
+            findings.extend(checker.check(clip));
         }
         if clips.iter().any(awaits_root_joint) {
             scene = add_root_joint(&scene, &anatomy, &mut clips, &mut notes)?;

@@ -43,6 +43,9 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Repairs, in the order that they are made")]
 struct Repairs {
+    /// Cut a calibration pose from the start
+    #[arg(long)]
+    trim_t_pose: bool,
     /// Take out pops and jitter, and leave clean motion as it is
     #[arg(long)]
     smooth: bool,
@@ -80,6 +83,7 @@ struct Report<'a> {
 impl Repairs {
     fn list(&self) -> Vec<Repair> {
         let flags = [
+            (self.trim_t_pose, Repair::TrimTPose),
             (self.smooth, Repair::Smooth),
             (self.close_loop, Repair::CloseLoop),
             (self.clear_arms, Repair::ClearArms),

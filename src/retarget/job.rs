@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rigline_anim::{
     anatomy::Character,
-    check::{Finding, Settings, Severity, check_clip},
+    check::{Checker, Finding, Settings, Severity},
     retarget::{JointMap, Report},
 };
 use rigline_base::error::{Error, Result};
@@ -85,7 +85,9 @@ impl Job for Retargeting {
             return Ok(RetargetingReport { sources, findings: Vec::new(), export });
         };
         let anatomy = asset::anatomy(&scene, &self.target, None).ok();
-        let findings = clips.iter().flat_map(|clip| check_clip(&scene, anatomy.as_ref(), clip, &Settings::default()));
+        let settings = Settings::default();
+        let checker = Checker::new(&scene, anatomy.as_ref(), &settings);
+        let findings = clips.iter().flat_map(|clip| checker.check(clip));
         let findings = findings.filter(|finding| finding.severity > Severity::Info).collect();
         let main_clip = clips[0].name.clone();
         for clip in clips {

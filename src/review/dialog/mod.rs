@@ -21,7 +21,8 @@ use super::{
 };
 use crate::pipeline::Verdict;
 
-pub const REPAIRS: [(Repair, &str); 8] = [
+pub const REPAIRS: [(Repair, &str); 9] = [
+    (Repair::TrimTPose, "Cut a T-pose from the start"),
     (Repair::Smooth, "Smooth pops and jitter"),
     (Repair::CloseLoop, "Close the loop"),
     (Repair::ClearArms, "Swing arms out of the body"),

@@ -19,6 +19,8 @@ pub enum Rule {
     Frozen,
     LoopSeam,
     BoneStretch,
+    SelfIntersection,
+    CalibrationPose,
     Weights,
     Influences,
     Scale,
@@ -85,6 +87,11 @@ impl Fault {
 
     pub fn gross_if(self, is_gross: bool) -> Self {
         if is_gross { Self { severity: Severity::Error, ..self } } else { self }
+    }
+
+    /// Whether all of it is after this frame.
+    pub fn is_after(&self, frame: usize) -> bool {
+        self.frames.is_none_or(|[first, _]| first > frame)
     }
 
     pub fn harmless(self) -> Self {

@@ -52,6 +52,11 @@ pub fn leg(playback: &Playback) -> f64 {
     playback.metres(playback.leg_length().max(SHORTEST_LEG))
 }
 
+/// Whether the rig is modelled on the ground, and so is known to belong above it even when it plants no foot.
+pub fn rests_on_ground(playback: &Playback) -> bool {
+    playback.anatomy.floor.abs() < 0.035 * leg(playback)
+}
+
 pub fn lasts(playback: &Playback, stance: &Stance) -> bool {
     (stance.last() - stance.first) as f64 >= NOTICEABLE * playback.clip.rate()
 }

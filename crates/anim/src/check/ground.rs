@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::{
     Fault,
     finding::length,
-    footing::{Footing, SUPPORT, bears_weight, lasts, leg, usual_slide, walks},
+    footing::{Footing, SUPPORT, bears_weight, lasts, leg, rests_on_ground, usual_slide, walks},
     runs_over,
 };
 use crate::motion::{Claim, Foot, Footfalls, Intent, Playback, Stance, quantile};
@@ -108,11 +108,6 @@ fn body_dips(playback: &Playback, limit: f64) -> Vec<Dip> {
         runs_over(&depths, limit).into_iter().map(move |(frames, depth)| Dip { point, frames, depth, is_gross: false })
     };
     (0..anatomy.points.len()).filter(|&p| anatomy.points[p].tip.is_none() && !is_leg(p)).flat_map(dips).collect()
-}
-
-/// Whether the rig is modelled on the ground, and so is known to belong above it even when it plants no foot.
-fn rests_on_ground(playback: &Playback) -> bool {
-    playback.anatomy.floor.abs() < DEPTH * leg(playback)
 }
 
 /// Of a body that plants no foot for long, as in a sprint.

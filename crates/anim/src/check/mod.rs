@@ -1,7 +1,8 @@
 //! Rules that turn a scene into findings.
 //!
-//! [`check_scene`] checks all of one, and [`check_rig`] and [`check_clip`] its parts.
+//! [`check_scene`] checks all of one, and [`check_rig`] and a [`Checker`] its parts.
 
+mod capture;
 mod finding;
 mod footing;
 mod ground;
@@ -10,7 +11,7 @@ mod pieces;
 mod remedies;
 mod rig;
 mod settings;
-mod stillness;
+mod skin;
 #[cfg(test)]
 mod tests;
 
@@ -18,29 +19,32 @@ use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use finding::Fault;
 pub use finding::{Finding, Rule, Severity};
+use footing::Footing;
 pub use remedies::{REMEDIES, repairs_for};
 use rigline_scene::{Clip, Notes, Scene};
 pub use settings::Settings;
 
 use crate::{
     anatomy::{Anatomy, Overrides},
-    motion::{Playback, Signal},
+    motion::{Playback, Signal, Stillness, calibration_frames, collision::BodyShape},
 };
 
 /// The findings of the rig, and then of each clip. `notes` are those of loading the scene.
 pub fn check_scene(scene: &Scene, overrides: &Overrides, notes: &Notes, settings: &Settings) -> Vec<Finding> {
     let anatomy = scene.clips.first().and_then(|_| Anatomy::with(scene, overrides).ok());
-    let clips = scene.clips.iter().flat_map(|clip| check_clip(scene, anatomy.as_ref(), clip, settings));
+    let checker = Checker::new(scene, anatomy.as_ref(), settings);
+    let clips = scene.clips.iter().flat_map(|clip| checker.check(clip));
     check_rig(scene, notes, settings).into_iter().chain(clips).collect()
 }
 
 /// Notes the gross faults of clips that a command is about to write, one line for each rule.
 pub fn note_errors(scene: &Scene, anatomy: Option<&Anatomy>, clips: &[Clip], notes: &mut Notes) {
+    // The rules about the skin find no errors, so the mesh is not measured.
+    let checker = Checker { scene, anatomy, settings: &Settings::default(), shape: None };
     for clip in clips {
         let pieces = pieces::pieces(clip);
         let is_whole = pieces.len() == 1;
-        let mut findings: Vec<_> =
-            pieces.flat_map(|piece| check_clip(scene, anatomy, &piece, &Settings::default())).collect();
+        let mut findings: Vec<_> = pieces.flat_map(|piece| checker.check(&piece)).collect();
         // A piece of a clip may hold still, and need not loop.
         findings.retain(|finding| is_whole || !matches!(finding.rule, Rule::Frozen | Rule::LoopSeam));
         for rule in findings.iter().filter(|f| f.is_error()).map(|f| f.rule.to_string()).collect::<BTreeSet<_>>() {
@@ -68,36 +72,68 @@ pub fn check_rig(scene: &Scene, notes: &Notes, settings: &Settings) -> Vec<Findi
 
 /// `clip` is made for `scene`, and need not be in it. With no `anatomy`, it can only be found frozen.
 pub fn check_clip(scene: &Scene, anatomy: Option<&Anatomy>, clip: &Clip, settings: &Settings) -> Vec<Finding> {
-    let playback = anatomy.map(|anatomy| Playback::new(scene, anatomy, clip));
-    clip_findings(scene, clip, playback.as_ref(), settings)
+    Checker::new(scene, anatomy, settings).check(clip)
 }
 
-/// The same, for a clip that has been played already.
-pub fn check_playback(playback: &Playback, settings: &Settings) -> Vec<Finding> {
-    clip_findings(playback.scene, playback.clip, Some(playback), settings)
+/// Checks any number of clips that are made for one scene, and measures its mesh only once.
+pub struct Checker<'a> {
+    scene: &'a Scene,
+    anatomy: Option<&'a Anatomy>,
+    settings: &'a Settings,
+    /// `None` for a rig with no mesh.
+    shape: Option<BodyShape>,
 }
 
-fn clip_findings(scene: &Scene, clip: &Clip, playback: Option<&Playback>, settings: &Settings) -> Vec<Finding> {
-    let limit = |rule| settings.limit(rule);
-    let stillness = stillness::Stillness::of(clip);
-    let mut faults = vec![(Rule::Frozen, stillness.frozen(clip, limit(Rule::Frozen)))];
-    // A pose says nothing of the ground: it may be the middle of a leap.
-    if let Some(playback) = playback.filter(|_| !stillness.is_pose()) {
-        let (signals, footing) = (Signal::all(scene, playback.anatomy, clip), footing::Footing::of(playback));
-        faults.extend([
+impl<'a> Checker<'a> {
+    pub fn new(scene: &'a Scene, anatomy: Option<&'a Anatomy>, settings: &'a Settings) -> Self {
+        let meshed = anatomy.filter(|anatomy| anatomy.points.iter().any(|point| point.has_flesh));
+        Self { scene, anatomy, settings, shape: meshed.and_then(|anatomy| BodyShape::of(scene, anatomy)) }
+    }
+
+    pub fn check(&self, clip: &Clip) -> Vec<Finding> {
+        self.findings(clip, self.anatomy.map(|anatomy| Playback::new(self.scene, anatomy, clip)).as_ref())
+    }
+
+    /// The same, for a clip that has been played already.
+    pub fn check_playback(&self, playback: &Playback) -> Vec<Finding> {
+        self.findings(playback.clip, Some(playback))
+    }
+
+    fn findings(&self, clip: &Clip, playback: Option<&Playback>) -> Vec<Finding> {
+        let Self { scene, settings, .. } = *self;
+        let stillness = Stillness::of(clip);
+        let mut faults = vec![(Rule::Frozen, capture::frozen(clip, &stillness, settings.limit(Rule::Frozen)))];
+        // A pose says nothing of the ground: it may be the middle of a leap.
+        faults.extend(playback.filter(|_| !stillness.is_pose()).into_iter().flat_map(|played| self.faults(played)));
+        let findings = |(rule, faults)| finding::of_faults(scene, Some(clip), rule, faults, settings);
+        faults.into_iter().flat_map(findings).collect()
+    }
+
+    fn faults(&self, playback: &Playback) -> [(Rule, Vec<Fault>); 9] {
+        let (Playback { scene, anatomy, clip, .. }, limit) = (playback, |rule| self.settings.limit(rule));
+        let (signals, footing) = (Signal::all(scene, anatomy, clip), Footing::of(playback));
+        let lead_in = calibration_frames(scene, anatomy, clip);
+        let mut pops = joints::pops(&signals, limit(Rule::Pop));
+        // The snap out of a calibration pose is part of that fault, and no smoothing mends it.
+        pops.retain(|pop| lead_in == 0 || pop.is_after(lead_in));
+        let mut dips = ground::penetration(playback, footing, limit(Rule::GroundPenetration));
+        let mut overlaps = Vec::new();
+        if let Some(shape) = &self.shape {
+            dips.extend(skin::penetration(playback, shape, footing, limit(Rule::GroundPenetration)));
+            overlaps = skin::self_intersection(playback, shape, limit(Rule::SelfIntersection));
+        }
+        [
+            (Rule::CalibrationPose, capture::calibration_pose(clip, lead_in)),
             (Rule::FootSlide, ground::slide(playback, footing, limit(Rule::FootSlide))),
-            (Rule::GroundPenetration, ground::penetration(playback, footing, limit(Rule::GroundPenetration))),
+            (Rule::GroundPenetration, dips),
             (Rule::Hovering, ground::hovering(playback, footing, limit(Rule::Hovering))),
-            (Rule::Pop, joints::pops(&signals, limit(Rule::Pop))),
+            (Rule::SelfIntersection, overlaps),
+            (Rule::Pop, pops),
             (Rule::Jitter, joints::jitter(&signals, limit(Rule::Jitter))),
             (Rule::LoopSeam, joints::loop_seam(playback, &signals, limit(Rule::LoopSeam))),
             (Rule::BoneStretch, joints::bone_stretch(playback, limit(Rule::BoneStretch))),
-        ]);
+        ]
     }
-    faults
-        .into_iter()
-        .flat_map(|(rule, faults)| finding::of_faults(scene, Some(clip), rule, faults, settings))
-        .collect()
 }
 
 /// Each run of frames whose values are over `limit`, with the highest of them.

@@ -4,9 +4,11 @@ use super::{Finding, Rule};
 use crate::motion::Repair;
 
 /// The rules that call for each repair.
-pub const REMEDIES: [(Repair, &[Rule]); 4] = [
+pub const REMEDIES: [(Repair, &[Rule]); 6] = [
+    (Repair::TrimTPose, &[Rule::CalibrationPose]),
     (Repair::Smooth, &[Rule::Pop, Rule::Jitter]),
     (Repair::CloseLoop, &[Rule::LoopSeam]),
+    (Repair::ClearArms, &[Rule::SelfIntersection]),
     (Repair::Ground, &[Rule::GroundPenetration, Rule::Hovering]),
     (Repair::LockFeet, &[Rule::FootSlide]),
 ];

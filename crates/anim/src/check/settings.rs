@@ -82,7 +82,9 @@ impl TryFrom<BTreeMap<Rule, RuleSettings>> for Settings {
 
     fn try_from(rules: BTreeMap<Rule, RuleSettings>) -> Result<Self, String> {
         for (&rule, RuleSettings { limit, pattern, .. }) in &rules {
-            if limit.is_some() && matches!(rule, Rule::DuplicateNames | Rule::MissingTextures | Rule::Naming) {
+            if limit.is_some()
+                && matches!(rule, Rule::CalibrationPose | Rule::DuplicateNames | Rule::MissingTextures | Rule::Naming)
+            {
                 return Err(format!("`{rule}` takes no limit"));
             }
             if limit.is_some_and(|limit| !limit.is_finite() || limit < 0.0) {

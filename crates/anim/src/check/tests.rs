@@ -8,7 +8,7 @@ use rigline_testing::{biped, edited, fixture, placed};
 
 use super::*;
 use crate::motion::{
-    BodyPose,
+    BodyPose, Repair, repair, rotate,
     testing::{Walker, standing, walk},
 };
 
@@ -151,7 +151,7 @@ fn a_property_says_what_a_clip_is_meant_to_be_and_outranks_its_name() {
 }
 
 #[test]
-fn a_capture_that_drops_out_is_frozen_though_it_is_named_a_pose() {
+fn a_capture_that_drops_out_is_frozen_by_any_name_and_after_any_repair() {
     let walker = Walker::on(biped());
     let held = walk(&walker.anatomy, 1.0).swap_remove(30);
     let clip = walker.walk(1.0, |frame, pose| {
@@ -159,8 +159,88 @@ fn a_capture_that_drops_out_is_frozen_though_it_is_named_a_pose() {
             *pose = held.clone();
         }
     });
-    let findings = check(&walker, &Clip { name: "walk_to_rest".into(), ..clip }, "{}");
-    assert!(findings.iter().any(|finding| finding.rule == Rule::Frozen), "{findings:?}");
+    let clip = Clip { name: "walk_to_rest".into(), ..clip };
+    for repairs in [&[][..], &[Repair::Smooth], &[Repair::CloseLoop], &[Repair::LockFeet]] {
+        assert!(rules(&walker, &mended(&walker, clip.clone(), repairs)).contains(&Rule::Frozen), "{repairs:?}");
+    }
+}
+
+/// A walk with one joint rotated in the world for a second, which eases in and out.
+fn walk_with(scene: Scene, joint: &str, rotation: DVec3) -> (Walker, Clip) {
+    let walker = Walker::on(scene);
+    let point = walker.anatomy.points.iter().position(|point| walker.scene.nodes[point.node].name == joint).unwrap();
+    let clip = walker.walk(1.0, |frame, pose| {
+        let share = crate::motion::ease((1.3 - (frame as f64 - 35.0).abs() / 15.0).clamp(0.0, 1.0));
+        rotate(&walker.anatomy, pose, point, DQuat::from_scaled_axis(rotation * share));
+    });
+    (walker, clip)
+}
+
+fn mended(walker: &Walker, mut clip: Clip, repairs: &[Repair]) -> Clip {
+    repair(&walker.scene, &walker.anatomy, &mut clip, repairs).unwrap();
+    clip
+}
+
+fn rules(walker: &Walker, clip: &Clip) -> Vec<Rule> {
+    check(walker, clip, "{}").iter().map(|finding| finding.rule).collect()
+}
+
+#[test]
+fn a_long_shoe_under_the_ground_is_found_by_its_skin() {
+    let longer = |place: DVec3| if place.y < 0.06 && place.z > 0.05 { place + DVec3::Z * 0.4 } else { place };
+    let clown = edited(fixture("humanoid"), |raw| {
+        let vertices = raw.meshes.iter_mut().flat_map(|mesh| &mut mesh.surfaces).flat_map(|s| &mut s.positions);
+        vertices.for_each(|vertex| *vertex = longer(vertex.as_dvec3()).as_vec3());
+    });
+    let (plain, clip) = walk_with(fixture("humanoid"), "foot_l", DVec3::X * 0.15);
+    assert_eq!(rules(&plain, &clip), []);
+    let walker = Walker::on(clown);
+    let finding = only(&walker, &clip, Rule::GroundPenetration, Warning, Some("foot_l"));
+    assert!(finding.message.contains("skin"), "{finding:?}");
+    assert!(!rules(&walker, &mended(&walker, clip, &[Repair::Ground])).contains(&Rule::GroundPenetration));
+}
+
+#[test]
+fn an_arm_in_the_trunk_or_the_head_is_found_and_one_that_hangs_is_not() {
+    for (radians, inside) in [(-1.95, "trunk"), (2.0, "head")] {
+        let (walker, clip) = walk_with(fixture("humanoid"), "upper_arm_l", DVec3::Z * radians);
+        let findings = check(&walker, &clip, "{}");
+        assert!(
+            findings.iter().all(|f| f.rule == Rule::SelfIntersection && f.message.contains(inside)),
+            "{findings:?}"
+        );
+        assert_eq!(repairs_for(&findings), [Repair::ClearArms]);
+        assert!(!rules(&walker, &mended(&walker, clip, &[Repair::ClearArms])).contains(&Rule::SelfIntersection));
+    }
+    let (walker, clip) = walk_with(fixture("humanoid"), "upper_arm_l", DVec3::Z * -1.4);
+    assert_eq!(check(&walker, &clip, "{}"), []);
+}
+
+#[test]
+fn a_calibration_pose_is_an_error_that_only_trimming_removes() {
+    let walker = Walker::on(biped());
+    let arms = ["arm_l", "arm_r"].map(|name| walker.scene.nodes.iter().position(|node| node.name == name).unwrap());
+    let with_t_pose = |frames: usize| {
+        walker.walk(0.0, |frame, pose| {
+            if frame < frames {
+                *pose = standing(&walker.anatomy);
+                return;
+            }
+            for (arm, radians) in arms.into_iter().zip([-1.3, 1.3]) {
+                rotate(&walker.anatomy, pose, walker.anatomy.point_of(arm).unwrap(), DQuat::from_rotation_z(radians));
+            }
+        })
+    };
+    assert_eq!(rules(&walker, &with_t_pose(0)), []);
+    let raw = Clip { name: "take".into(), ..with_t_pose(1) };
+    assert_eq!(only(&walker, &raw, Rule::CalibrationPose, Error, None).frames, Some([0, 0]));
+    for repair in [Repair::Smooth, Repair::CloseLoop, Repair::Ground, Repair::LockFeet] {
+        assert!(
+            rules(&walker, &mended(&walker, raw.clone(), &[repair])).contains(&Rule::CalibrationPose),
+            "{repair:?}"
+        );
+    }
+    assert_eq!(rules(&walker, &mended(&walker, raw, &[Repair::TrimTPose])), []);
 }
 
 #[test]

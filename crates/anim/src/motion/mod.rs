@@ -17,6 +17,7 @@ mod resample;
 mod root_joint;
 mod signal;
 mod smoothing;
+mod stillness;
 #[doc(hidden)]
 pub mod testing;
 mod trim;
@@ -36,4 +37,5 @@ pub use resample::resample;
 pub use root_joint::{add_root_joint, awaits_root_joint};
 pub use signal::{Signal, turn_between};
 pub use smoothing::{blur, ease, envelope, fade, widen_peaks};
+pub use stillness::Stillness;
 pub use trim::trim_start;

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use features::Features;
 use rigline_anim::{
     anatomy::mean,
-    check::{Finding, Settings, check_playback},
+    check::{Checker, Finding, Settings},
     motion::Playback,
 };
 use rigline_base::error::{Error, Result};
@@ -114,7 +114,8 @@ fn each_clip<'a, T: Send>(
 fn measure<'a>(actor: &Actor, entry: &'a Entry, clip: &Clip) -> Measured<'a> {
     let playback = Playback::new(actor.scene, actor.anatomy, clip);
     let is_judged = entry.split == Split::HeldOut;
-    let has_error = is_judged && check_playback(&playback, actor.checks).iter().any(Finding::is_error);
+    let findings = || Checker::new(actor.scene, Some(actor.anatomy), actor.checks).check_playback(&playback);
+    let has_error = is_judged && findings().iter().any(Finding::is_error);
     Measured { entry, features: features::of(&playback), foot_slide: features::foot_slide(&playback), has_error }
 }
 

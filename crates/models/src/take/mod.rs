@@ -9,7 +9,7 @@ mod tests;
 use ground::Ground;
 use rigline_anim::{
     anatomy::Anatomy,
-    check::{Finding, Settings, Severity, check_playback},
+    check::{Checker, Finding, Settings, Severity},
     motion::{
         Playback, Repair, clip_of_poses,
         collision::{BodyShape, clear_arms, lift_limbs},
@@ -63,7 +63,8 @@ pub fn make_takes(
     let kept = options.constraints.keep.as_ref().map(|keep| keep.find(scene, anatomy)).transpose()?;
     let ground = (!options.raw).then(|| Ground::new(scene, anatomy));
     let shape = BodyShape::of(scene, anatomy).filter(|shape| shape.stands_on_skin() && !options.raw);
-    let maker = Maker { model, request: Request { scene, anatomy, options, kept }, ground, shape, checks, name };
+    let checker = Checker::new(scene, Some(anatomy), checks);
+    let maker = Maker { model, request: Request { scene, anatomy, options, kept }, ground, shape, checker, name };
     // A large network makes all its takes in one batch, which costs a GPU little more than one.
     let batches: Vec<&[u64]> = seeds.chunks(if model.is_small() { 1 } else { seeds.len().max(1) }).collect();
     let mut takes = Vec::new();
@@ -90,7 +91,7 @@ struct Maker<'a> {
     ground: Option<Ground<'a>>,
     /// `None` for that too, and for a rig that has no mesh to stand on.
     shape: Option<BodyShape>,
-    checks: &'a Settings,
+    checker: Checker<'a>,
     name: &'a str,
 }
 
@@ -169,7 +170,7 @@ impl Maker<'_> {
         provenance.record_in(&mut clip);
 
         let playback = Playback::new(scene, anatomy, &clip);
-        let findings = check_playback(&playback, self.checks);
+        let findings = self.checker.check_playback(&playback);
         let penalty = penalty_of(&findings) + (playback.contacts.longest_slide() / SLIDE).min(1.0);
         Ok(GeneratedTake { clip, provenance, findings, penalty, notes: sample.notes })
     }

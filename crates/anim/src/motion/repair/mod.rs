@@ -10,7 +10,7 @@ mod smooth;
 #[cfg(test)]
 mod tests;
 
-use std::fmt;
+use std::{fmt, ops::RangeInclusive};
 
 pub use rekey::one_hemisphere;
 use rigline_base::error::Result;
@@ -18,13 +18,15 @@ use rigline_scene::{Clip, Scene};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Playback, blur, collision::BodyShape, ease};
+use super::{Playback, Stillness, blur, calibration_frames, collision::BodyShape, ease, trim_start};
 use crate::anatomy::Anatomy;
 
 /// A repair to a clip. They work best in this order, as smoothing or closing a loop can make a foot slide.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Repair {
+    /// Cut a calibration pose from the start.
+    TrimTPose,
     /// Take out pops and jitter, and leave clean motion as it is.
     Smooth,
     /// Make the last pose meet the first, keeping the clip's travel.
@@ -62,9 +64,12 @@ pub fn repair(scene: &Scene, anatomy: &Anatomy, clip: &mut Clip, repairs: &[Repa
         let playback = Playback::new(scene, anatomy, clip);
         let ((measure, unit, before), changed) =
             (repair.measure(&playback, shape.as_ref()), repair.apply(&playback, shape.as_ref())?);
-        let (_, _, mut after) = repair.measure(&Playback::new(scene, anatomy, &changed), shape.as_ref());
+        let result = Playback::new(scene, anatomy, &changed);
+        let (_, _, mut after) = repair.measure(&result, shape.as_ref());
+        let hides_a_fault =
+            || repair != Repair::TrimTPose && false_frames(&result).len() < false_frames(&playback).len();
         // Root motion is asked for outright. The rest mend a fault, so they stand only if it shrinks.
-        if after < before
+        if after < before && !hides_a_fault()
             || matches!(repair, Repair::ExtractRootMotion | Repair::ExtractHeading | Repair::RemoveRootMotion)
         {
             *clip = changed;
@@ -76,9 +81,20 @@ pub fn repair(scene: &Scene, anatomy: &Anatomy, clip: &mut Clip, repairs: &[Repa
     Ok(done)
 }
 
+/// The runs of frames that are no motion at all: a calibration pose, and where a capture drops out.
+fn false_frames(Playback { scene, anatomy, clip, .. }: &Playback) -> Vec<RangeInclusive<usize>> {
+    let lead_in = calibration_frames(scene, anatomy, clip).checked_sub(1).map(|last| 0..=last);
+    lead_in.into_iter().chain(Stillness::of(clip).freezes(clip, Stillness::LONGEST_HOLD)).collect()
+}
+
 impl Repair {
     fn apply(self, playback: &Playback, shape: Option<&BodyShape>) -> Result<Clip> {
         Ok(match self {
+            Self::TrimTPose => {
+                let mut clip = playback.clip.clone();
+                trim_start(&mut clip, calibration_frames(playback.scene, playback.anatomy, playback.clip));
+                clip
+            }
             Self::Smooth => smooth::smooth(playback),
             Self::CloseLoop => looping::close(playback),
             Self::ClearArms => arms::clear(playback, shape),
@@ -93,6 +109,10 @@ impl Repair {
     /// What it is meant to change: a name, a unit and the value.
     fn measure(self, playback: &Playback, shape: Option<&BodyShape>) -> (&'static str, &'static str, f64) {
         match self {
+            Self::TrimTPose => {
+                let frames = calibration_frames(playback.scene, playback.anatomy, playback.clip);
+                ("calibration pose", "s", frames as f64 / playback.clip.rate())
+            }
             Self::Smooth => ("roughness", "deg", smooth::roughness(playback)),
             Self::CloseLoop => ("seam", "deg", looping::seam(playback)),
             Self::ClearArms => ("depth of the arms in the body", "m", arms::depth(playback, shape)),

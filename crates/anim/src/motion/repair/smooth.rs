@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 use rigline_scene::{Channel, Clip, Curve, KeyValue};
 
-use super::{blur, ease, rekey::one_hemisphere};
+use super::{blur, ease, false_frames, rekey::one_hemisphere};
 use crate::motion::{Playback, Signal, signal::turn_between};
 
 // In degrees. Both are well under what the checks report.
@@ -21,15 +21,17 @@ pub fn roughness(playback: &Playback) -> f64 {
 
 pub fn smooth(playback: &Playback) -> Clip {
     let (mut clip, times) = (playback.clip.clone(), playback.clip.frame_times());
+    let freedom = freedom(playback);
     for signal in Signal::all(playback.scene, playback.anatomy, playback.clip) {
         match &mut clip.tracks[signal.track].channel {
             Channel::Translation(curve) => {
-                let values = mended(&signal, curve, &times, |from, to| to - from, |value, change| value + change);
+                let values =
+                    mended(&signal, curve, &times, &freedom, |from, to| to - from, |value, change| value + change);
                 values.into_iter().for_each(|values| *curve = Curve::linear(times.clone(), values));
             }
             Channel::Rotation(curve) => {
                 let turned = |value: DQuat, turn| (DQuat::from_scaled_axis(turn) * value).normalize();
-                let values = mended(&signal, curve, &times, turn_between, turned).map(one_hemisphere);
+                let values = mended(&signal, curve, &times, &freedom, turn_between, turned).map(one_hemisphere);
                 values.into_iter().for_each(|values| *curve = Curve::linear(times.clone(), values));
             }
             _ => {}
@@ -38,15 +40,30 @@ pub fn smooth(playback: &Playback) -> Clip {
     clip
 }
 
+/// For each frame, how far it may be smoothed. Blurring in a calibration pose or a dropout would only disguise it.
+fn freedom(playback: &Playback) -> Vec<f64> {
+    let mut freedom = vec![1.0f64; playback.poses.len()];
+    for run in false_frames(playback) {
+        let near = freedom.iter_mut().enumerate().take(run.end() + 2 * FADE).skip(run.start().saturating_sub(2 * FADE));
+        for (frame, freedom) in near {
+            let outside = run.start().saturating_sub(frame).max(frame.saturating_sub(*run.end()));
+            *freedom = freedom.min(ease(outside.saturating_sub(FADE) as f64 / FADE as f64));
+        }
+    }
+    freedom
+}
+
 /// A value for each frame, or `None` if the track is clean.
 fn mended<T: KeyValue>(
     signal: &Signal,
     curve: &Curve<T>,
     times: &[f64],
+    freedom: &[f64],
     change: impl Fn(T, T) -> DVec3,
     changed: impl Fn(T, DVec3) -> T,
 ) -> Option<Vec<T>> {
-    let (pops, noise) = (signal.pops(LEAST_POP), signal.noise(LEAST_NOISE));
+    let (mut pops, noise) = (signal.pops(LEAST_POP), signal.noise(LEAST_NOISE));
+    pops.retain(|pop| freedom[*pop.frames.start()] > 0.0);
     if pops.is_empty() && noise.is_empty() {
         return None;
     }
@@ -67,6 +84,7 @@ fn mended<T: KeyValue>(
             *share = share.max(ease(1.0 - outside as f64 / FADE as f64));
         }
     }
+    shares.iter_mut().zip(freedom).for_each(|(share, freedom)| *share *= freedom);
     // Summed steps are a path that can be blurred, however far a joint spins.
     let mut path = vec![DVec3::ZERO];
     values.windows(2).for_each(|pair| path.push(path[path.len() - 1] + change(pair[0], pair[1])));

@@ -1,12 +1,11 @@
 //! Finds clips, and stretches of clips, in which nothing moves.
 
+use std::ops::RangeInclusive;
+
 use rigline_scene::{Channel, Clip, Curve, Interpolation, KeyValue};
 
-use super::{Fault, runs_over};
-use crate::motion::{Intent, quantile, turn_between};
+use super::{quantile, turn_between};
 
-/// Exporters pad a pose to a few frames, and animators hold one for about as long.
-const SECONDS: f64 = 0.5;
 /// A smaller change, in radians or as a share of the value, is rounding.
 const ROUNDING: f64 = 1e-5;
 
@@ -18,6 +17,9 @@ pub struct Stillness {
 }
 
 impl Stillness {
+    /// In seconds. Exporters pad a pose to a few frames, and animators hold one for about as long.
+    pub const LONGEST_HOLD: f64 = 0.5;
+
     pub fn of(clip: &Clip) -> Self {
         let times = clip.frame_times();
         let mut stillness = Self { changes: vec![0.0; times.len() - 1], is_stepped: false };
@@ -49,9 +51,9 @@ impl Stillness {
         self.changes.iter().all(|&change| change <= ROUNDING)
     }
 
-    pub fn frozen(&self, clip: &Clip, limit: Option<f64>) -> Vec<Fault> {
-        let is_keyed = clip.tracks.iter().any(|track| track.channel.times().len() > 1);
-        if !is_keyed || self.is_stepped || Intent::of(clip).pose.holds_if(|| self.is_pose()) {
+    /// The runs of frames, of more than `seconds`, on which it is frozen: all of them, or where a capture drops out.
+    pub fn freezes(&self, clip: &Clip, seconds: f64) -> Vec<RangeInclusive<usize>> {
+        if self.is_stepped || clip.tracks.iter().all(|track| track.channel.times().len() < 2) {
             return Vec::new();
         }
         // A capture that drops out stops dead and jumps to catch up, where an animator eases into a hold.
@@ -61,14 +63,14 @@ impl Stillness {
                 && self.changes[first - 1] > 0.3 * usual
                 && self.changes.get(last).is_some_and(|&c| c > 2.0 * usual)
         };
-        let still: Vec<f64> = self.changes.iter().map(|change| -change).collect();
-        let fault = |(steps, _): (std::ops::RangeInclusive<usize>, f64)| {
-            let (first, last) = (*steps.start(), steps.end() + 1);
-            let seconds = (last - first) as f64 / clip.rate();
-            let remedy = "export it again with its animation baked, or put `pose` in its name if it is one";
-            (seconds > limit.unwrap_or(SECONDS) && (self.is_pose() || drops_out(first, last)))
-                .then(|| Fault::new(seconds, format!("nothing moves for {seconds:.2} s"), remedy).on(first..=last))
-        };
-        runs_over(&still, -ROUNDING).into_iter().filter_map(fault).collect()
+        let (mut freezes, mut first) = (Vec::new(), 0);
+        for run in self.changes.chunk_by(|a, b| (*a <= ROUNDING) == (*b <= ROUNDING)) {
+            let (last, is_long) = (first + run.len(), run.len() as f64 / clip.rate() > seconds);
+            if run[0] <= ROUNDING && is_long && (run.len() == self.changes.len() || drops_out(first, last)) {
+                freezes.push(first..=last);
+            }
+            first = last;
+        }
+        freezes
     }
 }
