@@ -119,6 +119,21 @@ proptest! {
 }
 
 #[test]
+fn a_side_on_stance_with_a_twisted_chest_is_rebuilt_square() {
+    let proper = with_bone_axes(fixture("humanoid"));
+    let [x, y] = [DQuat::from_rotation_x, DQuat::from_rotation_y];
+    let stance = [("hips", y(0.9)), ("spine", y(-0.3)), ("chest", y(-0.3)), ("upper_arm_l", x(1.0)), ("forearm_r", x(1.9))];
+    let mut clip = turning(&proper, &stance);
+    crate::motion::trim_start(&mut clip, 27);
+    let posed = resting_in(proper.clone(), &clip, 0.0);
+    let (rebuilt, proper) = (character(&posed).unposed().unwrap(), character(&proper));
+    assert_eq!(rebuilt.roles(), proper.roles());
+    for joint in &proper.joints {
+        assert!(rebuilt.position(joint.node).distance(proper.position(joint.node)) < 0.07, "{}", joint.role);
+    }
+}
+
+#[test]
 fn a_posed_animal_gets_a_symmetric_reference_on_the_floor() {
     let proper = with_bone_axes(fixture("quadruped"));
     let clip = walk(&proper, 0.8);
