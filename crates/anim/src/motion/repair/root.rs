@@ -21,6 +21,8 @@ const SWING: f64 = 0.4;
 const SWAY_SECONDS: f64 = 0.3;
 /// A root that starts this near its place is where the animator put it.
 const IN_PLACE: f64 = 0.04;
+/// The farthest that a sole is under a foot's joints.
+const SOLE: f64 = 0.08;
 
 pub fn body_travel(playback: &Playback) -> f64 {
     travel(playback, playback.anatomy.points[0].node)
@@ -91,9 +93,10 @@ fn travel(Playback { scene, clip, .. }: &Playback, node: usize) -> f64 {
     (end - start).with_y(0.0).length()
 }
 
-/// The height of the ground in the world.
+/// The height of the ground in the world. It is 0 if it is near that, as a bare skeleton's joints stop short of its soles.
 fn ground(playback: &Playback) -> f64 {
-    playback.anatomy.floor + playback.metres(playback.contacts.ground)
+    let ground = playback.anatomy.floor + playback.metres(playback.contacts.ground);
+    if ground.abs() < playback.metres(SOLE) { 0.0 } else { ground }
 }
 
 /// From the pelvis to the root, in body space. It is nothing, unless the rig rests with its root elsewhere under its

@@ -105,8 +105,8 @@ impl<'a> Arms<'a> {
         for (frame, pose) in poses.iter().enumerate() {
             let hands = self.hands(pose);
             let (distance, direction) = (hands.line().length(), hands.line().normalize_or(DVec3::X));
-            let gap =
-                if distance < 1.5 * GRIP_SPAN[1] { distance - hands.touching_distance(direction) } else { distance };
+            let is_far = distance - hands.bound(direction) > MEETING[1];
+            let gap = if is_far { MEETING[1] } else { distance - hands.touching_distance(direction) };
             let [before, after] = [frame.saturating_sub(1), (frame + 1).min(poses.len() - 1)].map(|f| span(&poses[f]));
             let passing = (after - before).reject_from_normalized(direction).length() * rate / 2.0;
             touches.push(meets(gap, TOUCHING) * meets(passing, PASSING));
@@ -172,13 +172,18 @@ impl Hands {
         self.centres[0] - self.centres[1]
     }
 
-    /// How far apart along `direction` the centres are when the hands' convex hulls just touch.
-    fn touching_distance(&self, direction: DVec3) -> f64 {
+    /// How far the hands reach towards each other from their centres, across a plane with this normal.
+    fn bound(&self, normal: DVec3) -> f64 {
         let extent = |hand: usize, normal: DVec3| {
             self.vertices[hand].iter().map(|vertex| (*vertex - self.centres[hand]).dot(normal)).fold(0.0, f64::max)
         };
+        extent(0, -normal) + extent(1, normal)
+    }
+
+    /// How far apart along `direction` the centres are when the hands' convex hulls just touch.
+    fn touching_distance(&self, direction: DVec3) -> f64 {
         // Any plane between them bounds it, and the bound is convex in the plane's tilt, so a descent finds the least.
-        let bound = |normal: DVec3| (extent(0, -normal) + extent(1, normal), normal);
+        let bound = |normal: DVec3| (self.bound(normal), normal);
         let across = direction.any_orthonormal_vector();
         let tilts: [DVec3; 8] =
             std::array::from_fn(|n| DQuat::from_axis_angle(direction, TAU * n as f64 / 8.0) * across);
