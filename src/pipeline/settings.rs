@@ -30,6 +30,11 @@ pub struct ClipSettings {
     /// Of the joint map's entries.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub map: Option<Digest>,
+    /// Of the file that gives the source's rest pose.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_rest: Option<Digest>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keep_t_pose: bool,
     /// `None` if the clip does not depend on it, or if its file cannot be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub anatomy: Option<AnatomyEntries>,
@@ -54,6 +59,8 @@ impl ClipSettings {
     /// The settings that are set. An anatomy file counts only if `other` knows of it too.
     fn by_name(&self, other: &Self) -> BTreeMap<String, Value> {
         let mut all = BTreeMap::from([("`repairs`".into(), json!(self.repairs)), ("`map`".into(), json!(self.map))]);
+        all.insert("`source_rest`".into(), json!(self.source_rest));
+        all.insert("`keep_t_pose`".into(), json!(self.keep_t_pose));
         let label = |key: &str| if key == "forward" { "facing (`forward`)".into() } else { format!("`{key}`") };
         for (key, value) in self.anatomy.iter().filter(|_| other.anatomy.is_some()).flatten() {
             all.insert(format!("the {}", label(key)), value.clone());

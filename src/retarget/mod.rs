@@ -7,5 +7,5 @@ mod source;
 
 pub use job::{Moved, Retargeting, RetargetingReport, Source};
 pub use rename::{Renaming, RenamingReport};
-pub use rest_files::RestFiles;
+pub use rest_files::{RestFiles, rest_candidates};
 pub use source::{RetargetOptions, SourceScene};

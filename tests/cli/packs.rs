@@ -12,7 +12,7 @@ fn humanoid() -> RawScene {
     read_glb(&fixture("humanoid")).into_raw()
 }
 
-fn giant() -> Vec<u8> {
+pub fn giant() -> Vec<u8> {
     let mut raw = humanoid();
     raw.nodes[0].rest.scale = DVec3::splat(2.0);
     glb(raw)
@@ -45,7 +45,7 @@ pub fn posed() -> Vec<u8> {
 }
 
 /// A joint's rotation about Z at the start of a file's first clip, and the clip's last frame.
-fn start(scratch: &Scratch, file: &str, joint: &str) -> (f64, f64) {
+pub fn start(scratch: &Scratch, file: &str, joint: &str) -> (f64, f64) {
     let scene = read_glb(&scratch.read(file));
     let node = scene.nodes.iter().position(|node| node.name == joint).unwrap();
     let angle = scene.pose(&scene.clips[0], 0.0).locals[node].rotation.to_scaled_axis().z;

@@ -135,6 +135,11 @@ pub struct Retarget {
     pub name: Option<Template>,
     /// A joint map, as for `rigline retarget --map`.
     pub map: Option<PathBuf>,
+    /// An asset of the sources' skeleton that gives their rest pose, as for `rigline retarget --source-rest`.
+    pub source_rest: Option<PathBuf>,
+    /// Keeps a calibration T-pose at the start of a clip.
+    #[serde(default)]
+    pub keep_t_pose: bool,
 }
 
 pub fn schema() -> schemars::Schema {

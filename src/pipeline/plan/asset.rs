@@ -22,6 +22,8 @@ pub struct Asset {
     pub scan: Progress<AssetScan>,
     /// `None` if its anatomy file cannot be read.
     pub(super) anatomy: Option<AnatomyEntries>,
+    /// If it rests in a pose, of the files beside it that may give its reference pose.
+    pub(super) lenders: Option<Digest>,
     pub slots: Vec<Slot>,
     pub decisions: Vec<Decision>,
     /// What keeps the whole asset from being worked on: unreadable decisions, or names that collide.
@@ -60,6 +62,7 @@ impl Asset {
             input,
             scan_step,
             scan,
+            lenders: None,
             slots: Vec::new(),
             decisions: Vec::new(),
             faults: Vec::new(),

@@ -7,6 +7,7 @@ mod part;
 mod recipe;
 mod rejections;
 mod report;
+mod rests;
 mod select;
 mod shard;
 mod slot;
@@ -79,6 +80,7 @@ impl Plan {
         let (numbers, paths): (Vec<usize>, Vec<String>) = needed.unzip();
         let files = index.files();
         plan.assets = paths.into_par_iter().map(|path| Asset::of(project, files, path)).collect();
+        rests::find_lenders(&mut plan.assets, files);
         for asset in &mut plan.assets {
             let reviews = reviews.remove(&asset.path).unwrap_or_default();
             (asset.decisions, asset.faults) = (reviews.decisions, reviews.errors);

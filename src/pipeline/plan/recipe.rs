@@ -18,6 +18,7 @@ use crate::pipeline::{
     store::{Key, Step},
     task::{Prompting, RetargetSource, SourceClip, TakeJob, TakeSource},
 };
+use crate::retarget::RetargetOptions;
 
 pub struct SlotRecipe<'a> {
     context: &'a SlotContext<'a>,
@@ -48,11 +49,13 @@ impl<'a> SlotRecipe<'a> {
         }
         let from = from.filter(|from| from.scan.error().is_none()).ok_or_else(|| source_is_gone(asset, spec))?;
         let map = spec.job.and_then(|(name, _)| planner.maps.get(name.as_str()));
+        let source_rest = spec.job.and_then(|(name, _)| planner.source_rests.get(name.as_str())).copied();
+        let keep_t_pose = spec.job.and_then(|(_, job)| job.retarget.as_ref()).is_some_and(|job| job.keep_t_pose);
         let mut recipe = Self {
             context,
             origin: Digest::default(),
             source_files: None,
-            settings: settings(asset, spec, from, map),
+            settings: ClipSettings { source_rest, keep_t_pose, ..settings(asset, spec, from, map) },
             source: TakeSource::Own(0),
             repairs: spec.repairs,
             forward: None,
@@ -63,6 +66,10 @@ impl<'a> SlotRecipe<'a> {
         if !spec.options.prompt.is_empty() {
             keyed["request"] = json!(spec.options.of_take(0));
             keyed["model"] = json!(planner.project.model_name(&spec.options));
+        }
+        let rest = source_rest.or(from.lenders.filter(|_| spec.source.other_asset().is_some()));
+        if rest.is_some() || keep_t_pose {
+            keyed["source"] = json!({ "rest": rest, "keep_t_pose": keep_t_pose });
         }
         recipe.key.settings = Digest::of_settings(&keyed);
         match &spec.source {
@@ -94,7 +101,8 @@ impl<'a> SlotRecipe<'a> {
     }
 
     fn start_from_clip(&mut self, from: &Asset, name: &str, map: Option<&MapFile>) -> Result<()> {
-        let SlotContext { asset, spec, .. } = *self.context;
+        let SlotContext { planner, asset, spec, .. } = *self.context;
+        let source_rest = spec.job.and_then(|(_, job)| job.retarget.as_ref()?.source_rest.as_ref());
         let found = from.scan.done().and_then(|scan| scan.find_clip(name));
         let ((index, motion), files) = (found.ok_or_else(|| source_is_gone(asset, spec))?, from.input.files());
         (self.origin, self.source_files, self.key.clips) = (motion, Some(files), Digest::of(&(name, motion, files)));
@@ -102,9 +110,13 @@ impl<'a> SlotRecipe<'a> {
             None => TakeSource::Own(index),
             Some(_) => TakeSource::Retarget(Box::new(RetargetSource {
                 from: from.input.clone(),
-                forward: None,
                 clip: SourceClip::Own(index),
-                map: map.map(|map| map.path.clone()),
+                options: RetargetOptions {
+                    map: map.map(|map| map.path.clone()),
+                    source_rest: source_rest.map(|file| planner.project.path(file)),
+                    keep_t_pose: self.settings.keep_t_pose,
+                    forward: None,
+                },
                 otherwise: None,
             })),
         };
@@ -118,9 +130,9 @@ impl<'a> SlotRecipe<'a> {
         let anew = || (self.prompting(&GenerateOptions { forward: None, ..options.clone() }), repairs.to_vec());
         self.source = TakeSource::Retarget(Box::new(RetargetSource {
             from: from.input.clone(),
-            forward: options.forward,
             clip: SourceClip::Take(self.context.source_take(take)),
-            map: None,
+            // A take is moved as it was seen, frame for frame.
+            options: RetargetOptions { forward: options.forward, keep_t_pose: true, ..RetargetOptions::default() },
             otherwise: can_be_generated.then(anew),
         }));
         (self.origin, self.repairs, self.key.clips) = (take, &[], Digest::of(&(take, from.input.files())));
@@ -147,7 +159,10 @@ impl<'a> SlotRecipe<'a> {
     pub fn attempt(&self, seed: u64) -> Digest {
         match self.source {
             TakeSource::Generate(_) => Digest::of(&(self.origin, seed)),
-            _ => Digest::of(&(self.origin, self.repairs, self.map)),
+            _ => match (self.settings.source_rest, self.settings.keep_t_pose) {
+                (None, false) => Digest::of(&(self.origin, self.repairs, self.map)),
+                of_source => Digest::of(&(self.origin, self.repairs, self.map, of_source)),
+            },
         }
     }
 
@@ -212,6 +227,7 @@ fn settings(asset: &Asset, spec: &SlotSpec, from: &Asset, map: Option<&MapFile>)
         map: map.map(|map| map.entries),
         anatomy: asset.anatomy.clone().filter(|_| needs_anatomy),
         source_anatomy: from.anatomy.clone().filter(|_| is_retargeted),
+        ..ClipSettings::default()
     }
 }
 

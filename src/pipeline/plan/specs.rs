@@ -65,6 +65,7 @@ pub struct Planner<'a> {
     sources: HashMap<&'a str, Vec<&'a Asset>>,
     /// Of each job that has one.
     pub maps: HashMap<&'a str, MapFile>,
+    pub source_rests: HashMap<&'a str, Digest>,
 }
 
 /// Whether some job retargets its clips.
@@ -81,12 +82,23 @@ impl<'a> Planner<'a> {
         departed: &'a BTreeMap<String, Vec<Decision>>,
     ) -> Result<Self> {
         let departed = Departed::of(departed);
-        let mut planner = Self { project, assets, queue, departed, sources: HashMap::new(), maps: HashMap::new() };
+        let mut planner = Self {
+            project,
+            assets,
+            queue,
+            departed,
+            sources: HashMap::new(),
+            maps: HashMap::new(),
+            source_rests: HashMap::new(),
+        };
         for (name, job) in &project.config.jobs {
             if let Some(retarget) = &job.retarget {
                 planner.sources.insert(name, assets.iter().filter(|a| retarget.from.matches(&a.path)).collect());
                 if let Some(map) = &retarget.map {
                     planner.maps.insert(name, MapFile::read(project.path(map))?);
+                }
+                if let Some(file) = &retarget.source_rest {
+                    planner.source_rests.insert(name, super::rests::stated(&project.path(file))?);
                 }
             }
         }

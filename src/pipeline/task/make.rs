@@ -22,7 +22,7 @@ use crate::{
         store::{Step, Store, StoreFolder},
         stored_rig::StoredRig,
     },
-    retarget::{RestFiles, RetargetOptions, SourceScene},
+    retarget::{RestFiles, SourceScene},
 };
 
 thread_local! {
@@ -49,6 +49,8 @@ struct OpenAsset {
     forward: Option<Facing>,
     /// The asset that the last job took its clip from.
     source: Option<(Digest, Scene)>,
+    /// The files that lent their reference pose to a source, for as long as one task lasts.
+    rests: RestFiles,
     /// Takes that were generated in one batch with an earlier job's.
     ahead: HashMap<Step, GeneratedTake>,
 }
@@ -68,7 +70,7 @@ pub fn run(store: &Store, input: &Input, jobs: &[TakeJob], device: DeviceChoice)
             Err(error) => store.fail(&job.step, &error.in_file(&input.file))?,
         }
     }
-    ASSET.set(Some(asset));
+    ASSET.set(Some(OpenAsset { rests: RestFiles::default(), ..asset }));
     Ok(())
 }
 
@@ -84,6 +86,7 @@ impl OpenAsset {
             scene,
             overrides,
             source: None,
+            rests: RestFiles::default(),
             ahead: HashMap::new(),
         })
     }
@@ -185,15 +188,11 @@ impl OpenAsset {
             SourceClip::Take(take) => take.read()?.into_clip(scene).map_err(|error| error.in_file(&from.file))?,
         };
         let target = Character::of(&self.scene, &self.overrides)?.unposed()?;
-        // A take is moved as it was seen, frame for frame.
-        let keep_t_pose = matches!(how.clip, SourceClip::Take(_));
-        let options = RetargetOptions { map: how.map.clone(), forward: how.forward, keep_t_pose, source_rest: None };
-        let (source, mut rests) =
-            (SourceScene { scene, file: &from.file, load: &from.load, options: &options }, RestFiles::default());
-        let mut moved = match source.retarget(slice::from_ref(&clip), &target, &mut rests) {
+        let source = SourceScene { scene, file: &from.file, load: &from.load, options: &how.options };
+        let mut moved = match source.retarget(slice::from_ref(&clip), &target, &mut self.rests) {
             Ok(moved) => moved,
             Err(error) => {
-                let guess = JointMap::guess(&source.character(Some(&clip), &mut rests)?.0, &target);
+                let guess = JointMap::guess(&source.character(Some(&clip), &mut self.rests)?.0, &target);
                 return if guess.check(&target).is_err() { Ok(Err(error)) } else { Err(error) };
             }
         };

@@ -2,14 +2,17 @@
 
 use std::{collections::HashMap, sync::OnceLock};
 
-use rigline_anim::check::{Finding, check_rig};
+use rigline_anim::{
+    anatomy::is_skinned,
+    check::{Finding, check_rig},
+};
 use rigline_base::error::Result;
 use rigline_scene::UniqueNames;
 use serde::{Deserialize, Serialize};
 
 use super::{Input, LoadedAsset};
 use crate::{
-    asset::Warning,
+    asset::{self, Warning},
     pipeline::{
         Digest,
         clip_file::ClipFile,
@@ -24,6 +27,9 @@ pub struct AssetScan {
     pub references: Vec<String>,
     pub rig: Digest,
     pub clips: Vec<OwnClip>,
+    /// Its clips can be retargeted only with a reference pose from elsewhere.
+    #[serde(default)]
+    pub rests_in_a_pose: bool,
     /// Of the rig. Those of a clip go with its take.
     pub findings: Vec<Finding>,
     pub warnings: Vec<Warning>,
@@ -59,7 +65,10 @@ pub fn run(store: &Store, input: &Input, step: &Step) -> Result<()> {
     });
     let rig = StoredRig::of(&scene).keep(store)?;
     let findings = check_rig(&scene, &notes, &input.checks);
+    let is_animation = !scene.clips.is_empty() && !is_skinned(&scene);
+    let rests_in_a_pose = is_animation && asset::character(&scene, &input.file).is_ok_and(|rig| rig.rests_in_a_pose());
     let scan = AssetScan {
+        rests_in_a_pose,
         references,
         rig,
         clips: clips.collect(),

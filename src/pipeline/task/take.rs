@@ -17,6 +17,7 @@ use crate::{
         Digest, Revision, StoredTake,
         store::{Key, Progress, Step, Store, StoreFolder},
     },
+    retarget::RetargetOptions,
     worker::any_path,
 };
 
@@ -60,11 +61,8 @@ pub struct Prompting {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct RetargetSource {
     pub from: Input,
-    /// The way that the source faces, if that is not left to its anatomy.
-    pub forward: Option<Facing>,
     pub clip: SourceClip,
-    #[serde(with = "any_path::optional")]
-    pub map: Option<PathBuf>,
+    pub options: RetargetOptions,
     /// How the source was generated and repaired, for a body that its motion cannot be moved to.
     pub otherwise: Option<(Prompting, Vec<Repair>)>,
 }

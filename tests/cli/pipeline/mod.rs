@@ -9,6 +9,7 @@ mod exports;
 mod farms;
 mod incremental;
 mod options;
+mod packs;
 mod queue;
 mod rejections;
 mod report;

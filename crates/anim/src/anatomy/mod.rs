@@ -40,6 +40,7 @@ pub use limbs::Leg;
 pub use names::{JointNames, bare, nearest, words};
 pub use overrides::Overrides;
 pub use rest_skin::{RestSkin, Vertex};
+pub use reference::is_skinned;
 pub use role::{Finger, Limb, LimbKind, Role, Segment};
 pub use skeleton::moved_skeleton;
 pub use symmetry::{MIRROR, Side};

@@ -57,6 +57,6 @@ impl<'a> Character<'a> {
 }
 
 /// A file of animation alone has no mesh to be bound to, though some formats make it a skin from its rest pose.
-pub(crate) fn is_skinned(scene: &Scene) -> bool {
+pub fn is_skinned(scene: &Scene) -> bool {
     scene.nodes.iter().any(|node| node.mesh.is_some() && node.skin.is_some())
 }
