@@ -43,13 +43,22 @@ pub struct Claim {
 impl Claim {
     /// Fails if the file that is there must stay.
     pub fn check(&self, export: &Path) -> Result<()> {
+        self.check_but(export, &[])
+    }
+
+    /// Exports in two formats share their textures. One that the other has brought up to date was not edited.
+    fn check_but(&self, export: &Path, new_side_files: &[SideFile]) -> Result<()> {
+        let is_new = |file: &PathBuf| {
+            new_side_files.iter().any(|new| export.with_file_name(&new.path) == *file && holds(file, &new.bytes))
+        };
         if self.takes_any(export) {
             return Ok(());
         }
         match self.earlier(export) {
-            Some(manifest) if owns(self.project.as_deref(), export, &manifest) => {
-                manifest.edited_file(export).map_or(Ok(()), |file| Err(Objection::Edited.to(&file)))
-            }
+            Some(manifest) if owns(self.project.as_deref(), export, &manifest) => manifest
+                .edited_files(export)
+                .find(|file| !is_new(file))
+                .map_or(Ok(()), |file| Err(Objection::Edited.to(&file))),
             None if is_from_before_manifests(export) => Ok(()),
             _ => Err(Objection::Foreign.to(export)),
         }
@@ -58,7 +67,7 @@ impl Claim {
     /// As [`Self::check`], once it is known what would replace the file. Nothing records what rigline 0.1.0 wrote, but a
     /// file with a node that the new export lacks is another asset's, or was added to.
     pub(super) fn check_against(&self, export: &Path, exported: &Exported, format: Format) -> Result<()> {
-        self.check(export)?;
+        self.check_but(export, &exported.side_files)?;
         if self.takes_any(export) || self.earlier(export).is_some() {
             return Ok(());
         }

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::{Cost, ExportOptions, names::clip_paths};
 use crate::{
     asset::{self, Claim, Comparison, SaveOptions, Saved, Warning},
+    guard,
     worker::any_path,
 };
 
@@ -89,11 +90,13 @@ fn save_each_clip(scene: Scene, output: &Path, saving: &SaveOptions) -> Result<V
     let mut clips: Vec<_> = mem::take(&mut raw.clips).into_iter().zip(paths).enumerate().collect();
     // A file that may be refused comes first, so that nothing has changed if it is.
     clips.sort_by_cached_key(|(_, (_, path))| saving.has_room_at(path));
-    let mut files = BTreeMap::new();
-    for (index, (clip, path)) in clips {
+    let (mut files, mut clips) = (BTreeMap::new(), clips.into_iter());
+    while let Some((index, (clip, path))) = clips.next() {
         raw.clips = vec![clip];
         let scene = Scene::new(raw, &mut Notes::default())?;
-        let saved = asset::save(&scene, &path, saving)?;
+        let others =
+            clips.as_slice().iter().map(|(_, (_, path))| path.as_path()).take_while(|path| !saving.has_room_at(path));
+        let saved = asset::save(&scene, &path, saving).map_err(|error| guard::with_others(error, others))?;
         files.insert(index, (path, saved));
         raw = scene.into_raw();
     }

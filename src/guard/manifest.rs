@@ -71,9 +71,9 @@ impl Manifest {
         side_files.chain([(export.to_owned(), self.digest)])
     }
 
-    /// One of its files that is not as it was written.
-    pub fn edited_file(&self, export: &Path) -> Option<PathBuf> {
-        self.files(export).find(|(file, digest)| Self::is_edited(file, *digest)).map(|(file, _)| file)
+    /// Those of its files that are not as they were written.
+    pub fn edited_files(&self, export: &Path) -> impl Iterator<Item = PathBuf> {
+        self.files(export).filter(|(file, digest)| Self::is_edited(file, *digest)).map(|(file, _)| file)
     }
 
     /// A file that is gone is not edited, nor is one whose line ends alone have changed.
@@ -89,7 +89,7 @@ impl Manifest {
 
     /// The files that can go when only the wanted ones are to stay. An export that was edited keeps all its files.
     pub fn spare_files(&self, export: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
-        if !is_wanted(export) && self.edited_file(export).is_some() {
+        if !is_wanted(export) && self.edited_files(export).next().is_some() {
             return Vec::new();
         }
         let is_spare = |file: &Path, digest| file.is_file() && !is_wanted(file) && !Self::is_edited(file, digest);

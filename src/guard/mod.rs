@@ -38,6 +38,15 @@ impl Objection {
     }
 }
 
+/// A refusal that also names the `others` in the way, as `--overwrite` would replace them too.
+pub fn with_others<'a>(error: Error, others: impl IntoIterator<Item = &'a Path>) -> Error {
+    let others = Vec::from_iter(others.into_iter().map(|file| format!("`{}`", file.display())));
+    if error.kind != Kind::Protected || others.is_empty() {
+        return error;
+    }
+    Error { cause: format!("{} (also in the way: {})", error.cause, others.join(", ")), ..error }
+}
+
 /// Whether the file has exactly these bytes, so that writing them would lose nothing.
 pub fn holds(path: &Path, bytes: &[u8]) -> bool {
     let is_as_long = fs::metadata(path).is_ok_and(|there| there.is_file() && there.len() == bytes.len() as u64);

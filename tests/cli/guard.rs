@@ -114,8 +114,10 @@ fn an_asset_that_the_user_names_is_replaced_and_gets_no_manifest() {
 #[test]
 fn a_refused_clip_file_is_found_before_any_is_written() {
     let scratch = with_lamp();
-    scratch.write("out/lamp@hop.fbx", "precious").run("convert lamp.glb out/lamp.fbx --split-clips").exits(1);
+    let split = "convert lamp.glb out/lamp.fbx --split-clips";
+    scratch.write("out/lamp@hop.fbx", "precious").run(split).exits(1);
     assert_eq!(scratch.files("out"), ["lamp@hop.fbx"]);
+    scratch.write("out/lamp@sway.fbx", "precious").run(split).exits(1).says(&["lamp@hop.fbx", "lamp@sway.fbx"]);
 }
 
 #[test]

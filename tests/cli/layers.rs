@@ -96,3 +96,16 @@ fn the_formats_open_no_files_and_know_only_the_scene() {
         }
     }
 }
+
+#[test]
+fn every_write_for_a_user_goes_through_the_guard() {
+    let (writes, saves) =
+        (Regex::new(r"write_atomic\(|write_together\(|fs::write\(|File::create").unwrap(), "asset::save(");
+    for (file, text) in sources("src").iter().filter(|(file, _)| !file.contains("test")) {
+        let code = text.split("#[cfg(test)]").next().unwrap();
+        // The pipeline writes its store and its decisions itself.
+        let may_write = ["src/guard/", "src/asset/save", "src/pipeline/"].iter().any(|home| file.starts_with(home));
+        assert!(may_write || !writes.is_match(code), "{file} writes a file; use a `Document`");
+        assert!(file == "src/export/output.rs" || !code.contains(saves), "{file} saves an asset; use `export()`");
+    }
+}

@@ -15,7 +15,7 @@ use super::{EarlierExport, Input, LoadedAsset};
 use crate::{
     asset::{Claim, Warning},
     export::{ExportOptions, Output, export},
-    guard::Manifest,
+    guard::{self, Manifest},
     pipeline::{
         Digest,
         clip_file::ClipFile,
@@ -91,7 +91,8 @@ impl Export {
         let mut bare = scene.into_raw();
         let own = mem::take(&mut bare.clips);
         let (mut exported, mut said) = (Exported::default(), HashSet::new());
-        for (delivery, output) in self.outputs() {
+        let outputs = self.outputs();
+        for (index, (delivery, output)) in outputs.iter().enumerate() {
             let mut notes = rig_notes.clone();
             let mut chosen = match delivery.pick {
                 Some(pick) => vec![clips[pick].clone()],
@@ -100,7 +101,10 @@ impl Export {
             chosen.iter_mut().zip(&delivery.renamed).for_each(|(clip, name)| clip.name.clone_from(name));
             let scene = Scene::new(RawScene { clips: chosen, ..bare.clone() }, &mut notes)?;
             let main_clip = self.picks.first().map(|pick| pick.clip.as_str());
-            let report = export(Imported { scene, notes }, &sources, main_clip, &output).map_err(in_project)?;
+            let blocked = outputs[index + 1..].iter().take_while(|(_, other)| other.claim.check(&other.path).is_err());
+            let others = blocked.map(|(other, _)| other.path.as_ref());
+            let report = export(Imported { scene, notes }, &sources, main_clip, output)
+                .map_err(|error| in_project(guard::with_others(error, others)))?;
             exported.warnings.extend(report.warnings.into_iter().filter(|warning| said.insert(warning.to_string())));
             let lost = || Error::new("its manifest went as soon as it was written", "run again").in_file(&output.path);
             let manifest = Manifest::read(&output.path).ok_or_else(lost)?;

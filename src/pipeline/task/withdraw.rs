@@ -2,19 +2,20 @@
 
 use std::{
     cell::LazyCell,
-    collections::HashSet,
+    collections::{BTreeMap, HashSet},
     fs,
     path::{Path, PathBuf},
 };
 
 use rigline_base::{error::Result, output::write_atomic};
+use rigline_scene::portable_name;
 use serde::{Deserialize, Serialize};
 
 use super::{Export, Exported};
 use crate::{
     asset::{FileType, slashed},
     guard::Manifest,
-    pipeline::Project,
+    pipeline::{Digest, Project},
 };
 
 /// An export that is on disk.
@@ -28,20 +29,29 @@ pub struct EarlierExport {
 impl Exported {
     /// The record as manifests, for those of its exports that are `wanted`. rigline 0.1.0 kept nothing else.
     pub fn exports(&self, project: &Project, asset: &str, is_wanted: impl Fn(&String) -> bool) -> Vec<EarlierExport> {
-        let is_asset = |path: &str| FileType::of_path(path.as_ref()).is_some();
-        let earlier = |(path, digest): (&String, &_)| {
+        let earlier = |(path, digest): (&String, &Digest)| {
             let mut manifest = Manifest::new(&project.path(path), Some(&project.path("")), asset, *digest);
-            // Side files are named after their export.
-            let (stem, folder_length) =
-                (path.rsplit_once('.').map_or("", |(stem, _)| stem), path.rfind('/').map_or(0, |at| at + 1));
-            let near = self.files.range(stem.to_owned()..).take_while(|(file, _)| file.starts_with(stem));
-            let side_files = near.filter(|(file, _)| !is_asset(file));
-            manifest
-                .side_files
-                .extend(side_files.filter_map(|(file, digest)| Some((file.get(folder_length..)?.into(), *digest))));
+            manifest.side_files = self.side_files_of(path);
             EarlierExport { path: path.clone(), manifest }
         };
+        let is_asset = |path: &str| FileType::of_path(path.as_ref()).is_some();
         self.files.iter().filter(|(path, _)| is_asset(path) && is_wanted(path)).map(earlier).collect()
+    }
+
+    /// By their paths from the export's folder. They are known by their names, which the writers take from the export's.
+    fn side_files_of(&self, export: &str) -> BTreeMap<String, Digest> {
+        let (folder, stem) = (&export[..export.rfind('/').map_or(0, |at| at + 1)], Path::new(export).file_stem());
+        let stem = stem.unwrap_or_default().to_string_lossy();
+        let starts = match FileType::of_path(export.as_ref()) {
+            Some(FileType::Gltf) => vec![format!("{folder}{stem}.bin"), format!("{folder}{stem}_textures/")],
+            Some(FileType::Usd | FileType::Usda | FileType::Usdc) => {
+                vec![format!("{folder}{}_textures/", portable_name(&stem, "scene"))]
+            }
+            _ => Vec::new(),
+        };
+        let below =
+            |start: String| self.files.range(start.clone()..).take_while(move |(file, _)| file.starts_with(&start));
+        starts.into_iter().flat_map(below).map(|(file, digest)| (file[folder.len()..].to_owned(), *digest)).collect()
     }
 }
 

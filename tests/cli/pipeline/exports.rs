@@ -19,7 +19,7 @@ impl Scratch {
         self.write(file, [self.read(file), text.into()].concat())
     }
 
-    /// Leaves `out/` as rigline 0.1.0 would have, for BVH files.
+    /// As after rigline 0.1.0, which wrote none.
     fn forget_the_manifests(&self) -> &Self {
         fs::remove_dir_all(self.path("out/.rigline-manifests")).unwrap();
         self
@@ -59,6 +59,36 @@ fn an_edited_export_stays_and_an_unedited_one_is_replaced_even_in_a_fresh_clone(
         scratch.run(&format!("{GATE} --overwrite")).exits(0);
         assert!(scratch.read(&a) != edited);
     }
+}
+
+#[test]
+fn a_refusal_names_every_file_that_overwrite_would_replace_and_changes_none() {
+    let scratch =
+        with_arms("exports: [{ path: 'out/{asset}.fbx' }, { path: 'out/{asset}.usda' }, { path: 'out/{asset}.bvh' }]");
+    let before = scratch.append("out/a.usda", " ").append("out/a.bvh", " ").exports();
+    scratch.write("art/a.bvh", arm(2)).run("run").exits(1).says(&["out/a.usda", "out/a.bvh"]);
+    assert!(scratch.exports() == before);
+}
+
+#[test]
+fn a_side_file_that_one_export_brings_up_to_date_is_no_edit_of_another() {
+    let (scratch, exports) =
+        (Scratch::new(), ["gltf", "usda", "glb"].map(|end| format!("{{ path: 'out/{{asset}}.{end}' }}")));
+    write_textured_lamp(&scratch, "art", "paint.png");
+    scratch.configure(&[CONVERT, LENIENT, AUTOMATIC, &format!("exports: [{}]", exports.join(", "))]);
+    scratch.write("art/paint.png", PNG).run("run").exits(0);
+    let files = scratch.files("out");
+    scratch.write("art/paint.png", [PNG, b"1"].concat()).run("reject lamp.gltf hop").exits(0);
+    scratch.run(GATE).exits(0);
+    scratch.forget_the_manifests().write("art/paint.png", [PNG, b"2"].concat()).run("approve lamp.gltf sway").exits(0);
+    scratch.configure(&[
+        CONVERT,
+        LENIENT,
+        AUTOMATIC,
+        &format!("exports: [{}]", exports.join(", ").replace("' }", "', fps: 5 }")),
+    ]);
+    scratch.run(GATE).exits(0);
+    assert!(scratch.files("out") == files && scratch.read("out/lamp_textures/paint.png").ends_with(b"2"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What each asset is exported to, and how the export folders differ from that.
 
+mod clips;
 mod inventory;
 mod layout;
 mod orphan;
@@ -15,12 +16,11 @@ use rayon::prelude::*;
 use rigline_base::error::Error;
 
 use self::{inventory::Inventory, layout::Layout, unmatched::Unmatched};
-use super::{Asset, Slot, State, specs::is_source};
+use super::{Asset, specs::is_source};
 use crate::{
     guard::Manifest,
     pipeline::{
         Digest, Project,
-        config::Approval,
         index::Files,
         listing::ExportIgnores,
         store::{Key, Step},
@@ -220,45 +220,5 @@ impl Planner<'_> {
         }
         orphans.sort_by(|a, b| a.path.cmp(&b.path));
         orphans
-    }
-}
-
-impl Asset {
-    /// The clips that its export lacks, each with the reason. `lost` are those that its last export had, and this has not.
-    pub fn left_out<'a>(&'a self, lost: impl IntoIterator<Item = &'a String>) -> Vec<(&'a str, String)> {
-        let open = self.slots.iter().filter(|slot| slot.pick.is_none());
-        let open = open.map(|slot| (slot.clip.as_str(), slot.state.to_string()));
-        let mut named: HashSet<&str> = self.slot_names().into_iter().collect();
-        let others = self.own_clip_names().filter(|_| self.is_converted).chain(lost.into_iter().map(String::as_str));
-        open.chain(others.filter(|name| named.insert(name)).map(|name| (name, "in no job".into()))).collect()
-    }
-
-    /// Its last export stays until it is known what replaces it.
-    fn is_waiting(&self) -> bool {
-        let is_open = |slot: &Slot| match slot.state {
-            State::Queued | State::Failed if slot.approval == Approval::Automatic => true,
-            _ => slot.uncertainty.is_some(),
-        };
-        !self.is_complete || !self.faults.is_empty() || self.slots.iter().any(is_open)
-    }
-
-    /// Its own clips that need no approval: all but the rejected, unless a job puts them up for it.
-    fn passing_clips(&self) -> Vec<usize> {
-        let passes = |name: &str| !self.is_converted && !self.rejected_clips.contains(name);
-        let passing = self.own_clip_names().enumerate().filter(|(_, name)| passes(name));
-        passing.map(|(index, _)| index).collect()
-    }
-
-    fn slot_names(&self) -> Vec<&str> {
-        self.slots.iter().map(|slot| slot.clip.as_str()).collect()
-    }
-
-    fn own_clip_names(&self) -> impl Iterator<Item = &str> {
-        self.scan.done().into_iter().flat_map(|scan| &scan.clips).map(|clip| clip.name.as_str())
-    }
-
-    /// Every clip that its export could hold, were all its slots approved.
-    fn possible_clips(&self) -> Vec<&str> {
-        self.own_clip_names().filter(|_| !self.is_converted).chain(self.slot_names()).collect()
     }
 }

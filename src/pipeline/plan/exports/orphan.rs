@@ -28,7 +28,7 @@ impl Orphan {
         let file = project.path(&self.path);
         let fault = |cause: &str, remedy: &str| Err(Error::new(cause, remedy).in_file(&file));
         match self.manifest.clone().or_else(|| self.vouch_for_old_export(project)) {
-            Some(manifest) if manifest.edited_file(&file).is_none() => Ok(manifest),
+            Some(manifest) if manifest.edited_files(&file).next().is_none() => Ok(manifest),
             Some(_) => fault(
                 "nothing approved stands for this export now, and it was edited since rigline wrote it",
                 "move it out of the export folder",
