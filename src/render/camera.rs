@@ -11,7 +11,7 @@ use super::baked::{BakedClip, Framing, Moment};
 
 /// How far the eye is from what it looks at, in radii of that.
 const EYE: f32 = 6.0;
-/// Room around the framing, for flesh, marks and the floor.
+/// Room around the framing, for skin, marks and the floor.
 const MARGIN: f32 = 0.06;
 
 /// It knows no baked clip, so any number of panes can share it.

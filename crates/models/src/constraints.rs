@@ -82,7 +82,7 @@ impl Keep {
             scene.order().iter().for_each(|&n| kept[n] |= scene.nodes[n].parent.is_some_and(|parent| kept[parent]));
         };
         inherit(&mut kept);
-        // An IK foot is below its leg as flesh, though not as a node.
+        // An IK foot is below its leg as skin, though not as a node.
         anatomy.tree.edges().for_each(|(point, parent)| kept[node(point)] |= kept[node(parent)]);
         anatomy.controls.iter().for_each(|c| kept[c.node] |= c.follows.is_some_and(|point| kept[node(point)]));
         inherit(&mut kept);

@@ -54,7 +54,7 @@ pub struct Joint {
     pub role: Role,
     /// In the file: the nearest node above it that is one of the baked clip's joints.
     pub parent: Option<usize>,
-    /// As the flesh hangs: an IK foot hangs from its leg. `None` for the root and for controls.
+    /// As the skin hangs: an IK foot hangs from its leg. `None` for the root and for controls.
     pub hangs_from: Option<usize>,
     pub side: Side,
     /// It is no part of the body, and is drawn only while it is selected.

@@ -57,8 +57,8 @@ impl Rigging {
         let staged = |place: &DVec3| to_stage.transform_point3(*place).as_vec3();
         let body =
             |sample: usize| self.slots.iter().map(|slot| staged(&places[sample * self.anchors.len() + slot])).collect();
-        let flesh = probes.filter_map(|sample| Some((sample, mesh.as_ref()?.skin(Moment::at(sample)).places)));
-        stage.frame(&(0..samples).map(body).collect::<Vec<_>>(), &flesh.collect::<Vec<_>>(), sample_rate, duration);
+        let skinned = probes.filter_map(|sample| Some((sample, mesh.as_ref()?.skin(Moment::at(sample)).places)));
+        stage.frame(&(0..samples).map(body).collect::<Vec<_>>(), &skinned.collect::<Vec<_>>(), sample_rate, duration);
 
         BakedClip {
             clip: clip.map(|clip| clip.name.clone()),

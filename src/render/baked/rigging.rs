@@ -8,7 +8,7 @@ use super::{BakedClip, Bone, Head, Joint};
 
 /// The work for eigenvectors grows with the cube of the joints.
 const MOST_JOINTS_WITH_SPECTRUM: usize = 512;
-/// In body sizes. Flesh that reaches farther from a hand is a sword or a shield.
+/// In body sizes. Skin that reaches farther from a hand is a sword or a shield.
 const HELD: f64 = 0.15;
 
 #[derive(Default)]

@@ -115,9 +115,9 @@ impl Stage {
     }
 
     /// Lays the track and measures the room, from the body's points on every sample and the vertices on some.
-    pub(super) fn frame(&mut self, body: &[Vec<Vec3>], flesh: &[(usize, Vec<Vec3>)], rate: f64, duration: f64) {
+    pub(super) fn frame(&mut self, body: &[Vec<Vec3>], skinned: &[(usize, Vec<Vec3>)], rate: f64, duration: f64) {
         let all = || {
-            let poses = body.iter().enumerate().chain(flesh.iter().map(|(sample, places)| (*sample, places)));
+            let poses = body.iter().enumerate().chain(skinned.iter().map(|(sample, places)| (*sample, places)));
             let places = poses.flat_map(|(sample, places)| places.iter().map(move |place| (sample, *place)));
             places.filter(|(_, place)| place.abs().cmplt(Vec3::splat(FARTHEST)).all())
         };

@@ -1,4 +1,4 @@
-//! A baked clip's flesh: every mesh that moves with it, as one list of triangles.
+//! A baked clip's skin: every mesh that moves with it, as one list of triangles.
 
 mod gather;
 mod paint;

@@ -22,7 +22,7 @@ const SIDES: [Vec3; 3] = [Vec3::new(0.03, 0.24, 0.85), Vec3::new(0.2, 0.21, 0.25
 const SUNK: f32 = -0.008;
 
 pub enum Body<'a> {
-    Flesh(&'a Mesh, Skinned),
+    Skinned(&'a Mesh, Skinned),
     Rods(Vec<Rod>),
 }
 
@@ -37,7 +37,7 @@ impl<'a> Body<'a> {
     pub fn of(baked: &'a BakedClip, time: f64, scale: f32) -> Self {
         let moment = baked.moment(time);
         if let Some(mesh) = &baked.mesh {
-            return Self::Flesh(mesh, mesh.skin(moment));
+            return Self::Skinned(mesh, mesh.skin(moment));
         }
         let Figure { sticks, head, .. } = Figure::of(baked, moment, scale);
         let colour = |joint: usize| SIDES[baked.joints[joint].side as usize];
@@ -55,7 +55,7 @@ impl<'a> Body<'a> {
     /// Places that span it.
     pub fn outline(self) -> Vec<Vec3> {
         match self {
-            Self::Flesh(_, skinned) => skinned.places,
+            Self::Skinned(_, skinned) => skinned.places,
             Self::Rods(rods) => {
                 let around = |end: Vec3, radius: f32| Vec3::AXES.map(|axis| [end + axis * radius, end - axis * radius]);
                 rods.iter().flat_map(|rod| rod.ends.map(|end| around(end, rod.radius))).flatten().flatten().collect()
@@ -71,7 +71,7 @@ impl<'a> Body<'a> {
         let fallen = |place: Vec3| lens.project(place.with_y(0.0) + slant * place.y.max(0.0));
         match self {
             _ if lens.is_level() => {}
-            Self::Flesh(mesh, skinned) => {
+            Self::Skinned(mesh, skinned) => {
                 let fallen: Vec<Vec3> = skinned.places.iter().map(|&place| fallen(place)).collect();
                 for &[a, b, c, _] in mesh.triangles.iter() {
                     fill([a, b, c].map(|vertex| fallen[vertex as usize]), size, |at, _| shadow[at] = 1.0);
@@ -92,7 +92,7 @@ impl<'a> Body<'a> {
         let mut exposure =
             Exposure { size, samples: vec![Vec4::ZERO; size[0] * size[1]], depths: vec![f32::MIN; size[0] * size[1]] };
         match self {
-            Self::Flesh(mesh, skinned) => exposure.expose_flesh(&lens, mesh, skinned),
+            Self::Skinned(mesh, skinned) => exposure.expose_mesh(&lens, mesh, skinned),
             Self::Rods(rods) => rods.iter().for_each(|rod| exposure.expose_rod(&lens, rod)),
         }
         exposure.samples
@@ -107,7 +107,7 @@ struct Exposure {
 }
 
 impl Exposure {
-    fn expose_flesh(&mut self, lens: &Lens, mesh: &Mesh, Skinned { places, normals }: &Skinned) {
+    fn expose_mesh(&mut self, lens: &Lens, mesh: &Mesh, Skinned { places, normals }: &Skinned) {
         let seen: Vec<Vec3> = places.iter().map(|&place| lens.project(place)).collect();
         for &[a, b, c, paint] in mesh.triangles.iter() {
             let corners @ [a, b, c] = [a as usize, b as usize, c as usize];

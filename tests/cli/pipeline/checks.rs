@@ -43,8 +43,13 @@ fn a_baseline_lets_known_faults_through_but_not_new_ones() {
 #[test]
 fn a_rig_with_no_root_joint_is_exported_with_one_for_its_root_motion() {
     let scratch = Scratch::new();
-    let job = "jobs: { a: { generate: { prompts: { go: it walks }, root_motion: true }, repairs: [extract_root_motion] } }";
-    scratch.write("art/fox.glb", fixture("quadruped")).configure(&[AUTOMATIC, job, LENIENT, TO_GLB]).run("run").exits(0);
+    let job =
+        "jobs: { a: { generate: { prompts: { go: it walks }, root_motion: true }, repairs: [extract_root_motion] } }";
+    scratch
+        .write("art/fox.glb", fixture("quadruped"))
+        .configure(&[AUTOMATIC, job, LENIENT, TO_GLB])
+        .run("run")
+        .exits(0);
     let scene = read_glb(&scratch.read("out/fox.glb"));
     let root = scene.nodes.iter().position(|node| node.name == "root" && node.is_joint).unwrap();
     let end = scene.world(&scene.pose(&scene.clips[0], scene.clips[0].duration))[root].translation;

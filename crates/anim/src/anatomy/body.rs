@@ -28,7 +28,7 @@ pub fn assemble(scene: &Scene, sketch: &Sketch, forward: DVec3) -> Anatomy {
             tip: marks[index].tip,
             rest: rest[index],
             twin: twins[index],
-            has_flesh: marks[index].has_flesh,
+            deforms: marks[index].deforms,
             is_detached: parent.is_some_and(|parent| parent != node && scene.ancestors(node).all(|a| a != parent)),
             is_twist: halving.contains(&index) || names::mentions(&scene.nodes[node].name, &["twist", "roll"]),
         }
@@ -79,7 +79,7 @@ fn descend_to_body(sketch: &Sketch, points: &[DVec3], parents: &mut [Option<usiz
         let is_on_floor = here.y < low && below.y - here.y > low;
         stem_length = if is_on_floor { 0.0 } else { stem_length + here.distance(below) };
         let is_stem = tree.children(0).len() == 1 && (sketch.lowest_vertex.is_some() || stem_length < 0.02);
-        let only_carries = !sketch.marks[root].has_flesh && (is_on_floor || is_stem);
+        let only_carries = !sketch.marks[root].deforms && (is_on_floor || is_stem);
         let remaining = marks[1..].iter().map(|&mark| points[mark]);
         if !only_carries || sizes[main] < 3 || sizes[main] * 5 < (tree.len() - 1) * 3 || size(remaining) < 0.01 {
             break;

@@ -23,7 +23,7 @@ pub struct Character<'a> {
     /// Each node's reference transform, relative to its parent and to the world.
     pub locals: Vec<Transform>,
     pub world: Vec<DAffine3>,
-    /// Parents first, as the flesh hangs.
+    /// Parents first, as the skin hangs.
     pub joints: Vec<Part>,
     pub convention: Option<&'static Convention>,
     /// It lies flat in the file, and its reference pose has it standing.
@@ -196,7 +196,7 @@ impl<'a> Character<'a> {
     /// The joints of the body, then the spare ones that hang from it, then the rest, which have no shape.
     fn evidence(&self) -> (Vec<usize>, Vec<Evidence>) {
         let Anatomy { points, tree, legs, controls, to_body, .. } = &self.anatomy;
-        let has_mesh = points.iter().any(|point| point.has_flesh);
+        let has_mesh = points.iter().any(|point| point.deforms);
         let mut slots = vec![None; self.scene.nodes.len()];
         let mut joints: Vec<(usize, Option<usize>, Option<Shape>)> = Vec::new();
         for (index, point) in points.iter().enumerate().filter(|(_, point)| point.tip.is_none()) {
@@ -208,7 +208,7 @@ impl<'a> Character<'a> {
                 stands: legs.iter().any(|leg| tree.is_under(leg.foot, index) && tree.is_under(index, leg.hip)),
                 halves_a_bone: point.is_twist,
                 is_spare: false,
-                has_flesh: has_mesh.then_some(point.has_flesh),
+                deforms: has_mesh.then_some(point.deforms),
             };
             slots[point.node] = Some(joints.len());
             joints.push((point.node, tree.parent(index).and_then(|parent| slots[points[parent].node]), Some(shape)));
@@ -220,7 +220,7 @@ impl<'a> Character<'a> {
                 continue;
             };
             let at = to_body.transform_point3(self.position(node));
-            let shape = Shape { at, is_spare: true, has_flesh: has_mesh.then_some(false), ..Shape::default() };
+            let shape = Shape { at, is_spare: true, deforms: has_mesh.then_some(false), ..Shape::default() };
             slots[node] = Some(joints.len());
             joints.push((node, Some(parent), Some(shape)));
         }

@@ -32,7 +32,7 @@ impl Findings {
     pub fn of(character: &Character) -> Self {
         let (anatomy, names) = (&character.anatomy, JointNames::of(character.scene));
         let name = |point: usize| names.label(anatomy.points[point].node).to_owned();
-        let has_mesh = anatomy.points.iter().any(|point| point.has_flesh);
+        let has_mesh = anatomy.points.iter().any(|point| point.deforms);
         let finding = |joint: &Part| {
             let point = anatomy.point_of(joint.node);
             let leg = point.filter(|&point| anatomy.points[point].is_detached).and_then(|p| anatomy.tree.parent(p));
@@ -41,7 +41,7 @@ impl Findings {
                 name: names.label(joint.node).into(),
                 role: joint.role,
                 doubtful: !joint.is_sure && joint.role.is_part(),
-                deforms: has_mesh.then(|| point.is_some_and(|point| anatomy.points[point].has_flesh)),
+                deforms: has_mesh.then(|| point.is_some_and(|point| anatomy.points[point].deforms)),
                 twin: point.and_then(|point| anatomy.points[point].twin).map(name),
                 follows: leg.or(control.and_then(|control| control.follows)).map(name),
             }

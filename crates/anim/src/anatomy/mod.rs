@@ -8,7 +8,6 @@ mod character;
 mod conventions;
 mod facing;
 mod findings;
-mod flesh;
 mod hull;
 mod label;
 mod lexicon;
@@ -23,6 +22,7 @@ mod role;
 mod scores;
 mod skeleton;
 mod sketch;
+mod skinned;
 mod symmetry;
 #[cfg(test)]
 mod tests;
@@ -39,8 +39,8 @@ pub use hull::Hull;
 pub use limbs::Leg;
 pub use names::{JointNames, bare, nearest, words};
 pub use overrides::Overrides;
-pub use rest_skin::{RestSkin, Vertex};
 pub use reference::is_skinned;
+pub use rest_skin::{RestSkin, Vertex};
 pub use role::{Finger, Limb, LimbKind, Role, Segment};
 pub use skeleton::moved_skeleton;
 pub use symmetry::{MIRROR, Side};
@@ -56,7 +56,7 @@ use rigline_base::error::Result;
 pub struct Anatomy {
     /// Parents first. Point 0 is the root of the body, never a control on the floor.
     pub points: Vec<Point>,
-    /// How the points hang together as flesh, whatever the node tree says: an IK foot hangs from its leg.
+    /// How the points hang together as skin, whatever the node tree says: an IK foot hangs from its leg.
     pub tree: Tree,
     /// The joints that are not part of the body.
     pub controls: Vec<Control>,
@@ -87,10 +87,10 @@ pub struct Point {
     /// It shares out the roll of a bone and never bends.
     pub is_twist: bool,
     /// Its node moves vertices.
-    pub has_flesh: bool,
+    pub deforms: bool,
 }
 
-/// A floor root, an IK target, a pole or any other joint that is no part of the flesh.
+/// A floor root, an IK target, a pole or any other joint that is no part of the skin.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Control {
     pub node: usize,

@@ -25,7 +25,7 @@ pub enum Role {
     Limb(Limb, Segment),
     /// 0 is the metacarpal, and 1 to 3 count towards the tip.
     Finger(Side, Finger, u8),
-    /// An IK target, a pole or another joint that moves no flesh.
+    /// An IK target, a pole or another joint that moves no skin.
     Control,
     /// It only marks where a bone ends.
     End,

@@ -8,10 +8,10 @@ use rigline_scene::{Limit, Scene};
 
 use super::{
     Overrides, Role, Tree,
-    flesh::{self, Flesh},
     lexicon::{Name, Word},
     nearby::Nearby,
     size, skeleton,
+    skinned::{self, SkinnedVertices},
 };
 
 /// Joints this close, as a share of the rig's size, are in the same place.
@@ -23,7 +23,7 @@ pub struct Mark {
     pub node: usize,
     pub tip: Option<DVec3>,
     pub position: DVec3,
-    pub has_flesh: bool,
+    pub deforms: bool,
 }
 
 pub struct Sketch {
@@ -45,11 +45,11 @@ impl Sketch {
         Limit::JOINTS.check(members.len() as f64, "its skeleton has")?;
         let mut is_member = vec![false; scene.nodes.len()];
         members.iter().for_each(|&node| is_member[node] = true);
-        let rig = Rig { scene, flesh: flesh::gather(scene, &world, &is_member), world, members };
+        let rig = Rig { scene, skinned: skinned::gather(scene, &world, &is_member), world, members };
         let lowest_vertex =
-            rig.members.iter().flat_map(|&node| &rig.flesh[node].vertices).map(|v| v.y).reduce(f64::min);
+            rig.members.iter().flat_map(|&node| &rig.skinned[node].vertices).map(|v| v.y).reduce(f64::min);
         let lowest_vertex = lowest_vertex.map(|lowest| rig.lowest_bare_leg(lowest));
-        let mut in_body = if lowest_vertex.is_some() { rig.fleshed() } else { rig.without_markers() };
+        let mut in_body = if lowest_vertex.is_some() { rig.deforming() } else { rig.without_markers() };
         for (&node, &role) in overrides.roles.iter().filter(|(node, _)| is_member[**node]) {
             in_body[node] = !matches!(role, Role::Control | Role::Root);
         }
@@ -63,7 +63,7 @@ impl Sketch {
         }
         let controls = rig.members.iter().filter(|&&node| !in_body[node]);
         let controls = controls.map(|&node| (node, rig.position(node))).collect();
-        let vertices = rig.members.iter().flat_map(|&node| &rig.flesh[node].vertices).copied().collect();
+        let vertices = rig.members.iter().flat_map(|&node| &rig.skinned[node].vertices).copied().collect();
         Ok(Self { marks, tree, controls, lowest_vertex, vertices })
     }
 
@@ -76,7 +76,7 @@ struct Rig<'a> {
     scene: &'a Scene,
     world: Vec<DAffine3>,
     members: Vec<usize>,
-    flesh: Vec<Flesh>,
+    skinned: Vec<SkinnedVertices>,
 }
 
 impl Rig<'_> {
@@ -100,7 +100,7 @@ impl Rig<'_> {
         let names = Name::read_all(self.members.iter().map(|&node| self.scene.nodes[node].name.as_str()));
         let parts =
             self.members.iter().zip(names).filter_map(|(&node, name)| Some((node, skeleton::part_named(&name)?)));
-        let (covered, mut bare): (Vec<_>, Vec<_>) = parts.partition(|&(node, _)| self.flesh[node].is_moved);
+        let (covered, mut bare): (Vec<_>, Vec<_>) = parts.partition(|&(node, _)| self.skinned[node].is_moved);
         bare.retain(|(_, part)| covered.iter().all(|(_, other)| other != part));
         // One that stands alone is an IK target.
         let is_chained = |node: usize| {
@@ -120,10 +120,10 @@ impl Rig<'_> {
         legs.map(|(node, _)| self.position(node).y).fold(lowest_vertex, f64::min)
     }
 
-    /// The joints that move flesh, those above them, and the end joints that carry on where flesh ends.
-    fn fleshed(&self) -> Vec<bool> {
+    /// The joints that move skin, those above them, and the end joints that carry on where skin ends.
+    fn deforming(&self) -> Vec<bool> {
         let is_member = self.members_where(|_| true);
-        let mut in_body = self.members_where(|node| self.flesh[node].is_moved);
+        let mut in_body = self.members_where(|node| self.skinned[node].is_moved);
         self.bare_parts().into_iter().for_each(|(node, _)| in_body[node] = true);
         let mut is_continued = vec![false; in_body.len()];
         for &node in self.members.iter().rev() {
@@ -174,7 +174,7 @@ impl Rig<'_> {
             of_node[node] = marks.len();
             root_of.push(parent.map_or(marks.len(), |parent| root_of[parent]));
             counts[root_of[marks.len()]] += 1;
-            marks.push(Mark { node, tip: None, position: self.position(node), has_flesh: self.flesh[node].is_moved });
+            marks.push(Mark { node, tip: None, position: self.position(node), deforms: self.skinned[node].is_moved });
             parents.push(parent);
         }
         let Some(root) = (0..marks.len()).rev().max_by_key(|&mark| counts[mark]) else { return Default::default() };
@@ -183,7 +183,7 @@ impl Rig<'_> {
             parents[of_node[node]] = Some(of_node[leader]);
         }
         for &node in self.members.iter().filter(|&&node| is_leaf[node]) {
-            if let Some(tip) = self.stated_tip(node).or_else(|| self.tip_of_flesh(node)) {
+            if let Some(tip) = self.stated_tip(node).or_else(|| self.tip_of_skin(node)) {
                 let position = self.world[node].transform_point3(tip);
                 marks.push(Mark { tip: Some(tip), position, ..marks[of_node[node]] });
                 parents.push(Some(of_node[node]));
@@ -205,8 +205,8 @@ impl Rig<'_> {
         })
     }
 
-    fn tip_of_flesh(&self, node: usize) -> Option<DVec3> {
-        let end = self.flesh[node].far_end(self.position(node))?;
+    fn tip_of_skin(&self, node: usize) -> Option<DVec3> {
+        let end = self.skinned[node].far_end(self.position(node))?;
         Some(self.world[node].inverse().transform_point3(end)).filter(|tip| tip.is_finite())
     }
 }

@@ -79,7 +79,7 @@ fn the_names_of_the_sides_outweigh_a_head_that_leans_back() {
 }
 
 #[test]
-fn a_root_on_the_floor_is_a_control_unless_it_has_flesh() {
+fn a_root_on_the_floor_is_a_control_unless_it_deforms() {
     let (scene, anatomy) = biped(&[]);
     assert_eq!(point(&scene, &anatomy, "hips"), Some(0));
     assert_eq!(anatomy.controls, [Control { node: 0, follows: None }]);

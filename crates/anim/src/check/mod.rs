@@ -86,7 +86,7 @@ pub struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(scene: &'a Scene, anatomy: Option<&'a Anatomy>, settings: &'a Settings) -> Self {
-        let meshed = anatomy.filter(|anatomy| anatomy.points.iter().any(|point| point.has_flesh));
+        let meshed = anatomy.filter(|anatomy| anatomy.points.iter().any(|point| point.deforms));
         Self { scene, anatomy, settings, shape: meshed.and_then(|anatomy| BodyShape::of(scene, anatomy)) }
     }
 

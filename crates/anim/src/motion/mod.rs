@@ -35,7 +35,7 @@ pub use reduce_keys::reduce_keys;
 pub use repair::{Repair, Repaired, one_hemisphere, repair};
 pub use resample::resample;
 pub use root_joint::{add_root_joint, awaits_root_joint};
-pub use signal::{Signal, turn_between};
+pub use signal::{Signal, rotation_between};
 pub use smoothing::{blur, ease, envelope, fade, widen_peaks};
 pub use stillness::Stillness;
 pub use trim::trim_start;

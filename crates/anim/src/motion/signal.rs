@@ -55,7 +55,7 @@ impl Signal {
             let (mut steps, metres_a_degree, travel) = match &clip.tracks[track].channel {
                 Channel::Rotation(curve) => {
                     let axes = DMat3::from_quat(Transform::from_matrix(above).rotation) * 1f64.to_degrees();
-                    (round_trip(curve, &times, |a, b| axes * turn_between(a, b))?, None, DVec3::Y)
+                    (round_trip(curve, &times, |a, b| axes * rotation_between(a, b))?, None, DVec3::Y)
                 }
                 Channel::Translation(curve) if carriers[node] => {
                     let steps = round_trip(curve, &times, |a, b| above.matrix3 * (b - a) / metres)?;
@@ -144,7 +144,7 @@ impl Signal {
 }
 
 /// The turn that takes `from` to `to` the short way, as an axis times radians.
-pub fn turn_between(from: DQuat, to: DQuat) -> DVec3 {
+pub fn rotation_between(from: DQuat, to: DQuat) -> DVec3 {
     let turn = to * from.inverse();
     (turn * turn.w.signum()).to_scaled_axis()
 }

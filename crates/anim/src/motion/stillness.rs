@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use rigline_scene::{Channel, Clip, Curve, Interpolation, KeyValue};
 
-use super::{quantile, turn_between};
+use super::{quantile, rotation_between};
 
 /// A smaller change, in radians or as a share of the value, is rounding.
 const ROUNDING: f64 = 1e-5;
@@ -25,7 +25,7 @@ impl Stillness {
         let mut stillness = Self { changes: vec![0.0; times.len() - 1], is_stepped: false };
         for track in &clip.tracks {
             match &track.channel {
-                Channel::Rotation(curve) => stillness.add(curve, &times, |a, b| turn_between(a, b).length()),
+                Channel::Rotation(curve) => stillness.add(curve, &times, |a, b| rotation_between(a, b).length()),
                 Channel::Translation(curve) | Channel::Scale(curve) => {
                     stillness.add(curve, &times, |a, b| a.distance(b) / a.length().max(1.0));
                 }

@@ -17,8 +17,8 @@ pub fn lost_motion(source: &Character, clip: &Clip, followed: &HashSet<usize>, n
     for &node in scene.order().iter().rev() {
         scene.nodes[node].parent.into_iter().for_each(|parent| is_kept[parent] |= is_kept[node]);
     }
-    let moves_no_flesh = |role: Role| matches!(role, Role::Control | Role::End) || role.is_twist();
-    source.joints.iter().filter(|joint| moves_no_flesh(joint.role)).for_each(|joint| is_kept[joint.node] = true);
+    let deforms_nothing = |role: Role| matches!(role, Role::Control | Role::End) || role.is_twist();
+    source.joints.iter().filter(|joint| deforms_nothing(joint.role)).for_each(|joint| is_kept[joint.node] = true);
     for track in &clip.tracks {
         if !is_kept[track.node] && keys::moves(&track.channel, &scene.nodes[track.node].rest) {
             is_kept[track.node] = true;

@@ -39,7 +39,7 @@ pub struct Shape {
     /// It is no part of the body.
     pub is_spare: bool,
     /// `None` for a rig with no mesh.
-    pub has_flesh: Option<bool>,
+    pub deforms: Option<bool>,
 }
 
 /// The role of each of `joints`.
@@ -99,12 +99,12 @@ impl<'a> Labeller<'a> {
             self.tree.parent(joint).is_some_and(|parent| name.stem == self.name(parent).stem.clone() + "end");
         if ends_parent || is_leaf && name.has(Word::End) {
             Some(Role::End)
-        } else if shape.has_flesh == Some(true) {
+        } else if shape.deforms == Some(true) {
             None
         } else if name.has(Word::Control) || shape.is_spare && !name.is_telling() {
             Some(Role::Control)
         } else {
-            (is_leaf && shape.has_flesh == Some(false) && !name.is_telling()).then_some(Role::End)
+            (is_leaf && shape.deforms == Some(false) && !name.is_telling()).then_some(Role::End)
         }
     }
 

@@ -77,7 +77,7 @@ fn meaningless_names_fall_back_on_structure() {
                 .enumerate()
                 .for_each(|(index, node)| node.name = format!("Bone.{:03}", index * 7 % 41));
         });
-        // Only its name makes a toe of a last joint that moves no flesh.
+        // Only its name makes a toe of a last joint that moves no skin.
         let named = roles(&fixture(name), "");
         for (node, role) in roles(&numbered, "") {
             assert!(role == named[&node] || role == "end" && numbered.children(node).is_empty(), "{name}: {role}");

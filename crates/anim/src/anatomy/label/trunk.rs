@@ -96,7 +96,7 @@ impl Labeller<'_> {
         }
         let bone = |place: usize| self.at(path[place]).distance(self.at(path[place - 1]));
         let shape = self.shape(path[last]);
-        let is_bare_leaf = self.tree.is_leaf(path[last]) && shape.tip.is_none() && shape.has_flesh.is_none();
+        let is_bare_leaf = self.tree.is_leaf(path[last]) && shape.tip.is_none() && shape.deforms.is_none();
         let is_crown = is_bare_leaf && last >= first + 2 && bone(last) > 1.5 * bone(last - 1);
         (last >= first && !self.says(path[last], &[Word::Neck])).then_some(last - usize::from(is_crown))
     }

@@ -6,7 +6,7 @@ use glam::{DQuat, DVec3};
 use rigline_scene::{Channel, Clip, Curve, Interpolation, KeyValue, Transform};
 
 use super::rekey::one_hemisphere;
-use crate::motion::{Playback, Signal, signal::carriers, signal::turn_between};
+use crate::motion::{Playback, Signal, signal::carriers, signal::rotation_between};
 
 /// A body that ends turned by more radians than this means to turn.
 const DELIBERATE_TURN: f64 = 0.5;
@@ -20,7 +20,7 @@ pub fn close(playback: &Playback) -> Clip {
     let (mut clip, times) = (playback.clip.clone(), playback.clip.frame_times());
     let (first, last) = (&poses[0], &poses[poses.len() - 1]);
     let travels = (last.positions[0] - first.positions[0]).with_y(0.0).length() > 0.2 * playback.leg_length();
-    let turns = turn_between(first.turns[0], last.turns[0]).y.abs() > DELIBERATE_TURN;
+    let turns = rotation_between(first.turns[0], last.turns[0]).y.abs() > DELIBERATE_TURN;
     let (mut is_carried, world) = (carriers(scene, anatomy), scene.world(&scene.pose(&clip, 0.0)));
     anatomy.controls.iter().for_each(|control| is_carried[control.node] = true);
 

@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 use rigline_scene::{Channel, Clip, Curve, KeyValue};
 
 use super::{blur, ease, false_frames, rekey::one_hemisphere};
-use crate::motion::{Playback, Signal, signal::turn_between};
+use crate::motion::{Playback, Signal, signal::rotation_between};
 
 // In degrees. Both are well under what the checks report.
 const LEAST_POP: f64 = 5.0;
@@ -31,7 +31,7 @@ pub fn smooth(playback: &Playback) -> Clip {
             }
             Channel::Rotation(curve) => {
                 let turned = |value: DQuat, turn| (DQuat::from_scaled_axis(turn) * value).normalize();
-                let values = mended(&signal, curve, &times, &freedom, turn_between, turned).map(one_hemisphere);
+                let values = mended(&signal, curve, &times, &freedom, rotation_between, turned).map(one_hemisphere);
                 values.into_iter().for_each(|values| *curve = Curve::linear(times.clone(), values));
             }
             _ => {}

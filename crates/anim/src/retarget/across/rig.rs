@@ -61,7 +61,7 @@ impl<'a> RetargetRig<'a> {
             is_grounded.push(parent.is_none_or(|parent| is_grounded[parent]));
             points[node] = Some(anatomy.tree.push(parent.or(Some(0))));
             let rest = anatomy.to_body.transform_point3(character.position(node));
-            anatomy.points.push(Point { node, tip: None, rest, twin: None, has_flesh: false, ..anatomy.points[0] });
+            anatomy.points.push(Point { node, tip: None, rest, twin: None, deforms: false, ..anatomy.points[0] });
         }
         let above = |node: &rigline_scene::Node| node.parent.map_or(DAffine3::IDENTITY, |p| character.world[p]);
         let parent_axes = scene.nodes.iter().map(|node| Axes::new(anatomy.to_body * above(node))).collect();
@@ -96,7 +96,7 @@ impl<'a> RetargetRig<'a> {
     /// How far the rig's floor is from the world's, for a bare skeleton that rests with its hips at the origin.
     pub fn sunken_depth(&self) -> Option<f64> {
         let depth = -self.anatomy.floor / self.character.size();
-        (depth > 0.1 && !self.anatomy.points.iter().any(|point| point.has_flesh)).then_some(depth)
+        (depth > 0.1 && !self.anatomy.points.iter().any(|point| point.deforms)).then_some(depth)
     }
 
     /// The pose `time` seconds into one of the character's own clips.

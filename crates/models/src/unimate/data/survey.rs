@@ -28,7 +28,7 @@ impl<'a> Puppet<'a> {
         let reference = reference(&character, anatomy);
         let mut outline = Outline::new(joints(&character, anatomy, &reference), &anatomy.tree);
         // With no skin to go by, every joint may matter.
-        if anatomy.points.iter().any(|point| point.has_flesh) && !anatomy.points.iter().all(|point| point.has_flesh) {
+        if anatomy.points.iter().any(|point| point.deforms) && !anatomy.points.iter().all(|point| point.deforms) {
             let poses = |clip: &Clip| {
                 let times = clip.frame_times();
                 let times: Vec<f64> = times.iter().copied().step_by(times.len().div_ceil(MOST_POSES)).collect();
@@ -84,7 +84,7 @@ fn joints(character: &Character, anatomy: &Anatomy, reference: &BodyPose) -> Vec
             (Some(parent), _) if role == Some(Role::End) => labels::of_end(&joints[parent].label),
             _ => own(),
         };
-        let (rest, is_skinned, twin) = (reference.positions[index], point.has_flesh, point.twin);
+        let (rest, is_skinned, twin) = (reference.positions[index], point.deforms, point.twin);
         joints.push(Joint { name: name.clone(), label, rest, is_skinned, twin });
     }
     joints

@@ -52,7 +52,7 @@ fn body(case: &Vectors, scene: &Scene, yaw: f64) -> (Anatomy, BodyPose, Outline)
         twin: None,
         is_detached: false,
         is_twist: false,
-        has_flesh: true,
+        deforms: true,
     };
     let anatomy = Anatomy {
         points: (0..scene.nodes.len()).map(point).collect(),

@@ -10,15 +10,15 @@ const LEAST_WEIGHT: f32 = 0.05;
 
 /// What one node moves.
 #[derive(Debug, Clone, Default)]
-pub struct Flesh {
+pub struct SkinnedVertices {
     pub is_moved: bool,
     /// The rest positions, in the world, of the vertices that no other node moves more.
     pub vertices: Vec<DVec3>,
 }
 
-/// The flesh of each node. A mesh with no skin belongs to the nearest of `is_member` at or above it.
-pub fn gather(scene: &Scene, world: &[DAffine3], is_member: &[bool]) -> Vec<Flesh> {
-    let (pose, mut flesh) = (scene.rest_pose(), vec![Flesh::default(); scene.nodes.len()]);
+/// The vertices of each node. A mesh with no skin belongs to the nearest of `is_member` at or above it.
+pub fn gather(scene: &Scene, world: &[DAffine3], is_member: &[bool]) -> Vec<SkinnedVertices> {
+    let (pose, mut skinned) = (scene.rest_pose(), vec![SkinnedVertices::default(); scene.nodes.len()]);
     for (index, node) in scene.nodes.iter().enumerate() {
         let Some(mesh) = node.mesh else { continue };
         let holder = std::iter::once(index).chain(scene.ancestors(index)).find(|&above| is_member[above]);
@@ -29,23 +29,23 @@ pub fn gather(scene: &Scene, world: &[DAffine3], is_member: &[bool]) -> Vec<Fles
                 if let Some(skin) = skin {
                     let influences = surface.influences.of(vertex);
                     for influence in influences.iter().filter(|influence| influence.weight > LEAST_WEIGHT) {
-                        flesh[skin.joints[influence.joint as usize]].is_moved = true;
+                        skinned[skin.joints[influence.joint as usize]].is_moved = true;
                     }
                     let strongest = influences.iter().max_by(|a, b| a.weight.total_cmp(&b.weight));
                     owner = strongest.map(|influence| skin.joints[influence.joint as usize]).or(holder);
                 }
                 if let Some(owner) = owner {
-                    flesh[owner].is_moved = true;
-                    flesh[owner].vertices.push(position);
+                    skinned[owner].is_moved = true;
+                    skinned[owner].vertices.push(position);
                 }
             }
         }
     }
-    flesh
+    skinned
 }
 
-impl Flesh {
-    /// The far end of the flesh, seen from the joint at `origin` through the flesh's middle.
+impl SkinnedVertices {
+    /// The far end of the skin, seen from the joint at `origin` through the skin's middle.
     pub fn far_end(&self, origin: DVec3) -> Option<DVec3> {
         let (low, high) = bounds(self.vertices.iter().copied());
         let direction = ((low + high) / 2.0 - origin).try_normalize()?;
