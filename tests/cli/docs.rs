@@ -128,6 +128,7 @@ fn the_reference_configuration_runs() {
     let (scratch, page) = (stand_ins(), include_str!("../../docs/config.md"));
     scratch.write("pipeline.yaml", page.split("```").nth(1).unwrap().trim_start_matches("yaml"));
     scratch.write("art/mocap/a.bvh", scratch.read("walk.bvh")).write("art/props/b.fbx", scratch.read("walk.fbx"));
+    scratch.write("art/mocap/actor.fbx", scratch.read("walk.fbx"));
     scratch.write("shots.csv", "prompt\njumps").run("retarget walk.bvh hero.fbx --write-map hero.map.yaml").exits(0);
     scratch.run("run").exits(0).prints(&["4 to review"]);
 }

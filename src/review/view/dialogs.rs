@@ -50,7 +50,7 @@ pub fn draw(buffer: &mut Buffer, body: Rect, app: &mut App) {
         }
         Dialog::Rigs { from, search, found, cursor } => {
             let mut lines = vec![field(search, width)];
-            lines.extend(choices(found, cursor, width));
+            lines.extend(choices(found, cursor, RIGS_IN_SIGHT, width));
             lines.resize(1 + RIGS_IN_SIGHT.min(app.tree.paths.len()), Line::default());
             sheet(buffer, body, format!("Retarget {} to", title_of(from)), lines, &mut 0);
         }
@@ -59,7 +59,13 @@ pub fn draw(buffer: &mut Buffer, body: Rect, app: &mut App) {
                 format!("[{}] {name}", if is_chosen { 'x' } else { ' ' })
             };
             let ticks: Vec<String> = REPAIRS.iter().zip(is_chosen.iter()).map(tick).collect();
-            sheet(buffer, body, format!("Repair {}", title_of(of)), choices(&ticks, cursor, width), &mut 0);
+            sheet(
+                buffer,
+                body,
+                format!("Repair {}", title_of(of)),
+                choices(&ticks, cursor, ticks.len(), width),
+                &mut 0,
+            );
         }
         Dialog::Export(state, top) => {
             let (title, lines) = match state {
@@ -98,8 +104,8 @@ fn field(input: &TextField, width: u16) -> Line<'static> {
     [span("> ", Tone::Accent)].into_iter().chain(ink::input(input, width.saturating_sub(2).into())).collect()
 }
 
-fn choices(names: &[String], cursor: &mut Cursor, width: u16) -> Vec<Line<'static>> {
-    let window = cursor.window(names.len(), RIGS_IN_SIGHT);
+fn choices(names: &[String], cursor: &mut Cursor, rows: usize, width: u16) -> Vec<Line<'static>> {
+    let window = cursor.window(names.len(), rows);
     let line = |index: usize| {
         let name = ink::fit(span(&names[index], Tone::Plain), width.into());
         Line::from(name).style(if index == cursor.index { Style::new().reversed() } else { Style::new() })

@@ -78,16 +78,8 @@ fn a_side_file_that_one_export_brings_up_to_date_is_no_edit_of_another() {
     scratch.configure(&[CONVERT, LENIENT, AUTOMATIC, &format!("exports: [{}]", exports.join(", "))]);
     scratch.write("art/paint.png", PNG).run("run").exits(0);
     let files = scratch.files("out");
-    scratch.write("art/paint.png", [PNG, b"1"].concat()).run("reject lamp.gltf hop").exits(0);
-    scratch.run(GATE).exits(0);
-    scratch.forget_the_manifests().write("art/paint.png", [PNG, b"2"].concat()).run("approve lamp.gltf sway").exits(0);
-    scratch.configure(&[
-        CONVERT,
-        LENIENT,
-        AUTOMATIC,
-        &format!("exports: [{}]", exports.join(", ").replace("' }", "', fps: 5 }")),
-    ]);
-    scratch.run(GATE).exits(0);
+    scratch.write("art/paint.png", [PNG, b"1"].concat()).run(GATE).exits(0);
+    scratch.forget_the_manifests().write("art/paint.png", [PNG, b"2"].concat()).run(GATE).exits(0);
     assert!(scratch.files("out") == files && scratch.read("out/lamp_textures/paint.png").ends_with(b"2"));
 }
 

@@ -62,7 +62,7 @@ fn a_map_counts_by_its_entries_and_so_does_the_source_s_facing() {
     scratch.run("approve plain.glb").exits(0);
     let map = String::from_utf8(scratch.read("map.yaml")).unwrap();
     assert_eq!(scratch.write("map.yaml", format!("# checked\n{map}")).slot("sway")["state"], "approved");
-    let without_a_joint = map.trim_end().rsplit_once('\n').unwrap().0;
+    let without_a_joint = map.rsplit_once("\n  - ").unwrap().0;
     assert_eq!(scratch.write("map.yaml", without_a_joint).slot("sway")["stale"], "`map` changed");
     scratch.write("map.yaml", &map).write("art/lamp.glb.anatomy.yaml", "version: 1\nforward: -z");
     assert!(scratch.slot("sway")["stale"].as_str().unwrap().starts_with("the source's facing"));

@@ -29,7 +29,9 @@ fn snapshot(name: &str, terminal: &mut Terminal, keys: &str, words: &[&str]) {
 #[test]
 fn each_view_looks_as_it_did() {
     let scratch = with_four_clips();
-    scratch.write("art/torn.glb", &fixture("lamp")[..500]);
+    // The stated length is shown, and must not change with the sample.
+    let lamp = fixture("lamp");
+    scratch.write("art/torn.glb", [&lamp[..8], &93836_u32.to_le_bytes(), &lamp[12..500]].concat());
     let terminal = &mut review(&scratch);
     terminal.sees(&["4 to review", "failed", "▶", "!working"]);
     snapshot("tree", terminal, " 0", &["||", " 0/30"]);

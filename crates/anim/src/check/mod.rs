@@ -114,8 +114,11 @@ impl<'a> Checker<'a> {
         let (signals, footing) = (Signal::all(scene, anatomy, clip), Footing::of(playback));
         let lead_in = calibration_frames(scene, anatomy, clip);
         let mut pops = joints::pops(&signals, limit(Rule::Pop));
-        // The snap out of a calibration pose is part of that fault, and no smoothing mends it.
-        pops.retain(|pop| lead_in == 0 || pop.is_after(lead_in));
+        let mut slides = ground::slide(playback, footing, limit(Rule::FootSlide));
+        // The snap out of a calibration pose is part of that fault, and only trimming mends it.
+        for faults in [&mut pops, &mut slides] {
+            faults.retain(|fault| lead_in == 0 || fault.is_after(lead_in));
+        }
         let mut dips = ground::penetration(playback, footing, limit(Rule::GroundPenetration));
         let mut overlaps = Vec::new();
         if let Some(shape) = &self.shape {
@@ -124,7 +127,7 @@ impl<'a> Checker<'a> {
         }
         [
             (Rule::CalibrationPose, capture::calibration_pose(clip, lead_in)),
-            (Rule::FootSlide, ground::slide(playback, footing, limit(Rule::FootSlide))),
+            (Rule::FootSlide, slides),
             (Rule::GroundPenetration, dips),
             (Rule::Hovering, ground::hovering(playback, footing, limit(Rule::Hovering))),
             (Rule::SelfIntersection, overlaps),

@@ -85,5 +85,6 @@ fn any_model_can_loop() {
 fn a_sample_that_fails_a_check_gives_way_to_another() {
     assert!(has_error(&make(GenerateOptions { raw: true, ..GenerateOptions::default() }).0));
     let (take, poses, _) = make(GenerateOptions { root_motion: true, ..GenerateOptions::default() });
-    assert!(!has_error(&take) && travel(&poses) < 2.0 && take.provenance.options.seed == 0);
+    assert!(!has_error(&take) && travel(&poses) < 2.0, "{}: {:?}", travel(&poses), take.findings);
+    assert_eq!(take.provenance.options.seed, 0);
 }
