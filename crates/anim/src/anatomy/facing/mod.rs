@@ -15,16 +15,18 @@ use glam::{DAffine3, DQuat, DVec3};
 use rigline_scene::{Clip, Scene};
 use serde::{Deserialize, Serialize};
 
-use super::{Leg, bounds, centre, limbs, size, sketch::Sketch, symmetry};
+use super::{Leg, Side, bounds, centre, limbs, size, sketch::Sketch, symmetry};
 
 /// A mirror plane that misses by this many body sizes is as good as perfect.
 const CLOSE_MIRROR: f64 = 0.003;
 /// The vote against an axis for each factor of e by which it mirrors the rig worse than the other does.
 const ASYMMETRY: f64 = 3.0;
+/// The vote against an axis that mirrors the rig only because it is flat, if the other axis pairs its legs.
+const FLATNESS: f64 = 3.0;
 /// The votes of the file's format, for the Z axis and for its positive end. Each reader turns the front that its format
 /// or file states to +Z, and most rigs that do not face that way face −Z.
 const FORMAT_AXIS: f64 = 2.0;
-const FORMAT_END: f64 = 1.0;
+const FORMAT_END: f64 = 0.8;
 /// A direction that the rig itself backs by less than this is a guess.
 const CLEAR: f64 = 1.3;
 /// The clips are not played if the rest pose backs a direction by this much.
@@ -55,8 +57,13 @@ impl Facing {
 
 /// The direction, and whether it is a guess.
 pub fn find(scene: &Scene, clips: &[Clip], sketch: &Sketch) -> (DVec3, bool) {
-    let axes = axes(sketch);
+    let mut axes = axes(sketch);
     let views: Vec<View> = axes.iter().map(|axis| View::new(scene, sketch, axis)).collect();
+    for (axis, (view, other)) in axes.iter_mut().zip(views.iter().zip(views.iter().rev())) {
+        if other.legs.len() >= 2 && view.points.iter().all(|&point| Side::of(point) == Side::Middle) {
+            axis.handicap += FLATNESS;
+        }
+    }
     let mut cues: Vec<f64> = views.iter().map(|view| skeleton::vote(view) + mesh::vote(view)).collect();
     if cues.iter().zip(&axes).all(|(cues, axis)| cues.abs() - axis.handicap < CERTAIN) {
         cues.iter_mut().zip(&views).for_each(|(cues, view)| *cues += clips::vote(view, clips));
