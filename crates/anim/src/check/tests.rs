@@ -165,6 +165,15 @@ fn a_capture_that_drops_out_is_frozen_by_any_name_and_after_any_repair() {
     }
 }
 
+#[test]
+fn a_body_that_teleports_is_still_found_when_its_travel_is_on_the_root() {
+    let walker = Walker::on(biped());
+    for frames in [45..usize::MAX, 30..31] {
+        let clip = walker.walk(1.0, |frame, pose| pose.shift(DVec3::X * f64::from(frames.contains(&frame))));
+        assert!(rules(&walker, &mended(&walker, clip, &[Repair::ExtractRootMotion])).contains(&Rule::Pop));
+    }
+}
+
 /// A walk with one joint rotated in the world for a second, which eases in and out.
 fn walk_with(scene: Scene, joint: &str, rotation: DVec3) -> (Walker, Clip) {
     let walker = Walker::on(scene);

@@ -8,7 +8,7 @@ use rigline_scene::Clip;
 
 use super::{blur, rekey::with_moves};
 use crate::motion::{
-    BodyPose, Playback,
+    BodyPose, Playback, quantile,
     root_joint::{AWAITS_ROOT, awaits_root_joint, pelvis, root_joint},
 };
 
@@ -19,6 +19,8 @@ const SWAY: f64 = 0.08;
 const SWING: f64 = 0.4;
 /// Any other path is blurred by this many seconds, which is enough to leave out the sway of a stride.
 const SWAY_SECONDS: f64 = 0.3;
+/// A step that is this many times as long as those around it is a pop.
+const POP: f64 = 5.0;
 /// A root that starts this near its place is where the animator put it.
 const IN_PLACE: f64 = 0.04;
 /// The farthest that a sole is under a foot's joints.
@@ -158,7 +160,21 @@ fn headings(playback: &Playback) -> Vec<f64> {
 }
 
 /// The steady course of `values`, which has the same ends and keeps about within `sway` of them.
-fn steadied(Playback { clip, .. }: &Playback, values: &[DVec3], sway: f64) -> Vec<DVec3> {
+///
+/// A pop stays whole. Shared between the root and the hips, it would show as before but in neither track.
+fn steadied(playback: &Playback, values: &[DVec3], sway: f64) -> Vec<DVec3> {
+    let steps: Vec<DVec3> = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    let mut pops = vec![DVec3::ZERO];
+    for (index, &step) in steps.iter().enumerate() {
+        let near = &steps[index.saturating_sub(3)..steps.len().min(index + 4)];
+        let is_pop = step.length() > sway.max(POP * quantile(near.iter().map(|step| step.length()), 0.5));
+        pops.push(pops[index] + if is_pop { step } else { DVec3::ZERO });
+    }
+    let even: Vec<DVec3> = values.iter().zip(&pops).map(|(value, pops)| value - pops).collect();
+    smoothed(playback, &even, sway).iter().zip(pops).map(|(value, pops)| value + pops).collect()
+}
+
+fn smoothed(Playback { clip, .. }: &Playback, values: &[DVec3], sway: f64) -> Vec<DVec3> {
     let along = |time: &f64| values[0].lerp(values[values.len() - 1], time / clip.duration.max(f64::MIN_POSITIVE));
     let line: Vec<DVec3> = clip.frame_times().iter().map(along).collect();
     if values.iter().zip(&line).all(|(value, on_line)| value.distance(*on_line) < sway) {
