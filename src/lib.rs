@@ -4,6 +4,7 @@ mod asset;
 mod check;
 mod cli;
 mod digest;
+mod edit;
 mod export;
 mod generate;
 mod globs;

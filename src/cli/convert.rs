@@ -92,9 +92,8 @@ fn convert_file(args: &Args, report: &mut Report) -> Result<()> {
 }
 
 fn convert_tree(args: &Args, report: &mut Report) -> Result<()> {
-    let no_format =
-        || Error::usage("this is a folder", "name the format to write, as in --to glb").in_file(&args.input);
-    let (to, workers) = (args.to.ok_or_else(no_format)?, args.jobs.unwrap_or_else(worker::default_count));
+    let to = args.writing.format_of_folder(args.to, &args.input)?;
+    let workers = args.jobs.unwrap_or_else(worker::default_count);
     args.check(to)?;
     let mut plan = plan_tree(&args.input, &args.output, to)?;
     if plan.entries.is_empty() && plan.errors.is_empty() {
@@ -151,12 +150,9 @@ impl Args {
         self.writing.options.check(to)
     }
 
-    fn job(&self, input: PathBuf, mut output: Output) -> Conversion {
+    fn job(&self, input: PathBuf, output: Output) -> Conversion {
         let load = self.reading.options(&self.input);
-        if FileType::of_path(&output.path) == Some(FileType::Bvh) {
-            output.options = output.options.or_space(load.bvh);
-        }
-        Conversion { input, load, output }
+        Conversion { input, output: output.with_bvh_space(load.bvh), load }
     }
 }
 

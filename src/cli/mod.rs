@@ -6,6 +6,7 @@ mod completions;
 mod convert;
 mod device;
 mod diff;
+mod edit;
 mod eval;
 mod export;
 mod farm;
@@ -76,6 +77,7 @@ enum Command {
     Generate(generate::Args),
     Check(check::Args),
     Fix(fix::Args),
+    Edit(edit::Args),
     Retarget(retarget::Args),
     Rename(rename::Args),
     Train(train::Args),
@@ -109,6 +111,7 @@ impl Command {
             Self::Generate(args) => generate::run(args),
             Self::Check(args) => check::run(args),
             Self::Fix(args) => fix::run(args),
+            Self::Edit(args) => edit::run(args),
             Self::Retarget(args) => retarget::run(args),
             Self::Rename(args) => rename::run(args),
             Self::Train(args) => train::run(args),

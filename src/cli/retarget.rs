@@ -17,13 +17,14 @@ use super::{
 };
 use crate::{
     asset::{self, FileType},
-    export::{ExportReport, Output, TreeEntry, plan_tree},
+    export::{ExportOptions, ExportReport, Output, TreeEntry, plan_tree},
     retarget::{Moved, RetargetOptions, Retargeting, RetargetingReport, Source},
     worker::{self, Worker},
 };
 
 /// Move clips to another rig, in any convention and format
 #[derive(clap::Args)]
+#[command(mut_arg(ExportOptions::CLIPS_FLAG, |flag| flag.long("write-clip")))]
 #[command(after_help = "Examples:
   rigline retarget walk.bvh hero.fbx -o hero_walk.glb
   rigline retarget clips/ hero.fbx -o hero.glb
@@ -39,6 +40,12 @@ pub struct Args {
     /// The format to write in a folder
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     to: Option<FileType>,
+    /// Move only the clips with this name or glob; may be repeated
+    #[arg(long = "clip", value_name = "NAME")]
+    clips: Vec<String>,
+    /// Rename the moved clips; {clip} stands for the name that each would have
+    #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    name: Option<String>,
     /// Pair the joints as this file says
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
@@ -103,6 +110,8 @@ pub fn run(args: Args) -> Result<Outcome> {
             source_rest: args.source_rest.clone(),
             keep_t_pose: args.keep_t_pose,
         },
+        clips: args.clips.clone(),
+        name: args.name.clone(),
         write_map: args.write_map.clone(),
         overwrite_map: args.writing.overwrite,
     };
@@ -152,9 +161,7 @@ impl Args {
             let output = self.output.as_ref().map(|path| self.writing.to_file(&self.target, path)).transpose()?;
             return Ok(vec![(self.target.clone(), output)]);
         };
-        let no_format = || Error::usage("this is a folder", "name the format to write, as in --to glb");
-        let to = self.to.ok_or_else(|| no_format().in_file(&self.target))?;
-        self.writing.options.check(to)?;
+        let to = self.writing.format_of_folder(self.to, &self.target)?;
         let plan = plan_tree(&self.target, output, to)?;
         plan.errors.iter().for_each(|error| report.fail(error));
         let target = |TreeEntry { name, input, output }| (input, Some(self.writing.in_folder(&name, &output)));
@@ -223,7 +230,8 @@ impl Report {
         }
         if job.output.is_some() && !is_written && sources.len() == job.sources.len() {
             self.fail(
-                &Error::new("no source has a clip for it", "name a folder of animated files").in_file(&job.target),
+                &Error::new("no source has a clip for it", "name a folder of animated files, and check --clip")
+                    .in_file(&job.target),
             );
         }
         print::warnings(&job.target, &done.export.warnings);

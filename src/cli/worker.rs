@@ -6,6 +6,7 @@ use super::Outcome;
 use crate::{
     asset::{Diff, Inspection},
     check::{Check, Fix},
+    edit::Editing,
     export::{Conversion, OutputPaths},
     generate::Generation,
     pipeline::{BakeClip, Sketching, Task},
@@ -22,6 +23,7 @@ const HANDLERS: &[Handler] = &[
     Handler::of::<Generation>(),
     Handler::of::<Check>(),
     Handler::of::<Fix>(),
+    Handler::of::<Editing>(),
     Handler::of::<Retargeting>(),
     Handler::of::<Renaming>(),
     Handler::of::<Task>(),

@@ -29,6 +29,13 @@ impl Writing {
         Ok(output)
     }
 
+    /// The format that `--to` names for the outputs of a folder.
+    pub fn format_of_folder(&self, to: Option<FileType>, folder: &Path) -> Result<FileType> {
+        let unnamed = || Error::usage("this is a folder", "name the format to write, as in --to glb").in_file(folder);
+        let to = to.ok_or_else(unnamed)?;
+        self.options.check(to).map(|()| to)
+    }
+
     /// To a file that rigline named. `source` is the input's path in its tree.
     pub fn in_folder(&self, source: &str, path: &Path) -> Output {
         let claim = Claim { overwrite: self.overwrite, source: source.into(), ..Claim::default() };

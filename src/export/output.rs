@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Cost, ExportOptions, names::clip_paths};
 use crate::{
-    asset::{self, Claim, Comparison, SaveOptions, Saved, Warning},
+    asset::{self, Claim, Comparison, FileType, SaveOptions, Saved, SpaceChoice, Warning},
     guard,
     worker::any_path,
 };
@@ -72,6 +72,12 @@ pub fn export(asset: Imported, sources: &[PathBuf], main_clip: Option<&str>, out
 }
 
 impl Output {
+    /// A BVH file states no unit or axes, so it is written in those that BVH files were said to have.
+    pub fn with_bvh_space(self, space: SpaceChoice) -> Self {
+        let is_bvh = FileType::of_path(&self.path) == Some(FileType::Bvh);
+        if is_bvh { Self { options: self.options.or_space(space), ..self } } else { self }
+    }
+
     /// The files that [`export`] would write for this scene, but for side files.
     pub(super) fn paths(&self, scene: Scene) -> Result<Vec<PathBuf>> {
         let scene = self.options.choose_clips(scene, Some(&mut Notes::default()))?;

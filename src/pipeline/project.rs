@@ -22,6 +22,7 @@ use super::{
 use crate::{
     asset::{LoadOptions, slashed},
     check::{Baseline, Check, Report},
+    edit::CutSheet,
 };
 
 pub(super) use crate::asset::CONFIG_FILE;
@@ -36,6 +37,8 @@ pub struct Project {
     pub(super) config: Config,
     /// Of each job that generates.
     pub(super) prompts: BTreeMap<String, Vec<Prompt>>,
+    /// Of each job that cuts.
+    pub(super) cuts: BTreeMap<String, CutSheet>,
     pub(super) store: Store,
     baseline: Option<Baseline>,
     /// The baseline's part for each file.
@@ -111,10 +114,13 @@ impl Project {
 
     fn with(folder: PathBuf, config: Config) -> Result<Self> {
         let file = folder.join(CONFIG_FILE);
-        let (mut prompts, mut warnings) = (BTreeMap::new(), Vec::new());
+        let (mut prompts, mut cuts, mut warnings) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
         for (name, job) in &config.jobs {
             let in_job = |error: Error| Error { cause: format!("job `{name}`: {}", error.cause), ..error };
             job.check().map_err(|error| in_job(error).in_file(&file))?;
+            if let Some(sheet) = &job.edit.cut {
+                cuts.insert(name.clone(), CutSheet::read(&folder.join(sheet), &mut warnings)?);
+            }
             if let Some(generate) = &job.generate {
                 prompts.insert(name.clone(), generate.read_prompts(&file, &mut warnings)?);
             }
@@ -131,6 +137,7 @@ impl Project {
             folder,
             config,
             prompts,
+            cuts,
             baseline,
             known,
             overwrite: false,

@@ -5,7 +5,7 @@ use std::{
     path::Path,
 };
 
-use rigline_anim::{anatomy::Facing, motion::Repair};
+use rigline_anim::{anatomy::Facing, edit::Edits, motion::Repair};
 use rigline_base::yaml;
 use rigline_models::GenerateOptions;
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,11 @@ pub type AnatomyEntries = BTreeMap<String, Value>;
 pub struct ClipSettings {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub generate: Option<GenerateOptions>,
+    #[serde(skip_serializing_if = "Edits::is_empty")]
+    pub edit: Edits,
+    /// Of the motion of the other clips that the edits name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edit_sources: Option<Digest>,
     pub repairs: Vec<Repair>,
     /// Of the joint map's entries.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -68,6 +73,11 @@ impl ClipSettings {
         for (key, value) in self.source_anatomy.iter().filter(|_| other.source_anatomy.is_some()).flatten() {
             all.insert(format!("the source's {}", label(key)), value.clone());
         }
+        all.extend(json!(self.edit).as_object().into_iter().flatten().map(|(key, value)| (label(key), value.clone())));
+        all.insert(
+            "a clip that its edit uses".into(),
+            json!(self.edit_sources.filter(|_| other.edit_sources.is_some())),
+        );
         let options = json!(self.generate);
         for (key, value) in
             options.as_object().into_iter().flatten().filter(|(key, _)| !NOT_SETTINGS.contains(&&***key))

@@ -15,6 +15,7 @@ use super::{RestFiles, RetargetOptions, SourceScene};
 use crate::{
     asset::{self, LoadOptions, Warning},
     export::{ExportReport, Output, export},
+    globs::Globs,
     guard::Document,
     worker::{Job, any_path},
 };
@@ -28,6 +29,10 @@ pub struct Retargeting {
     pub load_sources: LoadOptions,
     pub load_target: LoadOptions,
     pub options: RetargetOptions,
+    /// Names or globs, of the sources' clips or of what they would be called. With none, every clip is moved.
+    pub clips: Vec<String>,
+    /// With `{clip}` for what each would be called.
+    pub name: Option<String>,
     /// Where to save the guess for the first source.
     #[serde(with = "any_path::optional")]
     pub write_map: Option<PathBuf>,
@@ -103,6 +108,24 @@ impl Job for Retargeting {
 }
 
 impl Retargeting {
+    /// The clips to move, each with what it would be called.
+    fn choose(&self, from: &Source, clips: &[Clip]) -> Result<Vec<(Clip, String)>> {
+        let title = |clip: &Clip| match &from.title {
+            Some(title) if clips.len() > 1 && !clip.name.is_empty() => format!("{title}_{}", clip.name),
+            Some(title) => title.clone(),
+            None if clip.name.is_empty() => from.file.file_stem().unwrap_or_default().to_string_lossy().into(),
+            None => clip.name.clone(),
+        };
+        let (titles, patterns): (Vec<String>, _) = (clips.iter().map(title).collect(), Globs::of_clips(&self.clips));
+        let names: Vec<&str> = clips.iter().map(|clip| &clip.name).chain(&titles).map(String::as_str).collect();
+        if let Some(pattern) = patterns.unmatched(names.iter().copied()).first().filter(|_| from.title.is_none()) {
+            return Err(Error::usage(format!("no clip matches `{pattern}`"), "`rigline inspect` lists the clips"));
+        }
+        let matches = patterns.choose_clips(&names);
+        let chosen = (0..clips.len()).filter(|&clip| matches[clip] || matches[clips.len() + clip]);
+        Ok(chosen.map(|clip| (clips[clip].clone(), titles[clip].clone())).collect())
+    }
+
     /// Adds the clips of one source to `clips`, and its side files to `inputs`.
     fn take(
         &self,
@@ -131,15 +154,13 @@ impl Retargeting {
         if self.output.is_none() {
             return Ok(only_notes(&read));
         }
-        let mut moved = source.retarget(&scene.clips, target, rests)?;
-        for clip in &mut moved.clips {
-            let stem = || from.file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            clip.name = names.claim(&match &from.title {
-                Some(title) if scene.clips.len() > 1 && !clip.name.is_empty() => format!("{title}_{}", clip.name),
-                Some(title) => title.clone(),
-                None if clip.name.is_empty() => stem(),
-                None => clip.name.clone(),
-            });
+        let (chosen, titles): (Vec<Clip>, Vec<String>) = self.choose(from, &scene.clips)?.into_iter().unzip();
+        if chosen.is_empty() && from.title.is_some() {
+            return Ok(only_notes(&Notes::default()));
+        }
+        let mut moved = source.retarget(&chosen, target, rests)?;
+        for (clip, title) in moved.clips.iter_mut().zip(titles) {
+            clip.name = names.claim(&self.name.as_ref().map_or(title.clone(), |name| name.replace("{clip}", &title)));
         }
         moved.notes.append(read);
         let names = moved.clips.iter().map(|clip| clip.name.clone()).collect();

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use rigline_anim::{
     anatomy::{Character, Facing, Overrides, moved_skeleton},
-    motion::{calibration_frames, trim_start},
+    edit::trim_start,
+    motion::calibration_frames,
     retarget::{JointMap, Method, Retargeted, retarget},
 };
 use rigline_base::{

@@ -11,6 +11,7 @@ mod device;
 mod diff;
 #[cfg(unix)]
 mod docs;
+mod edit;
 mod engine;
 mod fix;
 mod generate;

@@ -4,11 +4,13 @@
 //! |---|---|
 //! | [`anatomy`] | the body in a rig, and the role of each joint |
 //! | [`motion`] | contacts, IK, repairs, resampling and key reduction |
+//! | [`edit`] | trimming, loops, mirroring, joins, blends and events |
 //! | [`check`] | rules that turn a scene into findings |
 //! | [`retarget`] | joint maps, and the transfer of clips |
 
 pub mod anatomy;
 pub mod check;
+pub mod edit;
 mod extent;
 pub mod motion;
 pub mod retarget;

@@ -18,3 +18,12 @@ mod write;
 
 pub use read::read;
 pub use write::{Container, write};
+
+/// Drops the channels that only glTF understands, such as a material's, whose keys no edit can move. Says if there were any.
+pub fn drop_unread_channels(clip: &mut rigline_scene::Clip) -> bool {
+    let Some(kept) = clip.remainder.get::<kept::Clip>().filter(|kept| !kept.others.is_empty()) else { return false };
+    let rest =
+        kept::Clip { origin: kept.origin.clone(), index: kept.index, json: kept.json.clone(), others: Vec::new() };
+    clip.remainder = rigline_scene::Remainder::new(rest);
+    true
+}

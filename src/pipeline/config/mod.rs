@@ -18,7 +18,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 pub use target::Target;
 pub use template::{Places, Template};
 
-use rigline_anim::{check::Settings, motion::Repair};
+use rigline_anim::{check::Settings, edit::Edits, motion::Repair};
 use rigline_base::error::{Error, Result};
 use rigline_nn::device::DeviceChoice;
 
@@ -97,6 +97,9 @@ pub struct Job {
     pub convert: Option<Convert>,
     pub generate: Option<Generate>,
     pub retarget: Option<Retarget>,
+    /// The operations of `rigline edit`, made on each take before its repairs.
+    #[serde(default)]
+    pub edit: Edits,
     /// Applied to each take, in this order, before it is checked.
     #[serde(default)]
     pub repairs: Vec<Repair>,
@@ -166,6 +169,7 @@ impl Job {
             let cause = "it must have one of `convert`, `generate` and `retarget`";
             return Err(Error::usage(cause, "give it exactly one; a plain conversion is `convert: {}`"));
         }
+        self.edit.check()?;
         self.generate.iter().try_for_each(Generate::check)
     }
 }

@@ -2,7 +2,10 @@
 
 use std::{collections::HashSet, path::Path};
 
-use rigline_base::{error::Result, sheet::Sheet};
+use rigline_base::{
+    error::Result,
+    sheet::{Sheet, column_headed},
+};
 use rigline_models::{GenerateOptions, OptionField};
 
 use super::{Globs, Prompt, name_for};
@@ -27,18 +30,13 @@ const GLOSSES: [&str; 12] =
 /// Each row starts from the job's `options`. The columns that mean nothing here are named in one warning.
 pub fn read(text: &str, file: &Path, options: &GenerateOptions, warnings: &mut Vec<String>) -> Result<Vec<Prompt>> {
     let sheet = Sheet::parse(text, file, "prompt")?;
-    let headings: Vec<String> = sheet.headings().map(squeeze).collect();
+    let headings: Vec<&str> = sheet.headings().collect();
     let find = |name: &str| column(&headings, name);
     let fields: Vec<_> = OptionField::all().iter().filter_map(|field| Some((field, find(&field.name)?))).collect();
     let (assets, is_name_new) = (find("assets"), sheet.column("name").is_none());
 
     let used: Vec<usize> = fields.iter().map(|&(_, at)| at).chain(assets).chain(sheet.column("prompt")).collect();
-    let unused = sheet.headings().enumerate().filter(|(at, heading)| !used.contains(at) && !heading.is_empty());
-    let unused: Vec<String> = unused.map(|(_, heading)| format!("`{heading}`")).collect();
-    if !unused.is_empty() {
-        let columns = if unused.len() == 1 { "this column means" } else { "these columns mean" };
-        warnings.push(format!("{}: {columns} nothing to rigline: {}", file.display(), unused.join(", ")));
-    }
+    warnings.extend(sheet.unused_columns(&used));
 
     let (mut prompts, mut for_all_assets) = (Vec::new(), HashSet::new());
     for row in sheet.rows() {
@@ -63,16 +61,9 @@ pub fn read(text: &str, file: &Path, options: &GenerateOptions, warnings: &mut V
 }
 
 /// The column that is headed `name`, or else by the first of its synonyms that is there.
-fn column(headings: &[String], name: &str) -> Option<usize> {
-    let own = squeeze(name);
+fn column(headings: &[&str], name: &str) -> Option<usize> {
     let synonyms = SYNONYMS.iter().filter(|(of, _)| *of == name).flat_map(|(_, synonyms)| synonyms.iter().copied());
-    let is_headed = |heading: &String, word| heading.strip_prefix(word).is_some_and(|rest| GLOSSES.contains(&rest));
-    [own.as_str()].into_iter().chain(synonyms).find_map(|word| headings.iter().position(|one| is_headed(one, word)))
-}
-
-/// "Root Motion (y/n)" gives `rootmotionyn`.
-fn squeeze(heading: &str) -> String {
-    heading.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).collect()
+    column_headed(headings, [name].into_iter().chain(synonyms), &GLOSSES)
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! How a slot's takes are made, and the keys that they are stored under.
 
-use rigline_anim::{anatomy::Facing, motion::Repair};
+use rigline_anim::{anatomy::Facing, edit::Edits, motion::Repair};
 use rigline_base::error::{Error, Result};
 use rigline_models::GenerateOptions;
 use serde_json::json;
@@ -16,7 +16,7 @@ use crate::pipeline::{
     settings::ClipSettings,
     source::Source,
     store::{Key, Step},
-    task::{Prompting, RetargetSource, SourceClip, TakeJob, TakeSource},
+    task::{OwnClip, Prompting, RetargetSource, SourceClip, TakeJob, TakeSource},
 };
 use crate::retarget::RetargetOptions;
 
@@ -29,6 +29,7 @@ pub struct SlotRecipe<'a> {
     pub settings: ClipSettings,
     /// Of the first take.
     source: TakeSource,
+    edits: Edits,
     repairs: &'a [Repair],
     /// The asset's, if the slot states it.
     forward: Option<Facing>,
@@ -57,6 +58,7 @@ impl<'a> SlotRecipe<'a> {
             source_files: None,
             settings: ClipSettings { source_rest, keep_t_pose, ..settings(asset, spec, from, map) },
             source: TakeSource::Own(0),
+            edits: spec.edits.clone(),
             repairs: spec.repairs,
             forward: None,
             key: asset.input.key(),
@@ -70,6 +72,9 @@ impl<'a> SlotRecipe<'a> {
         let rest = source_rest.or(from.lenders.filter(|_| spec.source.other_asset().is_some()));
         if rest.is_some() || keep_t_pose {
             keyed["source"] = json!({ "rest": rest, "keep_t_pose": keep_t_pose });
+        }
+        if !spec.edits.is_empty() {
+            keyed["edit"] = json!(spec.edits);
         }
         recipe.key.settings = Digest::of_settings(&keyed);
         match &spec.source {
@@ -160,6 +165,9 @@ impl<'a> SlotRecipe<'a> {
         match self.source {
             TakeSource::Generate(_) => Digest::of(&(self.origin, seed)),
             _ => match (self.settings.source_rest, self.settings.keep_t_pose) {
+                of_source if !self.edits.is_empty() => {
+                    Digest::of(&(self.origin, self.repairs, self.map, of_source, &self.edits))
+                }
                 (None, false) => Digest::of(&(self.origin, self.repairs, self.map)),
                 of_source => Digest::of(&(self.origin, self.repairs, self.map, of_source)),
             },
@@ -175,6 +183,7 @@ impl<'a> SlotRecipe<'a> {
             step: Step { id: Digest::of(&("take", &asset.path, &spec.clip, seed)), key: self.key },
             clip: spec.clip.clone(),
             source,
+            edits: self.edits.clone(),
             repairs: self.repairs.to_vec(),
             forward: self.forward,
             seed: spec.source.is_prompt().then_some(seed),
@@ -210,6 +219,7 @@ impl<'a> SlotRecipe<'a> {
         Some(TakeJob {
             step,
             source: TakeSource::Stored(take),
+            edits: Edits::default(),
             repairs: revision.repairs.clone(),
             seed: original.seed,
             ..job
@@ -219,10 +229,16 @@ impl<'a> SlotRecipe<'a> {
 
 fn settings(asset: &Asset, spec: &SlotSpec, from: &Asset, map: Option<&MapFile>) -> ClipSettings {
     let is_retargeted = spec.source.other_asset().is_some();
-    let needs_anatomy = is_retargeted || spec.source.is_prompt() || !spec.repairs.is_empty();
+    let needs_anatomy = is_retargeted || spec.source.is_prompt() || !spec.repairs.is_empty() || spec.edits.needs_body();
     let options = GenerateOptions { name: None, takes: None, ..spec.options.clone() };
+    let is_named =
+        |clip: &&OwnClip| spec.edits.other_clips().any(|name| name.to_lowercase() == clip.name.to_lowercase());
+    let own = asset.scan.done().into_iter().flat_map(|scan| &scan.clips);
+    let others: Vec<Digest> = own.filter(is_named).map(|clip| clip.motion).collect();
     ClipSettings {
         generate: (!options.prompt.is_empty()).then_some(options),
+        edit: spec.edits.clone(),
+        edit_sources: (!others.is_empty()).then(|| Digest::of(&others)),
         repairs: spec.repairs.to_vec(),
         map: map.map(|map| map.entries),
         anatomy: asset.anatomy.clone().filter(|_| needs_anatomy),

@@ -88,8 +88,13 @@ impl<'a> Rejections<'a> {
         (origin, files): (Digest, Option<Digest>),
         names: &HashSet<&str>,
     ) -> Option<&'a Decision> {
-        let of_gone_slot =
-            || under(&self.by_origin, &origin).find(|rejection| !names.contains(rejection.clip.as_str()));
+        // The cuts of one take are motions of their own.
+        let shares_frames = |rejection: &Decision| {
+            let ranges = rejection.settings.as_ref().and_then(|settings| settings.edit.trim).zip(spec.edits.trim);
+            ranges.is_none_or(|(rejected, ours)| rejected == ours || rejected.overlaps(ours))
+        };
+        let is_gone = |rejection: &&Decision| !names.contains(rejection.clip.as_str()) && shares_frames(rejection);
+        let of_gone_slot = || under(&self.by_origin, &origin).find(is_gone);
         self.of_named(&spec.clip, &spec.source, (origin, files)).or_else(of_gone_slot)
     }
 

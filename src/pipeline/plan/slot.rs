@@ -142,7 +142,14 @@ impl Slot {
         let chosen =
             by_person.or_else(|| automatic.map(|take| (take, planner.project.store.file(StoreFolder::Takes, take))));
         let (clip, own) = (slot.clip.clone(), recipe.as_ref().and_then(SlotRecipe::own_clip));
-        slot.pick = chosen.filter(|_| slot.state == State::Approved).map(|(take, file)| Pick { clip, take, file, own });
+        let is_retimed = spec.edits.retimes();
+        slot.pick = chosen.filter(|_| slot.state == State::Approved).map(|(take, file)| Pick {
+            clip,
+            take,
+            file,
+            own,
+            is_retimed,
+        });
         slot
     }
 

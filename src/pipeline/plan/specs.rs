@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rigline_anim::motion::Repair;
+use rigline_anim::{edit::Edits, motion::Repair};
 use rigline_base::{
     error::{Error, Result},
     yaml,
@@ -34,6 +34,7 @@ pub struct SlotSpec<'a> {
     pub job: Option<(&'a String, &'a Job)>,
     /// The defaults, for a clip that no prompt made.
     pub options: GenerateOptions,
+    pub edits: Edits,
     pub repairs: &'a [Repair],
 }
 
@@ -182,7 +183,16 @@ impl<'a> Planner<'a> {
                 }
             }
         }
-        specs
+        specs.into_iter().flat_map(|spec| self.edited(asset, spec, (name, job))).collect()
+    }
+
+    /// The slot with the job's edits, or one for each row that the job's sheet has for its source.
+    fn edited(&self, asset: &Asset, spec: SlotSpec<'a>, (name, job): (&String, &Job)) -> Vec<SlotSpec<'a>> {
+        let slot = |clip: &str, edits| SlotSpec { clip: job.edit.new_name(clip), edits, ..spec.clone() };
+        let Some(sheet) = self.project.cuts.get(name) else { return vec![slot(&spec.clip, job.edit.of_each_clip())] };
+        let clip = if let Source::Clip { clip, .. } = &spec.source { clip } else { &spec.clip };
+        let cuts = sheet.cuts_of(spec.source.other_asset().unwrap_or(&asset.path), clip);
+        cuts.map(|cut| slot(&cut.name, cut.edits(&job.edit))).collect()
     }
 
     fn collision(&self, asset: &Asset, first: &SlotSpec, second: &SlotSpec) -> Error {
@@ -205,7 +215,7 @@ impl MapFile {
 
 impl<'a> SlotSpec<'a> {
     fn plain(clip: String, source: Source) -> Self {
-        Self { clip, source, job: None, options: GenerateOptions::default(), repairs: &[] }
+        Self { clip, source, job: None, options: GenerateOptions::default(), edits: Edits::default(), repairs: &[] }
     }
 
     fn by_hand(clip: &str, source: &Source, mut options: GenerateOptions, repairs: &'a [Repair]) -> Self {

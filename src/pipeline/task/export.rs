@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::{EarlierExport, Input, LoadedAsset};
 use crate::{
     asset::{Claim, Warning},
+    edit::drop_unread_channels,
     export::{ExportOptions, Output, export},
     guard::{self, Manifest},
     pipeline::{
@@ -51,6 +52,8 @@ pub struct Pick {
     pub file: PathBuf,
     /// The asset's own clip that it stands for.
     pub own: Option<usize>,
+    /// An edit has changed its timing.
+    pub is_retimed: bool,
 }
 
 /// One file to write.
@@ -84,6 +87,8 @@ impl Export {
         let mut clips = self.picks.iter().map(|pick| pick.clip(store, &scene)).collect::<Result<Vec<_>>>()?;
         // Once for all the files, so that they share a skeleton.
         let mut rig_notes = Notes::default();
+        let retimed = clips.iter_mut().zip(&self.picks).filter(|(_, pick)| pick.is_retimed);
+        retimed.for_each(|(clip, _)| drop_unread_channels(clip, &mut rig_notes));
         if clips.iter().any(awaits_root_joint) {
             let anatomy = crate::asset::anatomy(&scene, &input.file, None)?;
             scene = add_root_joint(&scene, &anatomy, &mut clips, &mut rig_notes)?;

@@ -5,6 +5,7 @@ use std::{cell::RefCell, collections::HashMap, path::PathBuf, slice};
 use rigline_anim::{
     anatomy::{Anatomy, Character, Facing, Overrides},
     check::check_clip,
+    edit::{Editor, Edits},
     motion::{Repair, repair},
     retarget::JointMap,
 };
@@ -22,7 +23,7 @@ use crate::{
         store::{Step, Store, StoreFolder},
         stored_rig::StoredRig,
     },
-    retarget::{RestFiles, SourceScene},
+    retarget::{RestFiles, RetargetOptions, SourceScene},
 };
 
 thread_local! {
@@ -100,14 +101,16 @@ impl OpenAsset {
         let (mut notes, mut checked, mut penalty) = (Notes::default(), None, 0.0);
         let mut clip = match &job.source {
             TakeSource::Generate(prompting) => {
+                let is_final = job.edits.is_empty() && job.repairs.is_empty();
                 let ahead = self.ahead.remove(&job.step);
                 let take = ahead.map_or_else(|| self.generate(job, later, prompting, device), Ok)?;
-                (notes, checked, penalty) = (take.notes, job.repairs.is_empty().then_some(take.findings), take.penalty);
+                (notes, checked, penalty) = (take.notes, is_final.then_some(take.findings), take.penalty);
                 take.clip
             }
             TakeSource::Own(clip) => self.scene.clips[*clip].clone(),
             TakeSource::Stored(take) => take.read()?.into_clip(&self.scene)?,
-            TakeSource::Retarget(how) => match (self.retarget(how, &mut notes)?, &how.otherwise) {
+            TakeSource::Retarget(how) => match (self.retarget(how, &job.edits, &job.clip, &mut notes)?, &how.otherwise)
+            {
                 (Ok(clip), _) => clip,
                 (Err(_), Some(anew)) => return self.make_anew(job, anew.clone(), device, store),
                 (Err(mismatch), None) => return Err(mismatch),
@@ -115,6 +118,10 @@ impl OpenAsset {
         };
         // Checks and repairs go by the name too, as in `walk_loop`.
         clip.name.clone_from(&job.clip);
+        let is_selected = matches!(job.source, TakeSource::Retarget(_));
+        let edits = if is_selected { job.edits.after_selection() } else { job.edits.clone() };
+        let overrides = Overrides { forward: job.forward.or(self.overrides.forward), ..self.overrides.clone() };
+        Editor::new(&self.scene, &overrides).edit(&mut clip, &edits, &mut notes)?;
         let repairs = match &self.anatomy {
             Ok(anatomy) => repair(&self.scene, anatomy, &mut clip, &job.repairs)?,
             Err(_) => {
@@ -175,20 +182,28 @@ impl OpenAsset {
         self.ahead.remove(&job.step).ok_or_else(|| Error::new("the model made nothing", "check its files"))
     }
 
-    /// The inner error says that the two bodies cannot correspond.
-    fn retarget(&mut self, how: &RetargetSource, notes: &mut Notes) -> Result<Result<Clip>> {
+    /// Frames are counted in the source, so it is marked and trimmed first. The inner error says that the two bodies
+    /// cannot correspond.
+    fn retarget(&mut self, how: &RetargetSource, edits: &Edits, name: &str, notes: &mut Notes) -> Result<Result<Clip>> {
         let from = &how.from;
         let loaded = match self.source.take().filter(|(input, _)| *input == Digest::of(from)) {
             Some(loaded) => loaded,
             None => (Digest::of(from), from.load()?.scene),
         };
         let (_, scene) = &*self.source.insert(loaded);
-        let clip = match &how.clip {
+        let mut clip = match &how.clip {
             SourceClip::Own(index) => scene.clips[*index].clone(),
             SourceClip::Take(take) => take.read()?.into_clip(scene).map_err(|error| error.in_file(&from.file))?,
         };
+        if edits.trim.is_some() || !edits.markers.is_empty() {
+            clip.name = name.into();
+            edits.select(&mut clip).map_err(|error| error.in_file(&from.file))?;
+        }
         let target = Character::of(&self.scene, &self.overrides)?.unposed()?;
-        let source = SourceScene { scene, file: &from.file, load: &from.load, options: &how.options };
+        // A cut from the middle of a take starts with no calibration pose.
+        let keep_t_pose = how.options.keep_t_pose || edits.trim.is_some_and(|range| range.first > 0);
+        let options = RetargetOptions { keep_t_pose, ..how.options.clone() };
+        let source = SourceScene { scene, file: &from.file, load: &from.load, options: &options };
         let mut moved = match source.retarget(slice::from_ref(&clip), &target, &mut self.rests) {
             Ok(moved) => moved,
             Err(error) => {

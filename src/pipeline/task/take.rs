@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use rigline_anim::{
     anatomy::Facing,
     check::Finding,
+    edit::Edits,
     motion::{Repair, Repaired},
 };
 use rigline_models::{GenerateOptions, Provenance};
@@ -26,6 +27,7 @@ pub struct TakeJob {
     pub step: Step,
     pub clip: String,
     pub source: TakeSource,
+    pub edits: Edits,
     pub repairs: Vec<Repair>,
     /// The way that the asset faces, if that is not left to its anatomy.
     pub forward: Option<Facing>,
@@ -39,7 +41,7 @@ pub struct TakeJob {
     pub source_files: Option<Digest>,
 }
 
-/// The motion that a take has before its repairs.
+/// The motion that a take has before its edits and repairs.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum TakeSource {
     Generate(Prompting),

@@ -36,6 +36,7 @@ pub use conventions::Convention;
 pub use facing::Facing;
 pub use findings::Findings;
 pub use hull::Hull;
+pub(crate) use lexicon::Name;
 pub use limbs::Leg;
 pub use names::{JointNames, bare, nearest, words};
 pub use overrides::Overrides;

@@ -26,7 +26,7 @@ pub use settings::Settings;
 
 use crate::{
     anatomy::{Anatomy, Overrides},
-    motion::{Playback, Signal, Stillness, calibration_frames, collision::BodyShape},
+    motion::{Intent, Playback, Signal, Stillness, calibration_frames, collision::BodyShape},
 };
 
 /// The findings of the rig, and then of each clip. `notes` are those of loading the scene.
@@ -103,8 +103,9 @@ impl<'a> Checker<'a> {
         let Self { scene, settings, .. } = *self;
         let stillness = Stillness::of(clip);
         let mut faults = vec![(Rule::Frozen, capture::frozen(clip, &stillness, settings.limit(Rule::Frozen)))];
-        // A pose says nothing of the ground: it may be the middle of a leap.
-        faults.extend(playback.filter(|_| !stillness.is_pose()).into_iter().flat_map(|played| self.faults(played)));
+        // A pose says nothing of the ground: it may be the middle of a leap. An additive clip never plays alone.
+        let playback = playback.filter(|_| !stillness.is_pose() && !Intent::of(clip).is_additive);
+        faults.extend(playback.into_iter().flat_map(|played| self.faults(played)));
         let findings = |(rule, faults)| finding::of_faults(scene, Some(clip), rule, faults, settings);
         faults.into_iter().flat_map(findings).collect()
     }

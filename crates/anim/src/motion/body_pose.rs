@@ -146,7 +146,7 @@ fn locals(
 }
 
 /// A rotation in terms of other axes, which may be scaled or mirrored.
-fn seen_from(axes: DMat3, rotation: DQuat) -> DQuat {
+pub fn seen_from(axes: DMat3, rotation: DQuat) -> DQuat {
     let axes = Transform::from_matrix(DAffine3::from_mat3(axes));
     let axes = DMat3::from_quat(axes.rotation) * DMat3::from_diagonal(axes.scale.signum());
     DQuat::from_mat3(&(axes.transpose() * DMat3::from_quat(rotation) * axes))

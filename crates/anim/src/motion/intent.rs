@@ -24,6 +24,8 @@ pub struct Intent {
     pub sliding: Claim,
     /// It holds still.
     pub pose: Claim,
+    /// It is only a difference, to be added to another clip.
+    pub is_additive: bool,
 }
 
 /// How firmly a clip says something of itself.
@@ -50,6 +52,7 @@ impl Intent {
             airborne: claim("airborne", mentions(AIRBORNE)),
             sliding: claim("sliding", mentions(SLIDING)),
             pose: claim("pose", mentions(POSE)),
+            is_additive: stated(clip, "additive") == Some(true),
         }
     }
 }

@@ -20,9 +20,8 @@ mod smoothing;
 mod stillness;
 #[doc(hidden)]
 pub mod testing;
-mod trim;
 
-pub use body_pose::{BodyPose, clip_of_poses, mirrored, poses_of_clip};
+pub use body_pose::{BodyPose, clip_of_poses, mirrored, poses_of_clip, seen_from};
 pub use calibration::calibration_frames;
 pub use contacts::{Contacts, Footfalls, Stance, quantile};
 pub use drift::drift;
@@ -32,10 +31,10 @@ pub use intent::{Claim, Intent};
 pub use lock::lock_feet;
 pub use playback::Playback;
 pub use reduce_keys::reduce_keys;
+pub(crate) use repair::with_poses;
 pub use repair::{Repair, Repaired, one_hemisphere, repair};
 pub use resample::resample;
-pub use root_joint::{add_root_joint, awaits_root_joint};
+pub use root_joint::{add_root_joint, awaits_root_joint, pelvis, root_joint};
 pub use signal::{Signal, rotation_between};
 pub use smoothing::{blur, ease, envelope, fade, widen_peaks};
 pub use stillness::Stillness;
-pub use trim::trim_start;

@@ -125,7 +125,7 @@ fn a_side_on_stance_with_a_twisted_chest_is_rebuilt_square() {
     let stance =
         [("hips", y(0.9)), ("spine", y(-0.3)), ("chest", y(-0.3)), ("upper_arm_l", x(1.0)), ("forearm_r", x(1.9))];
     let mut clip = turning(&proper, &stance);
-    crate::motion::trim_start(&mut clip, 27);
+    crate::edit::trim_start(&mut clip, 27);
     let posed = resting_in(proper.clone(), &clip, 0.0);
     let (rebuilt, proper) = (character(&posed).unposed().unwrap(), character(&proper));
     assert_eq!(rebuilt.roles(), proper.roles());

@@ -41,6 +41,14 @@ pub fn find<'a>(project: &'a Project, tree: &[String], assets: &[Asset]) -> Vec<
             texts.extend(of_assets(&retarget.from, &tree));
             texts.extend(of_clips(&retarget.clips, sources, Asset::own_clip_names));
         }
+        if let Some(sheet) = project.cuts.get(name).filter(|_| !assets.iter().any(Asset::is_unread)) {
+            let cut = read(assets, &job.assets);
+            let is_made = |clip: &str| cut.iter().flat_map(|asset| &asset.slots).any(|slot| slot.clip == clip);
+            // A shard may lack the asset that a row is for.
+            let unused =
+                sheet.cuts.iter().filter(|row| assets.len() == tree.len() && !is_made(&job.edit.new_name(&row.name)));
+            texts.extend(unused.map(|row| format!("{}: no take matches that of `{}`", row.place, row.name)));
+        }
         texts.sort();
         texts.dedup();
         add(Some(name), &format!("job `{name}`"), texts);

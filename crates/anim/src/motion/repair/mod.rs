@@ -13,13 +13,14 @@ mod tests;
 use std::{fmt, ops::RangeInclusive};
 
 pub use rekey::one_hemisphere;
+pub(crate) use rekey::with_poses;
 use rigline_base::error::Result;
 use rigline_scene::{Clip, Scene};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Playback, Stillness, blur, calibration_frames, collision::BodyShape, ease, trim_start};
-use crate::anatomy::Anatomy;
+use super::{Playback, Stillness, blur, calibration_frames, collision::BodyShape, ease};
+use crate::{anatomy::Anatomy, edit::trim_start};
 
 /// A repair to a clip. They work best in this order, as smoothing or closing a loop can make a foot slide.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
