@@ -5,9 +5,10 @@ use std::sync::Arc;
 use rigline_scene::{Axis, Clip, Notes, RawScene, Space};
 
 use super::{
+    binary::{CREATION_TIME, FILE_ID},
     document::{DOCUMENT, ROOT},
     properties::Props,
-    record::{CREATION_TIME, FILE_ID, Record},
+    record::Record,
     takes::Take,
 };
 use crate::conventions::{CREATOR, NTSC_RATES};

@@ -1,6 +1,7 @@
 //! A scene to binary FBX 7.4.
 
 mod attributes;
+mod binary;
 mod bind_pose;
 mod bind_size;
 mod caches;
@@ -47,5 +48,5 @@ pub fn write(scene: &Scene, space: Space) -> Result<Exported> {
     let (objects, notes) = document.finish();
     records.extend(objects);
     records.push(takes::list(&takes));
-    Ok(Exported { bytes: record::encode(records)?, side_files, notes })
+    Ok(Exported { bytes: binary::encode(records)?, side_files, notes })
 }
