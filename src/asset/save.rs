@@ -6,7 +6,7 @@ use rigline_base::{
     error::{Error, Result},
     output::write_together,
 };
-use rigline_gltf::Container;
+use rigline_gltf::{Container, Precision};
 use rigline_scene::{Exported, Format, Imported, Notes, Scene, SideFile, Space};
 use rigline_usd::Encoding;
 
@@ -16,7 +16,7 @@ use super::{
     textures,
     verify::verify,
 };
-use crate::guard::{Manifest, holds};
+use crate::guard::{Document, Manifest, holds};
 
 #[derive(Debug, Clone)]
 pub struct SaveOptions<'a> {
@@ -29,6 +29,10 @@ pub struct SaveOptions<'a> {
     /// The clip to keep in a format that holds only one, if not the first.
     pub main_clip: Option<String>,
     pub claim: &'a Claim,
+    /// Quantise and compress a GLB.
+    pub packs: bool,
+    /// To go beside the file, as `FILE.clips.json`.
+    pub clip_list: Option<String>,
 }
 
 impl SaveOptions<'_> {
@@ -68,12 +72,21 @@ fn encode_and_write(scene: &Scene, path: &Path, options: &SaveOptions) -> Result
     let fitted = textures::fit(scene, file_type, &mut notes)?;
     let scene = fitted.as_ref().unwrap_or(scene);
 
-    let exported = encode_beside_others(scene, file_type, space, path, options)?;
+    let mut exported = encode_beside_others(scene, file_type, space, path, options)?;
+    let check = |exported: &Exported| {
+        options.tolerance.map(|tolerance| verify(scene, exported, format, space, path, tolerance)).transpose()
+    };
+    let mut verified = None;
+    if options.packs {
+        let usual = rigline_gltf::pack(scene, &exported, Precision::Usual)?;
+        verified = check(&usual).ok().flatten();
+        exported = if verified.is_some() { usual } else { rigline_gltf::pack(scene, &exported, Precision::Fine)? };
+    }
+    exported.side_files.extend(clip_list(path, options)?);
     if !holds(path, &exported.bytes) {
         options.claim.check_against(path, &exported, format)?;
     }
-    let verification =
-        options.tolerance.map(|tolerance| verify(scene, &exported, format, space, path, tolerance)).transpose()?;
+    let verification = if verified.is_some() { verified } else { check(&exported)? };
 
     let beside = |file: &SideFile| path.with_file_name(&file.path);
     let side_files = exported.side_files.iter().map(|file| (beside(file), &*file.bytes));
@@ -84,6 +97,14 @@ fn encode_and_write(scene: &Scene, path: &Path, options: &SaveOptions) -> Result
     write_together(&files)?;
     notes.append(exported.notes);
     Ok(Saved { side_files: exported.side_files.iter().map(beside).collect(), notes, verification })
+}
+
+fn clip_list(path: &Path, options: &SaveOptions) -> Result<Option<SideFile>> {
+    let Some(list) = &options.clip_list else { return Ok(None) };
+    let place = path.with_added_extension("clips.json");
+    Document::ClipList.check(&place, options.claim.overwrite)?;
+    let name = place.file_name().unwrap_or_default().to_string_lossy().into();
+    Ok(Some(SideFile { path: name, bytes: list.as_bytes().into() }))
 }
 
 fn held_by_bvh(scene: &Scene, main_clip: Option<&str>) -> rigline_scene::Result<Imported> {

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     asset::{FileType, SpaceChoice, Warning},
-    export::{Conversion, ExportReport, Output, TreeEntry, plan_tree, split_clashes},
+    export::{Conversion, Engine, ExportReport, Output, TreeEntry, plan_tree, split_clashes},
     worker::{self, Worker},
 };
 
@@ -72,7 +72,8 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 fn convert_file(args: &Args, report: &mut Report) -> Result<()> {
-    let path = match (args.to, FileType::of_path(&args.output)) {
+    let of_engine = args.writing.options.engine.filter(|_| args.output.extension().is_none()).map(Engine::file_type);
+    let path = match (args.to.or(of_engine), FileType::of_path(&args.output)) {
         (Some(to), None) => args.output.join(args.input.file_name().unwrap_or_default()).with_extension(to.extension()),
         (Some(to), Some(named)) if to != named => {
             return Err(

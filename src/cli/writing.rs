@@ -7,7 +7,7 @@ use rigline_base::error::{Error, Kind, Result};
 use super::print;
 use crate::{
     asset::{Claim, FileType},
-    export::{Cost, ExportOptions, ExportReport, Output, Written},
+    export::{Cost, Engine, ExportOptions, ExportReport, Output, Written},
 };
 
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ impl Writing {
     /// The format that `--to` names for the outputs of a folder.
     pub fn format_of_folder(&self, to: Option<FileType>, folder: &Path) -> Result<FileType> {
         let unnamed = || Error::usage("this is a folder", "name the format to write, as in --to glb").in_file(folder);
-        let to = to.ok_or_else(unnamed)?;
+        let to = to.or(self.options.engine.map(Engine::file_type)).ok_or_else(unnamed)?;
         self.options.check(to).map(|()| to)
     }
 
@@ -66,7 +66,7 @@ pub fn print_files(report: &ExportReport) {
 
 /// For a command that names its output itself: the files if there are others than that, and the costs.
 pub fn print_rest(report: &ExportReport, output: &Output) {
-    if output.options.split_clips { print_files(report) } else { print_costs(report) }
+    if output.options.splits() { print_files(report) } else { print_costs(report) }
 }
 
 fn print_costs(report: &ExportReport) {

@@ -53,16 +53,17 @@ impl ExportOptions {
             })?;
             record("reduce-keys", count_keys, &mut scene, edited, metres);
         }
-        if self.animation_only {
+        // A preset removes them from each file, with their nodes.
+        if self.animation_only && self.engine.is_none() {
             let mut raw = scene.into_raw();
-            remove_meshes(&mut raw, notes);
+            remove_meshes(&mut raw, |_| false, notes);
             scene = Scene::new(raw, notes)?;
         }
         Ok((scene, costs))
     }
 }
 
-fn with_clips(scene: Scene, notes: &mut Notes, edit: impl FnMut(&mut Clip)) -> Result<Scene> {
+pub(super) fn with_clips(scene: Scene, notes: &mut Notes, edit: impl FnMut(&mut Clip)) -> Result<Scene> {
     let mut raw = scene.into_raw();
     raw.clips.iter_mut().for_each(edit);
     Ok(Scene::new(raw, notes)?)

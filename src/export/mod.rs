@@ -5,15 +5,19 @@
 
 mod clips;
 mod edits;
+mod engine;
+mod events;
 mod job;
 mod meshes;
 mod names;
 mod options;
 mod output;
+mod private;
 mod tree;
 
 pub use clips::Rename;
 pub use edits::Cost;
+pub use engine::Engine;
 pub use job::{Conversion, OutputPaths};
 pub use names::{export_names, file_name_part};
 pub use options::{ExportOptions, not_negative};

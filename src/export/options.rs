@@ -7,6 +7,7 @@ use rigline_scene::Format;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+use super::Engine;
 use super::Rename;
 use crate::{
     asset::{DEFAULT_TOLERANCE, FileType, SpaceChoice, Unit, Up},
@@ -17,6 +18,10 @@ use crate::{
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, clap::Args)]
 #[serde(default)]
 pub struct ExportOptions {
+    /// Write the files that this engine asks for, with their events and without their prompts
+    #[arg(long = "for", value_name = "ENGINE", ignore_case = true)]
+    #[serde(rename = "for")]
+    pub engine: Option<Engine>,
     /// The unit to write: mm, cm, dm, m, in, ft or a length in metres
     #[arg(id = "to_unit", long = "to-unit", value_name = "UNIT")]
     #[serde(deserialize_with = "Scalar::unit")]
@@ -52,6 +57,12 @@ pub struct ExportOptions {
     /// Keep only this many joints for each vertex, the strongest
     #[arg(long, value_name = "N")]
     pub max_influences: Option<NonZeroUsize>,
+    /// Mark the footsteps, and list each clip's length, loop, speed and events in FILE.clips.json
+    #[arg(long)]
+    pub events: bool,
+    /// Keep the prompts of generated clips, which presets and a project's exports leave out
+    #[arg(long)]
+    pub keep_prompts: bool,
     /// How far an export may be off, as a share of the asset's size [default: 0.001]
     #[arg(long, value_name = "SHARE", value_parser = not_negative)]
     #[serde(deserialize_with = "Scalar::not_negative")]
@@ -71,11 +82,25 @@ impl ExportOptions {
         if to.format() == Format::Gltf && (self.unit.is_some_and(|unit| unit.0 != 1.0) || self.up == Some(Up::Z)) {
             return Err(Error::usage("glTF is always in metres with Y up", "ask for no other unit or up axis"));
         }
-        Ok(())
+        self.engine.map_or(Ok(()), |engine| engine.check(to))
     }
 
     pub fn space(&self) -> SpaceChoice {
-        SpaceChoice { unit: self.unit, up: self.up }
+        SpaceChoice { unit: self.unit, up: self.up }.or(self.engine.map(Engine::space).unwrap_or_default())
+    }
+
+    /// Whether each clip gets a file of its own.
+    pub fn splits(&self) -> bool {
+        self.split_clips || self.engine.is_some_and(Engine::splits)
+    }
+
+    /// Whether the meshes then get one too.
+    pub fn has_mesh_file(&self) -> bool {
+        self.engine.is_some_and(Engine::splits) && !self.animation_only
+    }
+
+    pub(super) fn has_events(&self) -> bool {
+        self.events || self.engine.is_some()
     }
 
     /// With this unit and up axis where none is chosen.

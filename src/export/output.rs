@@ -6,11 +6,18 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rigline_anim::anatomy::Anatomy;
 use rigline_base::error::Result;
-use rigline_scene::{Imported, Notes, Scene};
+use rigline_scene::{Clip, Imported, Notes, Scene};
 use serde::{Deserialize, Serialize};
 
-use super::{Cost, ExportOptions, names::clip_paths};
+use super::{
+    Cost, Engine, ExportOptions,
+    events::{add_event_curves, clip_list, with_footsteps},
+    meshes::animation_alone,
+    names::clip_paths,
+    private::without_private_data,
+};
 use crate::{
     asset::{self, Claim, Comparison, FileType, SaveOptions, Saved, SpaceChoice, Warning},
     guard,
@@ -48,15 +55,25 @@ pub struct Written {
 pub fn export(asset: Imported, sources: &[PathBuf], main_clip: Option<&str>, output: &Output) -> Result<ExportReport> {
     let (Imported { scene, mut notes }, Output { path, options, claim }) = (asset, output);
     let main_clip = main_clip.and_then(|name| options.clip_names(&[name]).remove(0));
-    let scene = options.choose_clips(scene, (!claim.is_named).then_some(&mut notes))?;
+    let mut scene = options.choose_clips(scene, (!claim.is_named).then_some(&mut notes))?;
+    if (options.engine.is_some() || claim.project.is_some()) && !options.keep_prompts {
+        scene = without_private_data(scene)?;
+    }
+    let anatomy = options.has_events().then(|| body(&scene, sources)).flatten();
+    if let Some(engine) = options.engine {
+        scene = engine.prepare(scene, anatomy.as_ref(), options.fps, &mut notes)?;
+    }
+    if let Some(anatomy) = &anatomy {
+        scene = with_footsteps(scene, anatomy)?;
+    }
     let (scene, costs) = options.edit(scene, &mut notes)?;
-    let mut saving = SaveOptions { space: options.space(), tolerance: options.tolerance(), sources, main_clip, claim };
-    let files = if output.splits(&scene) {
-        let claim = Claim { is_named: false, ..claim.clone() };
-        saving.claim = &claim;
-        save_each_clip(scene, path, &saving)?
-    } else {
-        vec![(path.clone(), asset::save(&scene, path, &saving)?)]
+
+    let (space, tolerance, packs) = (options.space(), options.tolerance(), options.engine == Some(Engine::Web));
+    let saving = SaveOptions { space, tolerance, sources, main_clip, claim, packs, clip_list: None };
+    let saver = Saver { options, saving, anatomy };
+    let files = match output.splits(&scene) {
+        true => saver.save_apart(scene, path)?,
+        false => vec![(path.clone(), saver.save(&scene, path)?)],
     };
 
     let (mut warnings, mut said) = (Warning::list(&notes), HashSet::new());
@@ -82,29 +99,78 @@ impl Output {
     pub(super) fn paths(&self, scene: Scene) -> Result<Vec<PathBuf>> {
         let scene = self.options.choose_clips(scene, Some(&mut Notes::default()))?;
         let names = scene.clips.iter().map(|clip| clip.name.as_str());
-        Ok(if self.splits(&scene) { clip_paths(&self.path, names) } else { vec![self.path.clone()] })
+        let mut paths = if self.splits(&scene) { clip_paths(&self.path, names) } else { Vec::new() };
+        paths.extend((paths.is_empty() || self.options.has_mesh_file()).then(|| self.path.clone()));
+        Ok(paths)
     }
 
+    /// A project asks for each file by itself.
     fn splits(&self, scene: &Scene) -> bool {
-        self.options.split_clips && !scene.clips.is_empty()
+        self.options.splits() && !scene.clips.is_empty() && self.claim.project.is_none()
     }
 }
 
-fn save_each_clip(scene: Scene, output: &Path, saving: &SaveOptions) -> Result<Vec<(PathBuf, Saved)>> {
-    let mut raw = scene.into_raw();
-    let paths = clip_paths(output, raw.clips.iter().map(|clip| clip.name.as_str()));
-    let mut clips: Vec<_> = mem::take(&mut raw.clips).into_iter().zip(paths).enumerate().collect();
-    // A file that may be refused comes first, so that nothing has changed if it is.
-    clips.sort_by_cached_key(|(_, (_, path))| saving.has_room_at(path));
-    let (mut files, mut clips) = (BTreeMap::new(), clips.into_iter());
-    while let Some((index, (clip, path))) = clips.next() {
-        raw.clips = vec![clip];
-        let scene = Scene::new(raw, &mut Notes::default())?;
-        let others =
-            clips.as_slice().iter().map(|(_, (_, path))| path.as_path()).take_while(|path| !saving.has_room_at(path));
-        let saved = asset::save(&scene, &path, saving).map_err(|error| guard::with_others(error, others))?;
-        files.insert(index, (path, saved));
-        raw = scene.into_raw();
+/// The anatomy file may name joints that have just been renamed.
+fn body(scene: &Scene, sources: &[PathBuf]) -> Option<Anatomy> {
+    let stated = sources.first().and_then(|source| asset::anatomy(scene, source, None).ok());
+    stated.or_else(|| Anatomy::of(scene, None).ok())
+}
+
+struct Saver<'a> {
+    options: &'a ExportOptions,
+    saving: SaveOptions<'a>,
+    /// For the clips' speeds.
+    anatomy: Option<Anatomy>,
+}
+
+impl Saver<'_> {
+    fn save(&self, scene: &Scene, path: &Path) -> Result<Saved> {
+        let Self { options, .. } = self;
+        let mut clips: Vec<&Clip> = scene.clips.iter().collect();
+        if FileType::of_path(path) == Some(FileType::Bvh) {
+            clips.sort_by_key(|clip| Some(&clip.name) != self.saving.main_clip.as_ref());
+            clips.truncate(1);
+        }
+        let lists_clips = options.has_events() && !clips.is_empty();
+        let clip_list = lists_clips.then(|| clip_list(scene, self.anatomy.as_ref(), &clips));
+        let saving = SaveOptions { clip_list, ..self.saving.clone() };
+        let Some(engine) = options.engine.filter(|it| options.animation_only || it.splits() && !clips.is_empty())
+        else {
+            return asset::save(scene, path, &saving);
+        };
+        let mut notes = Notes::default();
+        let mut raw = animation_alone(scene, !options.animation_only, &mut notes);
+        if engine.file_type() == FileType::Fbx {
+            add_event_curves(&mut raw);
+        }
+        let mut saved = asset::save(&Scene::new(raw, &mut notes)?, path, &saving)?;
+        saved.notes.append(notes);
+        Ok(saved)
     }
-    Ok(files.into_values().collect())
+
+    /// A file for each clip, after one for the meshes if the engine wants that.
+    fn save_apart(self, scene: Scene, output: &Path) -> Result<Vec<(PathBuf, Saved)>> {
+        let claim = Claim { is_named: false, ..self.saving.claim.clone() };
+        let saving = SaveOptions { claim: &claim, ..self.saving.clone() };
+        let of_clips = Saver { options: self.options, saving, anatomy: self.anatomy.clone() };
+
+        let mut raw = scene.into_raw();
+        let paths = clip_paths(output, raw.clips.iter().map(|clip| clip.name.as_str()));
+        let clips = mem::take(&mut raw.clips).into_iter().zip(paths).map(|(clip, path)| (Some(clip), path, &of_clips));
+        let mesh = self.options.has_mesh_file().then(|| (None, output.to_owned(), &self));
+        let mut parts: Vec<_> = mesh.into_iter().chain(clips).enumerate().collect();
+        // A file that may be refused comes first, so that nothing has changed if it is.
+        parts.sort_by_cached_key(|(_, (_, path, saver))| saver.saving.has_room_at(path));
+        let (mut files, mut parts) = (BTreeMap::new(), parts.into_iter());
+        while let Some((index, (clip, path, saver))) = parts.next() {
+            raw.clips = clip.into_iter().collect();
+            let scene = Scene::new(raw, &mut Notes::default())?;
+            let blocked = parts.as_slice().iter().take_while(|(_, (_, path, saver))| !saver.saving.has_room_at(path));
+            let others = blocked.map(|(_, (_, path, _))| path.as_path());
+            let saved = saver.save(&scene, &path).map_err(|error| guard::with_others(error, others))?;
+            files.insert(index, (path, saved));
+            raw = scene.into_raw();
+        }
+        Ok(files.into_values().collect())
+    }
 }

@@ -84,7 +84,7 @@ fn earlier_names(output: &Path, to: FileType) -> HashSet<(String, String)> {
 /// `hero@walk.fbx` with no clip. Only assets with such names are read to find out.
 pub fn split_clashes(jobs: &[Conversion], workers: NonZeroUsize) -> HashMap<PathBuf, Error> {
     let stem = |job: &Conversion| fold_case(&job.output.path.with_extension("")).to_string_lossy().into_owned();
-    let splitting = jobs.iter().enumerate().filter(|(_, job)| job.output.options.split_clips);
+    let splitting = jobs.iter().enumerate().filter(|(_, job)| job.output.options.splits());
     let by_stem: HashMap<String, usize> = splitting.map(|(index, job)| (stem(job), index)).collect();
     let pair = |(stem, &index): (&String, &usize)| Some([index, *by_stem.get(stem.rsplit_once('@')?.0)?]);
     let suspects: BTreeSet<usize> = by_stem.iter().filter_map(pair).flatten().collect();

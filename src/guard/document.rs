@@ -18,6 +18,7 @@ const CHECKSUM: &str = "# rigline replaces this file only while it has this chec
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Document {
     Baseline,
+    ClipList,
     JunitReport,
     WebReport,
     Preview,
@@ -61,6 +62,7 @@ impl Document {
         let dense = |text: &str| text.replace(|c: char| c.is_whitespace() || c == '\0', "");
         let (kind, marks): (_, &[&str]) = match self {
             Self::Baseline => ("a baseline", &[r#""version": 1"#, r#""findings": ["#]),
+            Self::ClipList => ("a list of clips", &[r#""generator": "rigline""#, r#""clips": ["#]),
             Self::JunitReport => ("a JUnit report", &[r#"<testsuites name="rigline"#]),
             Self::WebReport => ("a web report", &[r#"<meta name="generator" content="rigline">"#]),
             Self::Preview => ("a preview", &[Self::PREVIEW_MARK]),

@@ -92,7 +92,8 @@ fn changes(project: &Project, asset: &Asset, export: &Export) -> Vec<Remark> {
     let mut lines = Vec::new();
     for delivery in &export.deliveries {
         let verb = if project.path(&delivery.path).exists() { "replace" } else { "write" };
-        let clips = delivery.pick.map_or_else(|| all.join(", "), |pick| export.picks[pick].clip.clone());
+        let whole = || if delivery.is_mesh { String::new() } else { all.join(", ") };
+        let clips = delivery.pick.map_or_else(whole, |pick| export.picks[pick].clip.clone());
         lines.push(Tone::Strong.says(format_args!("{verb:<8} {}", delivery.path)));
         lines.push(Tone::Plain.says(format_args!("         {}", if clips.is_empty() { "no clips" } else { &clips })));
     }

@@ -12,8 +12,7 @@ use crate::{
 /// Writes three strides of the humanoid as raw capture: a BVH file at 120 frames a second.
 pub fn write_take(scratch: &Scratch, file: &str) {
     let walker = Walker::on(read_glb(&fixture("humanoid")));
-    let clip =
-        Clip { name: "walk".into(), ..walker.walk(1.0, |_, pose| pose.turn(glam::DQuat::from_rotation_y(0.7))) };
+    let clip = Clip { name: "walk".into(), ..walker.walk(1.0, |_, pose| pose.turn(glam::DQuat::from_rotation_y(0.7))) };
     scratch.write("walker.glb", glb(RawScene { clips: vec![clip], ..walker.scene.into_raw() }));
     scratch.run(&format!("convert walker.glb {file} --fps 120")).exits(0);
 }

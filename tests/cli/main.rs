@@ -26,6 +26,7 @@ mod model;
 mod outputs;
 mod packs;
 mod pipeline;
+mod presets;
 mod preview;
 mod releases;
 mod retarget;

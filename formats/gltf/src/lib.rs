@@ -11,11 +11,13 @@ mod glb;
 mod json;
 mod kept;
 mod light;
+mod pack;
 mod read;
 mod uri;
 pub mod vrm;
 mod write;
 
+pub use pack::{Precision, pack};
 pub use read::read;
 pub use write::{Container, write};
 

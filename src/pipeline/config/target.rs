@@ -21,6 +21,9 @@ pub struct Target {
     pub assets: Globs,
     #[schemars(flatten)]
     pub options: ExportOptions,
+    /// Where the asset goes without its clips, for an engine that takes those apart.
+    #[schemars(skip)]
+    pub mesh_path: Option<Template>,
 }
 
 // serde's own `flatten` would lose the line and column of a fault, and pass over a misspelt key.
@@ -44,8 +47,10 @@ impl<'de> Visitor<'de> for TargetVisitor {
         let mut options = ExportOptions::deserialize(MapAccessDeserializer::new(&mut keys))?;
         let path = keys.path.ok_or_else(|| de::Error::missing_field("path"))?;
         // The plan must know each file by its path, so it does the splitting.
-        let path = if std::mem::take(&mut options.split_clips) { path.split_by_clip() } else { path };
-        Ok(Target { path, assets: keys.assets, options })
+        let mesh_path = options.has_mesh_file().then(|| path.clone());
+        let path = if options.splits() { path.split_by_clip() } else { path };
+        options.split_clips = false;
+        Ok(Target { path, assets: keys.assets, options, mesh_path })
     }
 }
 

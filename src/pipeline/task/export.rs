@@ -63,6 +63,8 @@ pub struct Delivery {
     pub path: String,
     /// The only pick that it holds, if it is a clip's own file.
     pub pick: Option<usize>,
+    /// It holds no clip at all.
+    pub is_mesh: bool,
     /// That clip's name in the file, if it has another there.
     pub renamed: Option<String>,
     pub options: ExportOptions,
@@ -101,6 +103,7 @@ impl Export {
             let mut notes = rig_notes.clone();
             let mut chosen = match delivery.pick {
                 Some(pick) => vec![clips[pick].clone()],
+                None if delivery.is_mesh => Vec::new(),
                 None => self.merge(&own, &clips, &mut notes),
             };
             chosen.iter_mut().zip(&delivery.renamed).for_each(|(clip, name)| clip.name.clone_from(name));

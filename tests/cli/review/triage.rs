@@ -23,7 +23,7 @@ fn an_artist_goes_from_a_bare_folder_to_an_export() {
     let exported = read_glb(&scratch.read("rigline-out/animals/fox.glb"));
     let [clip] = exported.clips.as_slice() else { panic!("{} clips", exported.clips.len()) };
     assert_eq!(clip.name, "a_fox_walks");
-    for field in ["prompt", "seed", "model_hash"] {
+    for field in ["licence", "seed", "model_hash"] {
         assert_eq!(clip.properties["rigline"][field], third["provenance"][field]);
     }
     assert!(!clip.tracks.is_empty() && !exported.meshes.is_empty());

@@ -8,6 +8,7 @@ use super::{Finger, Role, Side, label::Evidence, lexicon::Name};
 pub struct Convention {
     pub name: &'static str,
     prefix: String,
+    is_output_only: bool,
     joints: Vec<Entry>,
 }
 
@@ -60,7 +61,8 @@ impl Convention {
             let roles = entries().filter_map(|(entry, joint)| Some(((*joint)?, entry.role)));
             fits.then(|| (convention, roles.collect::<Vec<_>>()))
         };
-        among.into_iter().filter_map(fit).reduce(|best, next| if next.1.len() > best.1.len() { next } else { best })
+        let known = among.into_iter().filter(|convention| !convention.is_output_only);
+        known.filter_map(fit).reduce(|best, next| if next.1.len() > best.1.len() { next } else { best })
     }
 
     fn parse(section: &'static str) -> Self {
@@ -76,6 +78,7 @@ impl Convention {
     fn add_line(&mut self, line: &str, side: Side) {
         let words: Vec<String> = line.split_whitespace().map(|word| word.replace('~', " ")).collect();
         match &words[..] {
+            [key] if key == "output_only" => self.is_output_only = true,
             [key, prefix] if key == "prefix" => self.prefix.clone_from(prefix),
             [key, pattern, names @ ..] if key == "fingers" || key == "metacarpals" => {
                 let numbers = if key == "fingers" { 1..4 } else { 0..1 };

@@ -14,7 +14,7 @@ mod shape_names;
 use rigline_scene::{Error, Format, Imported, Notes, RawScene, Remainder, Resolver, Result, Scene, decode_text};
 use serde_json::Value;
 
-use self::data::Data;
+pub use self::data::Data;
 use crate::{
     glb,
     json::{Element, Object},

@@ -110,7 +110,7 @@ fn element(kept: Option<&Object>, name: &str, properties: &Properties) -> Object
 }
 
 /// glTF leaves out empty lists and default values.
-trait Put {
+pub trait Put {
     fn put(&mut self, key: &str, value: impl Into<Value>);
 
     /// The object at `key`, which is made if it is not there.

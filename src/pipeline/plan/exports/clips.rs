@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::pipeline::{Approval, Asset, Slot, State};
+use crate::{
+    export::Engine,
+    pipeline::{Approval, Asset, Slot, State},
+};
 
 impl Asset {
     /// The clips that its export lacks, each with the reason. `lost` are those that its last export had, and this has not.
@@ -10,7 +13,8 @@ impl Asset {
         let open = self.slots.iter().filter(|slot| slot.pick.is_none());
         let open = open.map(|slot| (slot.clip.as_str(), slot.state.to_string()));
         let mut named: HashSet<&str> = self.slot_names().into_iter().collect();
-        let others = self.own_clip_names().filter(|_| self.is_converted).chain(lost.into_iter().map(String::as_str));
+        let lost = lost.into_iter().map(|name| name.strip_suffix(Engine::LOOP_SUFFIX).unwrap_or(name));
+        let others = self.own_clip_names().filter(|_| self.is_converted).chain(lost);
         open.chain(others.filter(|name| named.insert(name)).map(|name| (name, "in no job".into()))).collect()
     }
 

@@ -10,10 +10,10 @@ use std::{
 use super::{Asset, Inventory, step_id};
 use crate::{
     asset::{FileType, slashed},
-    export::{ExportOptions, export_names, file_name_part},
+    export::{Engine, ExportOptions, export_names, file_name_part},
     pipeline::{
         Project,
-        config::Target,
+        config::{Target, Template},
         task::{Delivery, Exported},
     },
 };
@@ -63,18 +63,28 @@ impl<'a> Layout<'a> {
             if target.path.file_type() == Some(FileType::Bvh) {
                 options = options.or_space(asset.input.load.bvh);
             }
-            let path = |clip: &str| slashed(Path::new(&target.path.fill(folder(&asset.path), name, clip)));
+            let fill = |path: &Template, clip: &str| slashed(Path::new(&path.fill(folder(&asset.path), name, clip)));
             let chosen = options.clip_names(clips).into_iter().enumerate().filter_map(|(pick, new)| Some((pick, new?)));
+            let is_exported = is_prop || chosen.clone().count() > 0;
             if target.path.has_clip() {
                 let options = ExportOptions { clips: Vec::new(), rename_clips: Vec::new(), ..options };
+                deliveries.extend(target.mesh_path.iter().filter(|_| is_exported).map(|path| Delivery {
+                    path: fill(path, "mesh"),
+                    pick: None,
+                    is_mesh: true,
+                    renamed: None,
+                    options: options.clone(),
+                }));
                 deliveries.extend(chosen.map(|(pick, new)| Delivery {
-                    path: path(&file_name_part(&new)),
+                    path: fill(&target.path, &file_name_part(&new)),
                     pick: Some(pick),
+                    is_mesh: false,
                     renamed: (new != clips[pick]).then_some(new),
                     options: options.clone(),
                 }));
-            } else if is_prop || chosen.count() > 0 {
-                deliveries.push(Delivery { path: path(""), pick: None, renamed: None, options });
+            } else if is_exported {
+                let path = fill(&target.path, "");
+                deliveries.push(Delivery { path, pick: None, is_mesh: false, renamed: None, options });
             }
         }
         deliveries
@@ -83,7 +93,8 @@ impl<'a> Layout<'a> {
     /// The names that the asset's clips could have in its exports.
     pub fn clip_names(&self, asset: &Asset) -> HashSet<String> {
         let clips = asset.possible_clips();
-        self.targets(&asset.path).flat_map(|(target, _)| target.options.clip_names(&clips)).flatten().collect()
+        let names = self.targets(&asset.path).flat_map(|(target, _)| target.options.clip_names(&clips)).flatten();
+        names.flat_map(|name| [format!("{name}{}", Engine::LOOP_SUFFIX), name]).collect()
     }
 
     /// The files with no manifest that lie where an export of this asset could.
