@@ -1,7 +1,7 @@
-// Packs each GLB with `--for web` and with `gltfpack -cc`, and fails if rigline's file is larger or farther off.
+// Packs each asset's plain GLB with `--for web` and with `gltfpack -cc`, and fails if rigline's file is larger or farther off.
 // three.js skins the source and both files in 60 poses spread over the clips, and the error is the worst vertex's.
 //
-//     NODE_PATH=<node_modules with three and gltfpack> node scripts/compare_gltfpack.mjs RIGLINE GLB...
+//     NODE_PATH=<node_modules with three and gltfpack> node scripts/compare_gltfpack.mjs RIGLINE ASSET...
 
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, statSync } from "node:fs";
@@ -50,9 +50,10 @@ function error(source, packed) {
 
 const [rigline, ...files] = process.argv.slice(2);
 const scratch = mkdtempSync(join(tmpdir(), "compare-gltfpack-"));
-const [ours, theirs] = ["ours.glb", "theirs.glb"].map((name) => join(scratch, name));
+const [file, ours, theirs] = ["plain.glb", "ours.glb", "theirs.glb"].map((name) => join(scratch, name));
 let behind = 0;
-for (const file of files) {
+for (const asset of files) {
+  execFileSync(rigline, ["convert", asset, file], { stdio: "pipe" });
   execFileSync(rigline, ["convert", file, ours, "--for", "web"], { stdio: "pipe" });
   execFileSync("node", [join(dirname(require.resolve("gltfpack")), "cli.js"), "-cc", "-i", file, "-o", theirs], { stdio: "pipe" });
   const source = await load(file);
@@ -62,7 +63,7 @@ for (const file of files) {
   }
   const isBehind = !(results[0].bytes <= results[1].bytes && results[0].mm <= results[1].mm);
   const [a, b] = results.map(({ bytes, mm }) => `${bytes} bytes, ${mm.toFixed(2)} mm`);
-  console.log(`${isBehind ? "FAIL" : "ok  "} ${basename(file)}, ${statSync(file).size} bytes: rigline ${a}; gltfpack ${b}`);
+  console.log(`${isBehind ? "FAIL" : "ok  "} ${basename(asset)}, ${statSync(file).size} bytes: rigline ${a}; gltfpack ${b}`);
   behind += isBehind;
 }
 rmSync(scratch, { recursive: true });

@@ -65,6 +65,11 @@ impl CutSheet {
             if cells[..3] == [None; 3] {
                 continue;
             }
+            // A section's title or a footer would else be a clip of the whole take.
+            if let (Some(text), true) = (cells[0], cells[1..] == [None; 6]) {
+                warnings.push(format!("{}: `{text}` has no frames and no take, and is passed over", row.place));
+                continue;
+            }
             let cut = Cut::of(&row, cells)?;
             if cuts.iter().any(|other| other.name.to_lowercase() == cut.name.to_lowercase()) {
                 return Err(
@@ -165,7 +170,7 @@ mod tests {
 
     #[test]
     fn a_row_finds_its_take_by_file_or_by_clip() {
-        let sheet = parse("take,name,first,last\n07_01,a,,\nDay1\\07_01.BVH,b,,\nWalk,c,,\n7_01,d,,\n,e,,").unwrap();
+        let sheet = parse("take,name,first,last\n07_01,a,,\nDay1\\07_01.BVH,b,,\nWalk,c,,\n7_01,d,,\n,e,0,\n,f,,").unwrap();
         assert_eq!(sheet.cuts_of("day1/07_01.bvh", "walk").map(|cut| &*cut.name).collect::<String>(), "abce");
     }
 

@@ -1,14 +1,19 @@
 //! The changes to a scene on its way out, and what each costs.
 
+use std::num::NonZeroUsize;
+
 use rigline_anim::motion::{drift, reduce_keys, resample};
 use rigline_base::error::Result;
 use rigline_scene::{Clip, Notes, Scene};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ExportOptions,
+    Engine, ExportOptions,
     meshes::{limit_influences, remove_meshes},
 };
+
+/// three.js reads no more than this for each vertex.
+const WEB_INFLUENCES: usize = 4;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Cost {
@@ -30,9 +35,12 @@ impl ExportOptions {
             costs.push(Cost { option: option.into(), mm, before: count(scene), after: count(&edited) });
             *scene = edited;
         };
-        if let Some(most) = self.max_influences {
+        let is_crowded =
+            scene.meshes.iter().flat_map(|mesh| &mesh.surfaces).any(|it| it.influences.most() > WEB_INFLUENCES);
+        let of_engine = (self.engine == Some(Engine::Web) && is_crowded).then_some(WEB_INFLUENCES);
+        if let Some(most) = self.max_influences.map(NonZeroUsize::get).or(of_engine) {
             let mut raw = scene.clone().into_raw();
-            let cut = limit_influences(&mut raw, most.get());
+            let cut = limit_influences(&mut raw, most);
             notes.add_count(format!("vertices are cut to their {most} strongest influences"), cut);
             let edited = Scene::new(raw, notes)?;
             let metres = if cut > 0 { worst_drift(&scene, &edited) } else { 0.0 };

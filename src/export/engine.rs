@@ -1,5 +1,8 @@
 //! What each engine's manual asks of the files that it imports.
 
+use std::f64::consts::FRAC_PI_2;
+
+use glam::DQuat;
 use rigline_anim::{
     anatomy::Anatomy,
     edit::fit_whole_frames,
@@ -41,7 +44,7 @@ impl Engine {
         matches!(self, Self::Unreal | Self::Unity)
     }
 
-    /// The engine's own, so that its importer leaves no scale or rotation on the root.
+    /// The engine's own, so that its importer has nothing to convert.
     pub(super) fn space(self) -> SpaceChoice {
         let (metres, up) = if self == Self::Unreal { (0.01, Up::Z) } else { (1.0, Up::Y) };
         SpaceChoice { unit: Some(Unit(metres)), up: Some(up) }
@@ -67,7 +70,14 @@ impl Engine {
         // A browser plays by the clock, and has no use for a root.
         let is_game_engine = self != Self::Web;
         if let Some(anatomy) = anatomy.filter(|_| is_game_engine) {
+            let nodes = scene.nodes.len();
             scene = with_root_motion(scene, anatomy, notes)?;
+            // Z-up turns each top node, and Unreal wants the root that we have added to have no rotation.
+            if let Some(added) = scene.nodes.get(nodes).filter(|root| root.parent.is_none() && self == Self::Unreal) {
+                let (name, mut raw) = (added.name.clone(), scene.into_raw());
+                raw.rotate_axes(|node| (node.name == name).then(|| DQuat::from_rotation_x(-FRAC_PI_2)));
+                scene = Scene::new(raw, notes)?;
+            }
         }
         let is_top = |&node: &usize| {
             scene.nodes[node].is_joint && scene.ancestors(node).all(|above| !scene.nodes[above].is_joint)

@@ -9,8 +9,9 @@ use crate::{
 };
 
 const PREFIX: &str = "footstep";
-/// In legs. A foot that moves less than this between two stances has only rocked.
+/// In legs. A foot that moves less than this between two stances has only rocked, and one that lifts less has slid.
 const SHORTEST_STEP: f64 = 0.12;
+const LOWEST_STEP: f64 = 0.01;
 
 pub fn has_footsteps(clip: &Clip) -> bool {
     events_of(clip).iter().any(Event::is_footstep)
@@ -41,7 +42,9 @@ pub fn add_footsteps(scene: &Scene, anatomy: &Anatomy, clip: &mut Clip) {
         let left_at = [0].into_iter().chain(stances.iter().map(Stance::last));
         for (stance, left_at) in stances.iter().zip(left_at).filter(|(stance, _)| frames.contains(&stance.first)) {
             let is_far = |frame: usize| place(frame).distance(place(stance.first)) > SHORTEST_STEP * foot.leg_length;
-            if (left_at..stance.first).any(is_far) {
+            let lift = |frame: usize| foot.lift(anatomy, &poses[frame].positions);
+            let is_up = |frame: usize| lift(frame) > lift(stance.first) + LOWEST_STEP * foot.leg_length;
+            if (left_at..stance.first).any(is_far) && (left_at..stance.first).any(is_up) {
                 events.push(Event { name: name.clone(), time: (stance.first - frames.start) as f64 / clip.rate() });
             }
         }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     array::{Array, Component},
-    json::{Object, peek},
+    json::{Object, peek, walk},
     write::Put,
 };
 
@@ -32,9 +32,12 @@ impl Packer<'_> {
             let step = self.steps.position(self.scene, node);
             steps.entry(index(json, "mesh")).and_modify(|finest| *finest = finest.min(step)).or_insert(step);
         }
+        let materials = root.get("materials").map(Value::to_string).unwrap_or_default();
+        let needs_tangents = ["ormalTexture", "anisotropy"].iter().any(|word| materials.contains(word));
         for (number, mesh) in list(root, "meshes").enumerate() {
             let mut span = 0.0;
             for primitive in list(mesh, "primitives") {
+                walk(primitive, &mut |set| set.retain(|name, _| needs_tangents || name != "TANGENT"));
                 let (bounds, _) = self.data.describe(peek(primitive["attributes"].get("POSITION")).unwrap_or(0))?;
                 let [low, high] =
                     ["min", "max"].map(|key| peek::<[f64; 3]>(bounds.fields.get(key)).unwrap_or_default());

@@ -55,6 +55,11 @@ pub fn pack(scene: &Scene, exported: &Exported, precision: Precision) -> Result<
             image.put("bufferView", packer.streams.add_plain(packer.data.view(view)?));
         }
     }
+    for node in list(&mut root, "nodes") {
+        // Exporters leave rounding noise on the scale of every joint.
+        let is_one = |scale: [f64; 3]| scale.iter().all(|axis| (axis - 1.0).abs() < 1e-6);
+        node.retain(|key, value| key != "scale" || !peek(Some(&*value)).is_some_and(is_one));
+    }
     packer.meshes(&mut root)?;
     for skin in list(&mut root, "skins") {
         let matrices = Packed::exact(&packer.data.accessor(index(skin, "inverseBindMatrices"))?);
