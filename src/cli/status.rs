@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Outcome, print, project::ProjectArgs, summary::totals};
 use crate::{
     asset::Warning,
-    pipeline::{Asset, Decision, Digest, Plan, Project, Slot, Source, State, TakeRecord, review},
+    pipeline::{Asset, Decision, Digest, HandStep, Plan, Project, Slot, Source, State, TakeRecord, review},
 };
 
 /// Show each clip that the project wants, its takes and what is approved
@@ -145,7 +145,8 @@ fn print_takes(asset: &Asset, slot: &Slot) {
     print::line(format_args!("{} `{}` from {}: {}{remark}", asset.path, slot.clip, slot.source, slot.state));
     for (job, take) in slot.takes() {
         let seed = job.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
-        let by_hand = if job.revision.is_some() { ", repaired by hand" } else { "" };
+        let done = job.revision.as_ref().map(|revision| HandStep::participle(&revision.hand_repairs()));
+        let by_hand = done.map(|done| format!(", {done} by hand")).unwrap_or_default();
         print::line(format_args!("  take {}{seed}, {:.2} s{by_hand}", take.id.short(), take.seconds));
         take.repairs.iter().for_each(|repaired| print::line(format_args!("    repair: {repaired}")));
         take.findings.iter().for_each(|found| print::line(format_args!("    {}: {}", found.severity, found.message)));

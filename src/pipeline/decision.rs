@@ -6,12 +6,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rigline_anim::motion::Repair;
 use rigline_base::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Digest, Project, StoredTake, settings::ClipSettings, source::Source, store::Store, version::refuse_newer};
+use super::{
+    Digest, HandStep, Note, Project, StoredTake, settings::ClipSettings, source::Source, store::Store,
+    version::refuse_newer,
+};
 use crate::asset::slashed;
 
 pub const FOLDER: &str = "reviews";
@@ -48,9 +50,9 @@ pub struct Decision {
     /// With others, an approval is stale. rigline 0.1.0 recorded none.
     #[serde(default)]
     pub settings: Option<ClipSettings>,
-    /// What people had repaired in the take, on top of the settings.
+    /// What people had repaired or edited in the take, on top of the settings.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub hand_repairs: Vec<Repair>,
+    pub hand_repairs: Vec<HandStep>,
     #[serde(skip)]
     pub file: PathBuf,
 }
@@ -59,6 +61,8 @@ pub struct Decision {
 #[derive(Debug, Default)]
 pub struct Reviews {
     pub decisions: Vec<Decision>,
+    /// One that cannot be read holds nothing up.
+    pub notes: Vec<Result<Note>>,
     /// Files that cannot be read. They may hold a rejection, so the asset must wait for them.
     pub errors: Vec<Error>,
 }
@@ -146,10 +150,14 @@ fn read_below(project: &Project, top: &Path) -> Result<BTreeMap<String, Reviews>
         let file = entry.path();
         if file.parent() != Some(&root)
             && !entry.file_type().is_dir()
-            && file.extension().is_some_and(|end| end == "json")
+            && file.extension().is_some_and(|end| end == "json" || end == Note::EXTENSION)
         {
             let folder = file.parent().and_then(|folder| folder.strip_prefix(&root).ok()).unwrap_or(file);
             let reviews = all.entry(slashed(folder)).or_default();
+            if file.extension().is_some_and(|end| end == Note::EXTENSION) {
+                reviews.notes.push(Note::read(file));
+                continue;
+            }
             match Decision::read(file) {
                 Ok(decision) => reviews.decisions.push(decision),
                 Err(error) => reviews.errors.push(error),

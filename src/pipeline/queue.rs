@@ -20,7 +20,7 @@ use super::{
     Asset, Digest, Project, Slot, Source, StoredTake,
     config::check_clip_name,
     local::Local,
-    revision::{Original, Revision},
+    revision::{HandStep, Original, Revision},
     store::StoreFolder,
     version::{VERSION, refuse_newer},
 };
@@ -128,7 +128,7 @@ pub fn retarget(project: &Project, from: (&Asset, &Slot, Digest), target: &Asset
     let request = ClipRequest {
         source: Source::Take { asset: asset.path.clone(), clip: slot.clip.clone(), take },
         options: GenerateOptions { seed: seed.unwrap_or(options.seed), forward, ..options },
-        repairs: [settings.repairs, hand_repairs].concat(),
+        repairs: settings.repairs.into_iter().chain(hand_repairs.iter().filter_map(HandStep::repair)).collect(),
     };
     add(project, target, clip, request, Some(&asset.stored_take(project, take)))
 }
@@ -148,26 +148,37 @@ fn add(project: &Project, asset: &Asset, clip: &str, request: ClipRequest, from:
     edit_with(project, asset, clip, from, |old| *old = entry)
 }
 
-/// Offers a repaired copy of a take in its own slot.
-pub fn repair(project: &Project, asset: &Asset, slot: &Slot, take: Digest, repairs: &[Repair]) -> Result<Revision> {
+/// Offers a repaired or edited copy of a take in its own slot.
+pub fn revise_take(
+    project: &Project,
+    asset: &Asset,
+    slot: &Slot,
+    take: Digest,
+    steps: &[HandStep],
+) -> Result<Revision> {
     let is_current = slot.is_settled() || slot.takes().any(|(_, offered)| offered.id == take);
     let request = slot.origin.zip(slot.settings.clone()).zip(asset.scan.done()).filter(|_| is_current);
     let Some(((origin, settings), scan)) = request else {
         let cause = format!("this take of `{}` is stale, or its source is gone", slot.clip);
-        return Err(Error::new(cause, "repair a new take").in_file(&asset.input.file));
+        return Err(Error::new(cause, "work on a new take").in_file(&asset.input.file));
     };
     let (seed, hand_repairs) = slot.history_of(take);
     let original = Original { take, seed, hand_repairs, origin, settings, rig: scan.rig };
-    let revision = Revision { of: Some(original), repairs: repairs.to_vec() };
+    let revision = Revision { of: Some(original), steps: steps.to_vec() };
     revise(project, asset, &slot.clip, revision, Some(&asset.stored_take(project, take)))
 }
 
 /// The same for one of the asset's own clips, of which there is no take yet.
-pub fn repair_own_clip(project: &Project, asset: &Asset, clip: &str, repairs: &[Repair]) -> Result<Revision> {
+pub fn revise_own_clip(project: &Project, asset: &Asset, clip: &str, steps: &[HandStep]) -> Result<Revision> {
     if !asset.slot(clip).is_some_and(Slot::is_own_clip) {
         enqueue(project, asset, clip, ClipRequest::of_clip(Source::Clip { asset: None, clip: clip.into() }))?;
     }
-    revise(project, asset, clip, Revision { of: None, repairs: repairs.to_vec() }, None)
+    revise_only_take(project, asset, clip, steps)
+}
+
+/// The same for a slot that comes from a clip or a take, whether or not its own take is made yet.
+pub fn revise_only_take(project: &Project, asset: &Asset, clip: &str, steps: &[HandStep]) -> Result<Revision> {
+    revise(project, asset, clip, Revision { of: None, steps: steps.to_vec() }, None)
 }
 
 fn revise(project: &Project, asset: &Asset, clip: &str, new: Revision, from: Option<&StoredTake>) -> Result<Revision> {

@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf};
 
-use rigline_anim::motion::Repair;
+use rigline_anim::{edit::Edits, motion::Repair};
 use rigline_base::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 
@@ -17,12 +17,21 @@ pub struct StoredTake {
     pub file: PathBuf,
 }
 
-/// Repairs that a person asked for on one take. The result is on offer in the same slot, under the same name.
+/// One thing that a person had done to a take.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum HandStep {
+    Repair(Repair),
+    Edit(Box<Edits>),
+}
+
+/// Repairs or edits that a person asked for on one take. The result is on offer in the same slot, under the same name.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Revision {
     /// `None` is the only take of a slot that comes from a clip, as it would be made now.
     pub of: Option<Original>,
-    pub repairs: Vec<Repair>,
+    #[serde(rename = "repairs")]
+    pub steps: Vec<HandStep>,
 }
 
 /// The take that a revision starts from, and the request that it answered.
@@ -31,10 +40,25 @@ pub struct Original {
     pub take: Digest,
     pub seed: Option<u64>,
     /// Those of the revisions that led to it.
-    pub hand_repairs: Vec<Repair>,
+    pub hand_repairs: Vec<HandStep>,
     pub origin: Digest,
     pub settings: ClipSettings,
     pub rig: Digest,
+}
+
+impl HandStep {
+    pub fn repair(&self) -> Option<Repair> {
+        if let Self::Repair(repair) = self { Some(*repair) } else { None }
+    }
+
+    pub fn edits(&self) -> Option<&Edits> {
+        if let Self::Edit(edits) = self { Some(edits) } else { None }
+    }
+
+    /// What a take is called after these: "repaired" or "edited".
+    pub fn participle(steps: &[Self]) -> &'static str {
+        if steps.iter().all(|step| step.repair().is_some()) { "repaired" } else { "edited" }
+    }
 }
 
 impl StoredTake {
@@ -58,8 +82,8 @@ impl StoredTake {
 }
 
 impl Revision {
-    /// Its own repairs, after those of the revisions before it.
-    pub fn hand_repairs(&self) -> Vec<Repair> {
-        self.of.iter().flat_map(|original| &original.hand_repairs).chain(&self.repairs).copied().collect()
+    /// Its own steps, after those of the revisions before it.
+    pub fn hand_repairs(&self) -> Vec<HandStep> {
+        self.of.iter().flat_map(|original| &original.hand_repairs).chain(&self.steps).cloned().collect()
     }
 }

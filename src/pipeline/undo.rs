@@ -14,7 +14,7 @@ use super::Digest;
 
 /// What some files held before they were changed, and the digest of what they were given.
 #[derive(Debug, Default)]
-pub struct Undo(Vec<(Change, Option<Digest>)>);
+pub struct Undo(pub(super) Vec<(Change, Option<Digest>)>);
 
 /// A file's content. `None` is no file.
 pub type Change = (PathBuf, Option<Vec<u8>>);

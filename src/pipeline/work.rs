@@ -75,14 +75,16 @@ type Batch<'a> = (Task, Vec<Due<'a>>);
 
 /// Returns the last plan, which has every result and failure. It fails only if the project as a whole does.
 pub fn work(project: &Project, options: &Options, tell: impl FnMut(Event)) -> Result<Plan> {
-    work_with(project, options, &mut Vec::new(), tell)
+    work_with(project, options, &mut Vec::new(), &|| false, tell)
 }
 
-/// As [`work`], with workers that outlast it, and so keep the model loaded for the next time.
+/// As [`work`], with workers that outlast it, and so keep the model loaded for the next time. Once `must_stop`
+/// holds, it begins no more tasks.
 pub fn work_with(
     project: &Project,
     options: &Options,
     workers: &mut Vec<Worker>,
+    must_stop: &(dyn Fn() -> bool + Sync),
     mut tell: impl FnMut(Event),
 ) -> Result<Plan> {
     // A farm's home folders are often shared, where neither SQLite nor locks are safe.
@@ -98,14 +100,14 @@ pub fn work_with(
         let mut due = plan.due(options.goal, options.retries);
         due.retain(|due| tries.get(&due.step()).is_none_or(|tries| *tries < MOST_TRIES && !due.has_failed()));
         let batches = batch(project, &due);
-        if batches.is_empty() {
+        if batches.is_empty() || must_stop() {
             break plan;
         }
         let devices = devices(project, &batches)?;
         project.store.prepare()?;
         tell(Event::Planned(due.len()));
         let mut is_all_claimed = true;
-        let is_current = || queue::stamp(project) == queue_stamp;
+        let is_current = || queue::stamp(project) == queue_stamp && !must_stop();
         dispatch(batches, workers, &devices, &local, &is_current, |due| {
             *tries.entry(due.step()).or_default() += 1;
             is_all_claimed = false;

@@ -67,7 +67,7 @@ pub struct App {
     pub jobs: Option<Vec<QueueLine>>,
     /// In the queue, or in the details.
     pub panel: Cursor,
-    /// The repair that was last asked for and its slot, until it is made.
+    /// The repair or edit that was last asked for and its slot, until it is made.
     pub awaited: Option<(Item, Revision)>,
     /// Typed here, the latest last.
     pub prompts: Vec<String>,
@@ -92,12 +92,14 @@ impl App {
         let (project, within) = open_project(place)?;
         let (background, mut tree) = (Background::start(outbox), Tree::default());
         background.plan(&project);
+        background.watch(&project);
         if !within.is_empty() {
             let slash = if place.is_dir() { "/" } else { "" };
             tree.filter = TextField::of(&format!("^{}{slash}", within.replace(' ', "\\ ")));
         }
         Ok(Self {
             place: place.to_owned(),
+            triage: Triage::of(&project),
             project,
             background,
             plan: Plan::default(),
@@ -111,7 +113,6 @@ impl App {
             tree,
             viewport: Viewport::new(),
             bakes: Bakes::default(),
-            triage: Triage::default(),
             jobs: None,
             panel: Cursor::default(),
             awaited: None,
@@ -132,6 +133,7 @@ impl App {
         self.project = open_project(&self.place)?.0;
         (self.is_planned, self.failure, self.model, self.bakes) = (false, None, None, Bakes::default());
         self.background.plan(&self.project);
+        self.background.watch(&self.project);
         if self.jobs.is_some() {
             self.need_model();
         }
@@ -182,7 +184,8 @@ impl App {
             Message::Planned(planned) => {
                 planned.inspect_err(|e| self.failure = Some(e.clone())).and_then(|p| self.adopt(p))
             }
-            Message::Working => return self.background.plan(&self.project),
+            Message::Reconfigured => self.reload(),
+            Message::Working | Message::Changed => return self.background.plan(&self.project),
             Message::Worked(result) => {
                 self.failure = result.clone().err();
                 self.background.plan(&self.project);

@@ -6,6 +6,7 @@ use std::{
     num::NonZeroUsize,
     sync::{
         Arc,
+        atomic::{AtomicBool, Ordering},
         mpsc::{self, Receiver, RecvTimeoutError, Sender},
     },
     thread,
@@ -19,7 +20,7 @@ use rigline_models::GenerateOptions;
 
 use super::bakes::BakeKey;
 use crate::{
-    pipeline::{self, Asset, Digest, Event, Goal, Options, Plan, Project, queue},
+    pipeline::{self, Asset, Digest, Event, Goal, Options, Plan, Project, Stamps, queue},
     render::BakedClip,
     worker::{self, Worker},
 };
@@ -30,6 +31,8 @@ const SCAN_PAUSE: Duration = Duration::from_millis(100);
 const PLAN_PAUSE: Duration = Duration::from_millis(100);
 /// Between two plans while steps are running, here or in another process.
 const WATCH_PAUSE: Duration = Duration::from_millis(700);
+/// Between two looks at the disk at least. A slow look waits for longer, so that they take 2% of the time at most.
+const LOOK_PAUSE: Duration = Duration::from_secs(1);
 
 pub enum Message {
     Input(io::Result<event::Event>),
@@ -38,6 +41,10 @@ pub enum Message {
     /// Steps have been found due, or one has ended.
     Working,
     Worked(Result<()>),
+    /// An asset, a decision or a request has changed on disk.
+    Changed,
+    /// So has `pipeline.yaml`, or a sheet.
+    Reconfigured,
     Exported(Result<Plan>),
     Model(Result<ModelFacts>),
     /// With the lane that is free again.
@@ -69,6 +76,8 @@ pub struct Background {
     outbox: Sender<Message>,
     planner: Sender<Arc<Project>>,
     runner: Sender<Arc<Project>>,
+    watcher: Sender<Arc<Project>>,
+    is_paused: Arc<AtomicBool>,
     /// Each has a worker, and one load at a time, so that the newest wish never queues behind older ones.
     lanes: [Sender<Load>; 2],
     pub is_loading: [bool; 2],
@@ -82,8 +91,26 @@ impl Background {
                 loads.iter().try_for_each(|load| outbox.send(Message::Loaded(lane, Box::new(load(&mut worker)))).ok())
             })
         };
-        let (planner, runner, lanes) = (spawn(&outbox, plan), spawn(&outbox, work), [0, 1].map(lane));
-        Self { outbox, planner, runner, lanes, is_loading: [false; 2] }
+        let is_paused = Arc::new(AtomicBool::new(false));
+        let shared = is_paused.clone();
+        let runner = spawn(&outbox, move |requests, outbox| work(requests, outbox, &shared));
+        let (planner, watcher, lanes) = (spawn(&outbox, plan), spawn(&outbox, watch), [0, 1].map(lane));
+        Self { outbox, planner, runner, watcher, is_paused, lanes, is_loading: [false; 2] }
+    }
+
+    pub fn watch(&self, project: &Arc<Project>) {
+        drop(self.watcher.send(project.clone()));
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.is_paused.load(Ordering::Relaxed)
+    }
+
+    /// The steps that have begun are finished. What is selected still loads and plays.
+    pub fn toggle_pause(&self, project: &Arc<Project>) {
+        if self.is_paused.fetch_not(Ordering::Relaxed) {
+            self.work(project);
+        }
     }
 
     pub fn plan(&self, project: &Arc<Project>) {
@@ -166,13 +193,31 @@ fn list_assets(project: &Project, outbox: &Sender<Message>) {
     drop(outbox.send(Message::Found(found)));
 }
 
-fn work(requests: Receiver<Arc<Project>>, outbox: &Sender<Message>) -> Option<()> {
+/// It looks for itself, as a network share tells nobody of what other machines write.
+fn watch(requests: Receiver<Arc<Project>>, outbox: &Sender<Message>) -> Option<()> {
+    let (mut project, mut last) = (requests.recv().ok()?, None::<Stamps>);
+    loop {
+        let (began, now) = (Instant::now(), Stamps::of(&project));
+        match last.replace(now) {
+            Some(last) if last.settings != now.settings => outbox.send(Message::Reconfigured).ok()?,
+            Some(last) if last.content != now.content => outbox.send(Message::Changed).ok()?,
+            _ => {}
+        }
+        match requests.recv_timeout(LOOK_PAUSE.max(50 * began.elapsed())) {
+            Err(RecvTimeoutError::Timeout) => {}
+            request => (project, last) = (request.ok()?, None),
+        }
+    }
+}
+
+fn work(requests: Receiver<Arc<Project>>, outbox: &Sender<Message>, is_paused: &AtomicBool) -> Option<()> {
     let mut workers = Vec::new();
     loop {
         let first = requests.recv().ok()?;
         let (project, tell) =
             (requests.try_iter().last().unwrap_or(first), |_: Event| drop(outbox.send(Message::Working)));
-        let worked = pipeline::work_with(&project, &options(Goal::Takes), &mut workers, tell);
+        let must_stop = || is_paused.load(Ordering::Relaxed);
+        let worked = pipeline::work_with(&project, &options(Goal::Takes), &mut workers, &must_stop, tell);
         outbox.send(Message::Worked(worked.map(drop))).ok()?;
     }
 }

@@ -1,6 +1,6 @@
 //! The one clock that every pane plays by.
 
-use std::time::Instant;
+use std::{ops::Range, time::Instant};
 
 const SPEEDS: [f64; 7] = [0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 4.0];
 
@@ -26,9 +26,10 @@ impl Clock {
     }
 
     /// It follows the wall clock, so a slow terminal drops frames and the motion keeps its pace.
-    pub fn tick(&mut self, now: Instant, seconds: f64) {
-        if self.is_playing && seconds > 0.0 {
-            self.time = (self.time + now.duration_since(self.last_tick).as_secs_f64() * self.speed()) % seconds;
+    pub fn tick(&mut self, now: Instant, Range { start, end }: Range<f64>) {
+        if self.is_playing && end > start {
+            let played = (self.time - start).max(0.0) + now.duration_since(self.last_tick).as_secs_f64() * self.speed();
+            self.time = start + played % (end - start);
         }
         self.last_tick = now;
     }
@@ -54,12 +55,14 @@ mod tests {
         let start = clock.last_tick;
         let at = |seconds| start + Duration::from_secs(seconds);
         clock.change_speed(-1);
-        clock.tick(at(5), 2.0);
+        clock.tick(at(5), 0.0..2.0);
         assert_eq!(clock.time, 0.5);
         clock.is_playing = false;
-        clock.tick(at(100), 2.0);
+        clock.tick(at(100), 0.0..2.0);
         clock.is_playing = true;
-        clock.tick(at(101), 2.0);
+        clock.tick(at(101), 0.0..2.0);
         assert_eq!(clock.time, 1.0);
+        clock.tick(at(102), 0.5..1.25);
+        assert_eq!(clock.time, 0.75);
     }
 }

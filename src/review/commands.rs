@@ -9,7 +9,7 @@ use super::{
     app::{App, Focus},
     compare::Comparison,
     cursor::Cursor,
-    dialog::{Dialog, PromptForm, Typed},
+    dialog::{Dialog, EditForm, PromptForm, Typed},
     export::Exporting,
     item::{Item, Part},
     keys::{self, Command},
@@ -106,6 +106,8 @@ impl App {
             Command::Decide(verdict) => self.decide(&self.playing()?.item(), verdict, None)?,
             Command::ApproveMarked => self.approve_marked()?,
             Command::Note => self.dialog = Some(Dialog::note(self)?),
+            Command::Comment => self.dialog = Some(self.start_comment()?),
+            Command::NextNote => self.go_to_next_note(),
             Command::Undo => self.undo()?,
             Command::NextToReview => self.go_to_next_in_need(),
             Command::NextFinding => self.go_to_next_finding()?,
@@ -131,6 +133,9 @@ impl App {
             }
             Command::Repair => self.dialog = Some(Dialog::repairs(self)?),
             Command::Queue => self.show_queue(self.jobs.is_none() || self.focus != Focus::Panel),
+            Command::Bound(is_out) => self.set_bound(is_out)?,
+            Command::Edit => self.dialog = Some(Dialog::Edit(Box::new(EditForm::new(self)?))),
+            Command::PauseWork => self.background.toggle_pause(&self.project),
             Command::Cancel => self.cancel()?,
             Command::Retry => self.retry()?,
 
@@ -253,6 +258,7 @@ impl App {
             Focus::Viewport => (self.focus, self.is_wide) = (Focus::Tree, false),
             Focus::Tree if self.viewport.inspector.is_some() => self.inspect(false),
             Focus::Tree if self.jobs.is_some() => self.show_queue(false),
+            Focus::Tree if self.viewport.range.is_some() => self.viewport.range = None,
             Focus::Tree if self.viewport.kept.is_some() => self.viewport.kept = None,
             Focus::Tree if self.viewport.comparison.take().and(self.viewport.compared).is_some() => {}
             Focus::Tree if !self.tree.filter.text().is_empty() => self.clear_filter(),

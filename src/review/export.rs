@@ -38,7 +38,8 @@ impl Exporting {
     }
 
     fn of(project: &Project, plan: &Plan) -> Self {
-        let (mut lines, mut assets, mut current) = (Vec::new(), Vec::new(), 0);
+        // What will not ship comes first, as a long list of files would push it out of sight.
+        let (mut left_out, mut lines, mut assets, mut current) = (Vec::new(), Vec::new(), Vec::new(), 0);
         for asset in &plan.assets {
             match &asset.export {
                 Some((export, progress)) if progress.reason(true).is_some() => {
@@ -46,20 +47,16 @@ impl Exporting {
                     assets.push(export.clone());
                 }
                 Some((export, progress)) if progress.done().is_some() => current += export.deliveries.len(),
-                _ => lines.extend(
-                    why_not(asset).map(|why| Tone::Warning.says(format_args!("skip     {}: {why}", asset.path))),
-                ),
+                _ => left_out.extend(why_not(asset).map(|why| format!("skip     {}: {why}", asset.path))),
             }
         }
+        let open = plan.slots().filter(|(_, slot)| !matches!(slot.state, State::Approved | State::Rejected)).count();
+        let unapproved = (open > 0).then(|| format!("{} left out, for want of an approval", count(open, "clip")));
+        lines.splice(..0, unapproved.into_iter().chain(left_out).map(|text| Tone::Warning.says(text)));
         if assets.is_empty() {
             lines.insert(0, Tone::Plain.says("There is nothing to write."));
         }
-        let open = plan.slots().filter(|(_, slot)| !matches!(slot.state, State::Approved | State::Rejected)).count();
-        let totals = [(current, "file", "up to date"), (open, "clip", "left out, for want of an approval")];
-        let totals = totals.into_iter().filter(|(number, ..)| *number > 0);
-        lines.extend(
-            totals.map(|(number, noun, what)| Tone::Faint.says(format_args!("{} {what}", count(number, noun)))),
-        );
+        lines.extend((current > 0).then(|| Tone::Faint.says(format_args!("{} up to date", count(current, "file")))));
         Self::Preview(lines, assets)
     }
 

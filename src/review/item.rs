@@ -1,16 +1,20 @@
 //! What a row of the tree is, and what it stands for in a plan.
 
-use crate::pipeline::{Asset, Decision, Digest, Plan, Slot, Source, State, TakeJob, TakeRecord, review};
+use serde::{Deserialize, Serialize};
+
+use crate::pipeline::{
+    Asset, Decision, Digest, HandStep, Note, Plan, Slot, Source, State, TakeJob, TakeRecord, review,
+};
 
 /// It names things by path and name, so it outlives the plan that it came from.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Item {
     /// From the asset root. A folder's ends in `/`.
     pub path: String,
     pub part: Part,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Part {
     Folder,
     Asset,
@@ -132,31 +136,37 @@ impl<'a> Subject<'a> {
         self.slot?.approvals().find(|approval| Some(approval.take) == self.take)
     }
 
+    /// In the order of their frames, after those on the whole take.
+    pub fn notes(&self) -> impl Iterator<Item = &'a Note> + use<'a> {
+        let notes = self.clip_name().map(|clip| self.asset.notes_on(clip, self.take, self.is_as_in_file()));
+        notes.into_iter().flatten()
+    }
+
     pub fn seed(&self) -> Option<u64> {
         self.slot?.history_of(self.take?).0
     }
 
-    /// A person has had it repaired.
-    pub fn is_revised(&self) -> bool {
-        self.slot.zip(self.take).is_some_and(|(slot, take)| !slot.history_of(take).1.is_empty())
+    /// "repaired" or "edited", if a person has had it so.
+    fn revised(&self) -> Option<&'static str> {
+        let (_, steps) = self.slot?.history_of(self.take?);
+        (!steps.is_empty()).then(|| HandStep::participle(&steps))
     }
 
-    /// It is one of the asset's own clips, with no repair.
+    /// It is one of the asset's own clips, with no repair or edit.
     pub fn is_as_in_file(&self) -> bool {
-        let is_untouched = || self.made().is_some_and(|(job, _)| job.repairs.is_empty());
-        self.own_name().is_some() && (self.take.is_none() || is_untouched())
+        self.slot.zip(self.take).map_or(self.own_name().is_some(), |(slot, take)| slot.is_as_in_file(take))
     }
 
     /// What tells a take from the others of its slot, as in "seed 2, repaired".
     pub fn take_name(&self) -> Option<String> {
-        let words = [self.seed().map(|seed| format!("seed {seed}")), self.is_revised().then(|| "repaired".into())];
+        let words = [self.seed().map(|seed| format!("seed {seed}")), self.revised().map(String::from)];
         Some(words.into_iter().flatten().collect::<Vec<_>>().join(", ")).filter(|name| !name.is_empty())
     }
 
     pub fn need(&self) -> Option<Need> {
         match self.slot {
             None => self.own.map(|_| Need::Optional),
-            Some(_) if self.is_revised() && self.approval().is_none() => Some(Need::Decision),
+            Some(_) if self.revised().is_some() && self.approval().is_none() => Some(Need::Decision),
             Some(slot) if slot.is_settled() || slot.state == State::Rejected || self.take.is_none() => None,
             Some(slot) if slot.state == State::Approved => Some(Need::Automatic),
             Some(_) => Some(Need::Decision),

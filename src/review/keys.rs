@@ -42,6 +42,8 @@ pub enum Command {
     Decide(Verdict),
     ApproveMarked,
     Note,
+    Comment,
+    NextNote,
     Undo,
     NextToReview,
     NextFinding,
@@ -52,7 +54,11 @@ pub enum Command {
     KeepSpan,
     Retarget,
     Repair,
+    /// Sets the out point, or else the in point.
+    Bound(bool),
+    Edit,
     Queue,
+    PauseWork,
     Cancel,
     Retry,
     Reload,
@@ -74,8 +80,8 @@ pub type Line = (&'static str, &'static str, &'static [(&'static str, Command)])
 pub const SECTIONS: [Section; 6] = [
     Section { title: "Triage", focus: None, lines: &[
         ("a r", "approve, reject; and go on", &[("a", Decide(Approved)), ("r", Decide(Rejected))]),
-        ("N", "decide with a note", &[("N", Note)]),
-        ("u", "undo a decision", &[("u", Undo)]),
+        ("N u", "decide with a note; undo", &[("N", Note), ("u", Undo)]),
+        ("\" '", "note a frame; next note", &[("\"", Comment), ("'", NextNote)]),
         ("n", "next clip to review", &[("n", NextToReview)]),
         ("f", "go to the next finding", &[("f", NextFinding)]),
         ("c 1-4", "compare; select a pane", &[("c", Compare), ("1", Pane(0)), ("2", Pane(1)), ("3", Pane(2)), ("4", Pane(3))]),
@@ -84,12 +90,12 @@ pub const SECTIONS: [Section; 6] = [
         ("e", "export, after a preview", &[("e", Export)]),
     ] },
     Section { title: "Make", focus: None, lines: &[
-        ("p", "prompt this or marked rigs", &[("p", Prompt)]),
-        ("M", "more takes", &[("M", MoreTakes)]),
+        ("p M", "prompt the rigs; more takes", &[("p", Prompt), ("M", MoreTakes)]),
         ("b B", "keep a frame, or up to it", &[("b", KeepFrame), ("B", KeepSpan)]),
         ("R", "retarget to other rigs", &[("R", Retarget)]),
         ("F", "repair", &[("F", Repair)]),
-        ("w", "show the queue", &[("w", Queue)]),
+        ("I O E", "in, out; trim, loop, mirror", &[("I", Bound(false)), ("O", Bound(true)), ("E", Edit)]),
+        ("w W", "show the queue; pause it", &[("w", Queue), ("W", PauseWork)]),
         ("x y", "cancel, retry", &[("x", Cancel), ("y", Retry)]),
     ] },
     Section { title: "In the plot's panel", focus: Some(Focus::Viewport), lines: &[

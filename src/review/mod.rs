@@ -25,6 +25,7 @@ mod item;
 mod jobs;
 mod keys;
 mod mouse;
+mod notes;
 mod remark;
 mod requests;
 mod text_field;

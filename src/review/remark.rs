@@ -2,8 +2,10 @@
 
 use std::fmt::Display;
 
-use rigline_anim::check::{Finding, Severity};
+use rigline_anim::check::{Finding, Severity, repairs_for};
 use rigline_base::error::Error;
+
+use super::keys::{self, Command};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tone {
@@ -44,6 +46,13 @@ impl From<&Error> for Remark {
 
 impl From<&Finding> for Remark {
     fn from(finding: &Finding) -> Self {
-        Tone::of(finding.severity).says(format_args!("{}: {}", finding.severity, finding.message))
+        let (tone, Finding { severity, message, .. }) = (Tone::of(finding.severity), finding);
+        // The repair that its message gives as a command is ticked in the list that a key opens.
+        match message.rsplit_once("; ").filter(|_| message.ends_with('`') && !repairs_for([finding]).is_empty()) {
+            Some((fault, _)) => {
+                tone.says(format_args!("{severity}: {fault}; {} repairs it", keys::of(Command::Repair)))
+            }
+            None => tone.says(format_args!("{severity}: {message}")),
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Asking for work: prompts, more takes, retargeting and repairs, and cancelling or retrying it.
 
-use rigline_anim::motion::Repair;
+use rigline_anim::edit::Edits;
 use rigline_base::{
     error::{Error, Result},
     text::count,
@@ -14,7 +14,7 @@ use super::{
     remark::Tone,
 };
 use crate::pipeline::{
-    Asset, Revision, Slot, Source, name_for,
+    Asset, HandStep, Revision, Slot, Source, check_clip_name, name_for,
     queue::{self, ClipRequest},
 };
 
@@ -72,21 +72,52 @@ impl App {
         Ok(())
     }
 
-    /// Repairs the take that is playing. The result joins the same slot, and is selected when it comes.
-    pub fn repair(&mut self, from: &Item, repairs: &[Repair]) -> Result<()> {
+    /// Repairs or edits the take that is playing. The result joins the same slot, and is selected when it comes.
+    pub fn revise(&mut self, from: &Item, steps: &[HandStep]) -> Result<()> {
         let subject = from.subject(&self.plan).ok_or_else(gone)?;
         let (asset, clip) = (subject.asset, subject.clip_name().ok_or_else(gone)?);
         let revision = match subject.slot.zip(subject.take) {
-            Some((slot, take)) => queue::repair(&self.project, asset, slot, take, repairs)?,
-            None => queue::repair_own_clip(&self.project, asset, clip, repairs)?,
+            Some((slot, take)) => queue::revise_take(&self.project, asset, slot, take, steps)?,
+            None => queue::revise_own_clip(&self.project, asset, clip, steps)?,
         };
         let (slot, title) = (Item::new(&asset.path, Part::Slot(clip.to_owned())), subject.title());
-        self.say(Tone::Good, format_args!("repairing {title} of {}", from.path));
+        self.say(Tone::Good, format_args!("{title} of {} is being {}", from.path, HandStep::participle(steps)));
         self.awaited = Some((slot, revision));
         self.changed([from.path.clone()])
     }
 
-    /// Shows the repair that was last asked for, once it is made, unless the user has gone on to another clip.
+    /// With a `name`, the result is a new clip beside the one that is playing.
+    pub fn edit(&mut self, from: &Item, edits: Edits, name: Option<&str>) -> Result<()> {
+        edits.check()?;
+        let steps = Vec::from_iter((!edits.is_empty()).then(|| HandStep::Edit(edits.into())));
+        let subject = from.subject(&self.plan).ok_or_else(gone)?;
+        let (asset, clip) = (subject.asset, subject.clip_name().ok_or_else(gone)?);
+        let Some(name) = name.filter(|name| *name != clip) else {
+            let nothing = || Error::new("no edit is chosen", "tick one with space, or type a value");
+            return if steps.is_empty() { Err(nothing()) } else { self.revise(from, &steps) };
+        };
+        check_clip_name(name)?;
+        if free_name(asset, name) != name {
+            return Err(Error::new(format!("it has a clip named `{name}` already"), "choose another name"));
+        }
+        match subject.slot.zip(subject.take).filter(|_| !subject.is_as_in_file()) {
+            Some((slot, take)) => queue::retarget(&self.project, (asset, slot, take), asset, name)?,
+            None => {
+                let source = Source::Clip { asset: None, clip: clip.to_owned() };
+                queue::enqueue(&self.project, asset, name, ClipRequest::of_clip(source))?;
+            }
+        }
+        let (slot, made) = (Item::new(&asset.path, Part::Slot(name.to_owned())), format!("making {name} from {clip}"));
+        if !steps.is_empty() {
+            self.awaited = Some((slot.clone(), queue::revise_only_take(&self.project, asset, name, &steps)?));
+        }
+        self.changed([from.path.clone()])?;
+        self.reveal(&slot);
+        self.say(Tone::Good, made);
+        Ok(())
+    }
+
+    /// Shows the repair or edit that was last asked for, once it is made, unless the user has gone on to another clip.
     pub fn show_awaited(&mut self) {
         let Some((item, revision)) = self.awaited.take() else { return };
         let Some(Subject { asset, slot: Some(slot), .. }) = item.subject(&self.plan) else { return };
@@ -95,12 +126,13 @@ impl App {
             self.subject().is_some_and(|now| now.asset.path == asset.path && now.clip_name() == Some(&slot.clip));
         let (tone, text, repaired) = match candidate.map(|(_, progress)| (progress.done(), progress.error())) {
             Some((None, None)) => return self.awaited = Some((item, revision)),
-            Some((None, Some(error))) => (Tone::Bad, format!("{}; x drops the repair", error.cause), None),
+            Some((None, Some(error))) => (Tone::Bad, format!("{}; x drops the request", error.cause), None),
             Some((Some(take), _)) if is_new_take(slot, &revision) => {
                 let repaired = Item::new(&asset.path, Part::Take(slot.clip.clone(), take.id));
-                (Tone::Good, format!("repaired {}; a approves it in the original's place", slot.clip), Some(repaired))
+                let done = HandStep::participle(&revision.steps);
+                (Tone::Good, format!("{done} {}; a approves it in the original's place", slot.clip), Some(repaired))
             }
-            _ => (Tone::Warning, format!("the repairs give no new take of {}", slot.clip), None),
+            _ => (Tone::Warning, format!("that gives no new take of {}", slot.clip), None),
         };
         self.say(tone, text);
         if let Some(repaired) = repaired.filter(|_| is_in_sight) {

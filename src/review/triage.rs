@@ -14,17 +14,16 @@ use super::{
     remark::Tone,
 };
 use crate::pipeline::{
-    Decision, Slot, Undo, Verdict,
+    Decision, History, Project, Slot, Verdict,
     queue::{self, ClipRequest},
     review::{self, Choice, Decided, Overruled, Review},
 };
 
-#[derive(Default)]
 pub struct Triage {
     /// Asked for at the first decision, as that runs Git.
     user: Option<String>,
-    /// For each key that decided something, the latest last.
-    history: Vec<(Vec<Item>, Undo)>,
+    /// For each key that wrote to `reviews/`, the items concerned, and what it wrote, as in "2 decisions".
+    pub history: History<(Vec<Item>, String)>,
     /// Decisions on own clips, which wait until a take of the clip has been made to carry them.
     deferred: Vec<(Item, Review)>,
 }
@@ -42,6 +41,14 @@ pub struct Ruling {
 }
 
 impl Triage {
+    pub fn of(project: &Project) -> Self {
+        Self { user: None, history: History::of(project), deferred: Vec::new() }
+    }
+
+    pub fn user(&mut self) -> String {
+        self.user.get_or_insert_with(review::user_name).clone()
+    }
+
     pub fn can_undo(&self) -> bool {
         !self.history.is_empty() || self.is_waiting()
     }
@@ -119,11 +126,11 @@ impl App {
             return Ok(());
         }
         let nothing = || Error::new("there is nothing to undo", "decide first");
-        let (items, undo) = self.triage.history.pop().ok_or_else(nothing)?;
+        let ((items, what), undo) = self.triage.history.pop().ok_or_else(nothing)?;
         let undone = undo.undo();
         self.changed(items.iter().map(|item| item.path.clone()))?;
         items.iter().take(1).for_each(|first| self.tree.select(first));
-        self.say(Tone::Good, format_args!("took back {}", count(items.len(), "decision")));
+        self.say(Tone::Good, format_args!("took back {what}"));
         undone
     }
 
@@ -188,7 +195,7 @@ impl App {
         note: Option<String>,
         overrules: &[Overruled],
     ) -> Result<Vec<Overruled>> {
-        let review = Review { verdict, note, by: self.triage.user.get_or_insert_with(review::user_name).clone() };
+        let review = Review { verdict, note, by: self.triage.user() };
         let (mut choices, mut decided, mut own_clips) = (Vec::new(), Vec::new(), Vec::new());
         for (item, subject) in items.iter().filter_map(|item| Some((item, item.subject(&self.plan)?))) {
             match (subject.slot, subject.take, subject.own_name().zip(subject.source())) {
@@ -204,7 +211,11 @@ impl App {
         let was_shown = |theirs: &Decision| shown.contains(&theirs.signature());
         match review::decide(&self.project, &choices, &review, was_shown)? {
             Decided::Contested(theirs) => return Ok(theirs),
-            Decided::Written(undo, _) => self.triage.history.extend((!decided.is_empty()).then_some((decided, undo))),
+            Decided::Written(..) if decided.is_empty() => {}
+            Decided::Written(undo, _) => {
+                let what = count(decided.len(), "decision");
+                self.triage.history.push((decided, what), undo);
+            }
         }
         let deferred = own_clips.into_iter().try_for_each(|(asset, name, source)| {
             queue::enqueue(&self.project, asset, name, ClipRequest::of_clip(source))?;

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, time::Instant};
 
+use rigline_anim::edit::FrameRange;
 use rigline_base::error::{Error, Result};
 use rigline_models::Keep;
 
@@ -36,6 +37,8 @@ pub struct Viewport {
     /// The one that was last jumped to.
     pub finding: Option<usize>,
     pub kept: Option<MarkedParts>,
+    /// From the in point to the out point, between which playback loops.
+    pub range: Option<FrameRange>,
 }
 
 /// The frames or the joints of the shown clip that the next prompt is to keep.
@@ -72,6 +75,7 @@ impl Viewport {
             joint: None,
             finding: None,
             kept: None,
+            range: None,
         }
     }
 
@@ -101,7 +105,7 @@ impl App {
             if viewport.clock.is_playing && shown.as_ref().is_none_or(|shown| !viewport.panes.contains(shown)) {
                 viewport.clock.rewind();
             }
-            viewport.kept = None;
+            (viewport.kept, viewport.range) = (None, None);
             self.panel = if self.jobs.is_some() { self.panel } else { Cursor::default() };
         }
         (viewport.panes, viewport.compared) = match group {
@@ -134,7 +138,26 @@ impl App {
     }
 
     pub fn tick(&mut self, now: Instant) {
-        self.viewport.clock.tick(now, self.seconds());
+        let marked = self.viewport.range.zip(self.baked()).map(|(FrameRange { first, last }, baked)| {
+            baked.time_of(first)..last.map_or(baked.duration, |last| baked.time_of(last))
+        });
+        self.viewport.clock.tick(now, marked.unwrap_or(0.0..self.seconds()));
+    }
+
+    /// Puts the in or the out point on this frame, or takes it off. The other gives way if they would cross.
+    pub fn set_bound(&mut self, is_out: bool) -> Result<()> {
+        self.playing()?;
+        let Some(frame) = self.baked().map(|baked| baked.frame_at(self.viewport.clock.time)) else { return Ok(()) };
+        let whole = FrameRange { first: 0, last: None };
+        let FrameRange { first, last } = self.viewport.range.unwrap_or(whole);
+        let range = match is_out {
+            true if last == Some(frame) => FrameRange { first, last: None },
+            true => FrameRange { first: if first < frame { first } else { 0 }, last: Some(frame) },
+            false if first == frame => FrameRange { first: 0, last },
+            false => FrameRange { first: frame, last: last.filter(|&last| last > frame) },
+        };
+        self.viewport.range = Some(range).filter(|range| *range != whole);
+        Ok(())
     }
 
     pub fn plot<'a>(&self, baked: &'a BakedClip) -> Plot<'a> {

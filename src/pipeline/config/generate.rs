@@ -33,7 +33,7 @@ pub struct Generate {
     #[schemars(default, with = "BTreeMap<String, String>")]
     pub(super) prompts: BTreeMap<String, Spanned<String>>,
     /// A CSV file with a `prompt` column, and perhaps `assets` and a column for any option.
-    pub(super) prompts_file: Option<PathBuf>,
+    pub prompts_file: Option<PathBuf>,
     #[schemars(flatten)]
     pub(super) options: GenerateOptions,
     /// Where each option was written.

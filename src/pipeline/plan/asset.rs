@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use rigline_base::error::Error;
+use rigline_base::error::{Error, Result};
 
 use super::{Slot, specs::AssetSlots};
 use crate::pipeline::{
-    Decision, Digest, Project, StoredTake,
+    Decision, Digest, Note, Project, StoredTake,
     index::Files,
     settings::{AnatomyEntries, anatomy_entries},
     store::{Key, Progress, Step, StoreFolder},
@@ -26,6 +26,7 @@ pub struct Asset {
     pub(super) lenders: Option<Digest>,
     pub slots: Vec<Slot>,
     pub decisions: Vec<Decision>,
+    pub notes: Vec<Result<Note>>,
     /// What keeps the whole asset from being worked on: unreadable decisions, or names that collide.
     pub(super) faults: Vec<Error>,
     /// A job puts its own clips up for approval.
@@ -65,6 +66,7 @@ impl Asset {
             lenders: None,
             slots: Vec::new(),
             decisions: Vec::new(),
+            notes: Vec::new(),
             faults: Vec::new(),
             is_converted: false,
             rejected_clips: BTreeSet::new(),

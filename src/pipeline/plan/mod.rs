@@ -83,7 +83,7 @@ impl Plan {
         rests::find_lenders(&mut plan.assets, files);
         for asset in &mut plan.assets {
             let reviews = reviews.remove(&asset.path).unwrap_or_default();
-            (asset.decisions, asset.faults) = (reviews.decisions, reviews.errors);
+            (asset.decisions, asset.notes, asset.faults) = (reviews.decisions, reviews.notes, reviews.errors);
         }
 
         let planner = specs::Planner::new(project, &plan.assets, &requests, &plan.departed)?;

@@ -42,6 +42,7 @@ impl Plan {
             let asset = &mut self.assets[place];
             let reviews = decision::read_asset(project, &asset.path)?;
             (asset.decisions, asset.faults, asset.export) = (reviews.decisions, reviews.errors, None);
+            asset.notes = reviews.notes;
         }
         let requests = queue::read_all(project, &mut Vec::new());
         let planner = Planner::new(project, &self.assets, &requests, &self.departed)?;

@@ -198,12 +198,11 @@ impl<'a> SlotRecipe<'a> {
         let SlotContext { planner, asset, spec, .. } = *self.context;
         let plain = self.job(spec.options.seed);
         let start = revision.of.as_ref().map(|original| original.take);
-        let id = Digest::of(&("revision", &asset.path, &spec.clip, start, &revision.repairs));
-        let attempt = Digest::of(&(start.unwrap_or(plain.attempt), &revision.repairs));
+        let id = Digest::of(&("revision", &asset.path, &spec.clip, start, &revision.steps));
+        let attempt = Digest::of(&(start.unwrap_or(plain.attempt), &revision.steps));
         let job = TakeJob { revision: Some(revision.clone()), attempt, ..plain };
         let Some(original) = &revision.of else {
-            let repairs = [self.repairs, &revision.repairs].concat();
-            return (!spec.source.is_prompt()).then_some(TakeJob { step: Step { id, key: self.key }, repairs, ..job });
+            return (!spec.source.is_prompt()).then_some(TakeJob { step: Step { id, key: self.key }, ..job });
         };
         let take: StoredTake = queue::original(planner.project, &asset.path, &spec.clip, original.take);
         // A take that cannot be read is left to fail, so that someone hears of it.
@@ -220,7 +219,7 @@ impl<'a> SlotRecipe<'a> {
             step,
             source: TakeSource::Stored(take),
             edits: Edits::default(),
-            repairs: revision.repairs.clone(),
+            repairs: Vec::new(),
             seed: original.seed,
             ..job
         })

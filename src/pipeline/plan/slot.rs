@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, fmt};
 
-use rigline_anim::motion::Repair;
+use rigline_anim::edit::Edits;
 use rigline_base::error::{Error, Result};
 use rigline_models::{GenerateOptions, MOST_TAKES};
 use serde::Serialize;
@@ -14,7 +14,7 @@ use super::{
     specs::{Planner, SlotSpec},
 };
 use crate::pipeline::{
-    Digest, StoredTake,
+    Digest, HandStep, StoredTake,
     config::Approval,
     decision::Decision,
     queue::{self, QueueEntry},
@@ -142,7 +142,8 @@ impl Slot {
         let chosen =
             by_person.or_else(|| automatic.map(|take| (take, planner.project.store.file(StoreFolder::Takes, take))));
         let (clip, own) = (slot.clip.clone(), recipe.as_ref().and_then(SlotRecipe::own_clip));
-        let is_retimed = spec.edits.retimes();
+        let by_hand = slot.decision.iter().flat_map(|approval| &approval.hand_repairs).filter_map(HandStep::edits);
+        let is_retimed = by_hand.chain([&spec.edits]).any(Edits::retimes);
         slot.pick = chosen.filter(|_| slot.state == State::Approved).map(|(take, file)| Pick {
             clip,
             take,
@@ -171,7 +172,7 @@ impl Slot {
     }
 
     /// The seed of an approved or offered take, and the repairs that people have had made to it.
-    pub fn history_of(&self, take: Digest) -> (Option<u64>, Vec<Repair>) {
+    pub fn history_of(&self, take: Digest) -> (Option<u64>, Vec<HandStep>) {
         let offered =
             self.takes().find(|(_, offered)| offered.id == take).map(|(job, _)| (job.seed, job.hand_repairs()));
         let approved = || self.approvals().find(|d| d.take == take).map(|d| (d.seed, d.hand_repairs.clone()));
@@ -196,6 +197,12 @@ impl Slot {
     /// It stands for the asset's own clip of the same name.
     pub fn is_own_clip(&self) -> bool {
         self.source.is_own_clip(&self.clip)
+    }
+
+    /// Whether the take is the asset's own clip, with no repair or edit.
+    pub fn is_as_in_file(&self, take: Digest) -> bool {
+        let is_plain = |job: &TakeJob| job.repairs.is_empty() && job.edits.is_empty() && job.revision.is_none();
+        self.is_own_clip() && self.takes().any(|(job, offered)| offered.id == take && is_plain(job))
     }
 
     /// Some of its takes have not been made.
@@ -270,7 +277,7 @@ impl Slot {
         // What was done by hand to a take that has gone stale is offered for its successor too.
         let stale = self.decision.as_ref().filter(|stale| self.staleness.is_some() && !stale.hand_repairs.is_empty());
         let mut revisions = context.entry.map(|entry| entry.revisions.clone()).unwrap_or_default();
-        let again = stale.map(|stale| Revision { of: None, repairs: stale.hand_repairs.clone() });
+        let again = stale.map(|stale| Revision { of: None, steps: stale.hand_repairs.clone() });
         revisions.splice(..0, again.filter(|again| !revisions.contains(again)).into_iter().collect::<Vec<_>>());
         for job in revisions.iter().filter_map(|revision| recipe.revision_job(revision)) {
             let (job, progress) = context.candidate(job, true);

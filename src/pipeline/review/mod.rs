@@ -14,7 +14,7 @@ pub use seen::Seen;
 pub(super) use upgrade::record_settings;
 
 use super::{
-    Asset, Decision, Digest, Plan, Project, Slot, StoredTake, Verdict, decision,
+    Asset, Decision, Digest, Note, Plan, Project, Slot, StoredTake, Verdict, decision,
     local::Local,
     store::StoreFolder,
     undo::{Change, Undo, apply, content},
@@ -63,6 +63,10 @@ pub fn user_name() -> String {
     names.into_iter().find(|name| !name.is_empty()).unwrap_or_else(|| "unknown".into())
 }
 
+pub(super) fn now() -> String {
+    jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
+}
+
 /// The takes that can be decided on: those that a person has approved, and then those on offer.
 pub fn choices(slot: &Slot) -> Vec<Digest> {
     let mut takes: Vec<Digest> = slot.approvals().map(|approval| approval.take).collect();
@@ -80,7 +84,7 @@ pub fn decide(
     may_replace: impl Fn(&Decision) -> bool,
 ) -> Result<Decided> {
     let _editing = Local::of(project).editing();
-    let at = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
+    let at = now();
     // The plan may be older than someone else's decision, so each asset's are read again, once.
     let mut on_disk = HashMap::<&str, HashMap<String, Vec<Decision>>>::new();
     let (mut drafts, mut overruled) = (Vec::new(), Vec::new());
@@ -120,6 +124,10 @@ pub fn reattach(project: &Project, plan: &Plan, old: &str, new: &Asset) -> Resul
             copies.push((folder.join(file.file_name().unwrap_or_default()), content(&file)?));
             removals.push((file, None));
         }
+    }
+    for Note { file, .. } in decision::read_asset(project, old)?.notes.into_iter().flatten() {
+        copies.push((folder.join(file.file_name().unwrap_or_default()), content(&file)?));
+        removals.push((file, None));
     }
     apply([Ok(copies.into_iter().chain(removals.into_iter().rev()).collect())])
 }

@@ -20,6 +20,7 @@ use crate::{
     pipeline::{
         Digest,
         clip_file::ClipFile,
+        revision::HandStep,
         store::{Step, Store, StoreFolder},
         stored_rig::StoredRig,
     },
@@ -101,7 +102,7 @@ impl OpenAsset {
         let (mut notes, mut checked, mut penalty) = (Notes::default(), None, 0.0);
         let mut clip = match &job.source {
             TakeSource::Generate(prompting) => {
-                let is_final = job.edits.is_empty() && job.repairs.is_empty();
+                let is_final = job.edits.is_empty() && job.repairs.is_empty() && job.revision.is_none();
                 let ahead = self.ahead.remove(&job.step);
                 let take = ahead.map_or_else(|| self.generate(job, later, prompting, device), Ok)?;
                 (notes, checked, penalty) = (take.notes, is_final.then_some(take.findings), take.penalty);
@@ -121,14 +122,19 @@ impl OpenAsset {
         let is_selected = matches!(job.source, TakeSource::Retarget(_));
         let edits = if is_selected { job.edits.after_selection() } else { job.edits.clone() };
         let overrides = Overrides { forward: job.forward.or(self.overrides.forward), ..self.overrides.clone() };
-        Editor::new(&self.scene, &overrides).edit(&mut clip, &edits, &mut notes)?;
-        let repairs = match &self.anatomy {
-            Ok(anatomy) => repair(&self.scene, anatomy, &mut clip, &job.repairs)?,
-            Err(_) => {
-                notes.add_count("repairs are left out, as the asset has no skeleton", job.repairs.len());
-                Vec::new()
+        let (editor, mut repairs) = (Editor::new(&self.scene, &overrides), Vec::new());
+        let of_job =
+            [HandStep::Edit(edits.into())].into_iter().chain(job.repairs.iter().copied().map(HandStep::Repair));
+        let by_hand = job.revision.iter().flat_map(|revision| revision.steps.iter().cloned());
+        let steps: Vec<HandStep> = of_job.chain(by_hand).collect();
+        for run in steps.chunk_by(|a, b| a.repair().and(b.repair()).is_some()) {
+            let wanted: Vec<Repair> = run.iter().filter_map(HandStep::repair).collect();
+            match (run[0].edits(), &self.anatomy) {
+                (Some(edits), _) => drop(editor.edit(&mut clip, edits, &mut notes)?),
+                (None, Ok(anatomy)) => repairs.extend(repair(&self.scene, anatomy, &mut clip, &wanted)?),
+                (None, Err(_)) => notes.add_count("repairs are left out, as the asset has no skeleton", wanted.len()),
             }
-        };
+        }
         let findings =
             checked.unwrap_or_else(|| check_clip(&self.scene, self.anatomy.as_ref().ok(), &clip, &self.input.checks));
         let id = store.keep(StoreFolder::Takes, &ClipFile::of(&self.scene, &clip))?;

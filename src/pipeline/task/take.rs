@@ -15,7 +15,7 @@ use super::Input;
 use crate::{
     asset::Warning,
     pipeline::{
-        Digest, Revision, StoredTake,
+        Digest, HandStep, Revision, StoredTake,
         store::{Key, Progress, Step, Store, StoreFolder},
     },
     retarget::RetargetOptions,
@@ -33,7 +33,7 @@ pub struct TakeJob {
     pub forward: Option<Facing>,
     /// Of a take from a prompt, repaired or not.
     pub seed: Option<u64>,
-    /// What a person asked for, if it is a repaired copy of another take.
+    /// What a person asked for, if it is a repaired or edited copy of another take. Its steps come last.
     pub revision: Option<Revision>,
     /// See [`Decision::attempt`](crate::pipeline::Decision::attempt).
     pub attempt: Digest,
@@ -122,7 +122,7 @@ impl TakeJob {
     }
 
     /// All the repairs that people have had made to it.
-    pub fn hand_repairs(&self) -> Vec<Repair> {
+    pub fn hand_repairs(&self) -> Vec<HandStep> {
         self.revision.as_ref().map(Revision::hand_repairs).unwrap_or_default()
     }
 

@@ -1,8 +1,10 @@
 //! What takes the keyboard for a while: the filter, the forms, the export and the help.
 
+mod edit;
 mod options;
 mod prompt;
 
+pub use edit::{EditForm, Row};
 pub use prompt::PromptForm;
 
 use rigline_anim::{check::repairs_for, motion::Repair};
@@ -19,7 +21,7 @@ use super::{
     text_field::TextField,
     triage::Ruling,
 };
-use crate::pipeline::Verdict;
+use crate::pipeline::{HandStep, Verdict};
 
 pub const REPAIRS: [(Repair, &str); 9] = [
     (Repair::TrimTPose, "Cut a T-pose from the start"),
@@ -41,6 +43,14 @@ pub enum Dialog {
         note: TextField,
         verdict: Verdict,
     },
+    /// A note that is no verdict, on a frame or on the whole take.
+    Comment {
+        on: Item,
+        text: TextField,
+        frame: usize,
+        is_on_frame: bool,
+    },
+    Edit(Box<EditForm>),
     Rigs {
         from: Item,
         search: TextField,
@@ -158,6 +168,19 @@ impl App {
             }
             (Dialog::Note { note, .. }, _) => typed.edit(note),
 
+            (Dialog::Comment { on, text, frame, is_on_frame }, "enter") => {
+                self.comment(on, is_on_frame.then_some(*frame), text.text())?;
+                return Ok(None);
+            }
+            (Dialog::Comment { is_on_frame, .. }, "tab" | "backtab") => *is_on_frame ^= true,
+            (Dialog::Comment { text, .. }, _) => typed.edit(text),
+
+            (Dialog::Edit(form), "enter") => {
+                form.refusal = form.submit(self).err();
+                return Ok(form.refusal.is_some().then_some(dialog));
+            }
+            (Dialog::Edit(form), _) => form.press(typed),
+
             (Dialog::Rigs { from, found, cursor, .. }, "enter") if !found.is_empty() => {
                 self.retarget(from, &found[cursor.index..=cursor.index])?;
                 return Ok(None);
@@ -171,9 +194,8 @@ impl App {
             (Dialog::Repairs { of, is_chosen, cursor }, "enter") => {
                 // With none ticked, the one under the cursor is meant.
                 is_chosen[cursor.index] |= !is_chosen.contains(&true);
-                let repairs: Vec<Repair> =
-                    REPAIRS.iter().zip(is_chosen).filter(|(_, is)| **is).map(|(r, _)| r.0).collect();
-                self.repair(of, &repairs)?;
+                let chosen = REPAIRS.iter().zip(is_chosen).filter(|(_, is)| **is);
+                self.revise(of, &Vec::from_iter(chosen.map(|((repair, _), _)| HandStep::Repair(*repair))))?;
                 return Ok(None);
             }
             (Dialog::Repairs { is_chosen, cursor, .. }, "space" | "m") => is_chosen[cursor.index] ^= true,

@@ -45,6 +45,7 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
     };
     let work = match (&app.failure, app.steps_left) {
         (Some(_), _) => Some(span(" stopped, see w ", Tone::Bad)),
+        (None, left) if app.background.is_paused() => Some(span(format_args!(" paused: {left} to go "), Tone::Warning)),
         (None, 0) => None,
         (None, left) => Some(span(format_args!(" working: {left} to go "), Tone::Warning)),
     };
@@ -92,6 +93,8 @@ fn of_dialog(dialog: &Dialog) -> Vec<Hint> {
             &[("enter", "approve"), ("tab", "reject instead"), ("esc", "cancel")]
         }
         Dialog::Note { .. } => &[("enter", "reject"), ("tab", "approve instead"), ("esc", "cancel")],
+        Dialog::Comment { .. } => &[("enter", "save"), ("tab", "this frame, or the whole take"), ("esc", "cancel")],
+        Dialog::Edit(_) => &[("enter", "edit"), ("space", "tick"), ("↓↑", "move"), ("esc", "cancel")],
         Dialog::Rigs { .. } => &[("enter", "retarget"), ("↓↑", "move"), ("esc", "cancel")],
         Dialog::Repairs { .. } => &[("enter", "repair"), ("space", "tick"), ("↓↑", "move"), ("esc", "cancel")],
         Dialog::Export(Exporting::Preview(_, assets), _) if !assets.is_empty() => {
@@ -129,6 +132,7 @@ fn of_panels(app: &App) -> Vec<Hint> {
     };
     let offers = [
         (app.viewport.kept.is_some(), Command::Prompt, "prompt for the rest"),
+        (app.viewport.range.is_some(), Command::Edit, "trim"),
         (app.focus == Focus::Joints && is_own, Command::Mark, "keep"),
         (app.focus != Focus::Tree, Command::Back, "back"),
         (has_failed && app.focus != Focus::Panel, Command::Retry, "retry"),
@@ -149,6 +153,7 @@ fn of_panels(app: &App) -> Vec<Hint> {
         (is_playing, Command::Note, "note"),
         (subject.is_some() && app.focus != Focus::Joints, Command::Mark, "mark"),
         (is_playing, Command::Repair, "repair"),
+        (is_playing && app.viewport.range.is_none(), Command::Edit, "edit"),
         (is_playing, Command::Retarget, "retarget"),
         (subject.is_some() && app.focus != Focus::Joints, Command::Inspect, "joints"),
         (app.jobs.is_none(), Command::Queue, "queue"),

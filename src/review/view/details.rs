@@ -52,6 +52,16 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
     }
 }
 
+/// The height at which the panel's last remark in sight is whole, if there is one from `usual` to `most`.
+pub fn height(app: &App, width: u16, usual: u16, most: u16) -> u16 {
+    let remarks = app.subject().filter(|_| app.jobs.is_none()).map(|subject| remarks(subject, app)).unwrap_or_default();
+    let mut ends = remarks.iter().scan(2, |rows, remark| {
+        *rows += ink::wrap([remark], width.saturating_sub(2)).len();
+        Some(*rows)
+    });
+    ends.find(|&end| end >= usual.into()).filter(|&end| end <= most.into()).map_or(usual, |end| end as u16)
+}
+
 fn queue_title(app: &App) -> String {
     let model = app.model.iter().flatten().map(|model| format!(" · {} on {}", model.name, model.device));
     ["Queue".to_owned()].into_iter().chain(model).collect()
@@ -103,6 +113,14 @@ fn remarks(subject: Subject, app: &App) -> Vec<Remark> {
         format!("{take}{} by {} on {:.10}{note}", decision.verdict, decision.by, decision.at)
     };
     remarks.extend(approvals.into_iter().map(|approval| Tone::Good.says(signed(approval))));
+
+    // A note on the frame that is paused on comes before all else.
+    let paused = app.baked().filter(|_| !app.viewport.clock.is_playing).map(|it| it.frame_at(app.viewport.clock.time));
+    let (here, notes): (Vec<_>, Vec<_>) =
+        subject.notes().partition(|note| note.frame.is_some() && note.frame == paused);
+    remarks.splice(..0, here.into_iter().map(|note| Tone::Accent.says(note)));
+    remarks.extend(notes.into_iter().map(|note| Tone::Plain.says(note)));
+    remarks.extend(asset.notes.iter().filter_map(|note| note.as_ref().err()).map(Remark::from));
 
     let others = findings.iter().flatten().enumerate().filter(|(index, _)| Some(*index) != app.viewport.finding);
     remarks.extend(others.map(|(_, finding)| Remark::from(*finding)));

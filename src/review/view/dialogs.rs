@@ -17,10 +17,10 @@ use super::{
 use crate::review::{
     app::App,
     cursor::Cursor,
-    dialog::{Dialog, PromptForm, REPAIRS},
+    dialog::{Dialog, EditForm, PromptForm, REPAIRS, Row},
     export::Exporting,
     item::{Item, file_name},
-    remark::Tone,
+    remark::{Remark, Tone},
     text_field::TextField,
 };
 
@@ -47,6 +47,13 @@ pub fn draw(buffer: &mut Buffer, body: Rect, app: &mut App) {
         Dialog::Note { on, note, verdict } => {
             let title = format!("{} is {verdict}, with this note", title_of(on));
             sheet(buffer, body, title, vec![field(note, width)], &mut 0);
+        }
+        Dialog::Comment { on, text, frame, is_on_frame } => {
+            let place = if *is_on_frame { format!("frame {frame} of ") } else { String::new() };
+            sheet(buffer, body, format!("A note on {place}{}", title_of(on)), vec![field(text, width)], &mut 0);
+        }
+        Dialog::Edit(form) => {
+            sheet(buffer, body, format!("Edit {}", title_of(&form.of)), edit_rows(form, width), &mut 0)
         }
         Dialog::Rigs { from, search, found, cursor } => {
             let mut lines = vec![field(search, width)];
@@ -107,10 +114,30 @@ fn field(input: &TextField, width: u16) -> Line<'static> {
 fn choices(names: &[String], cursor: &mut Cursor, rows: usize, width: u16) -> Vec<Line<'static>> {
     let window = cursor.window(names.len(), rows);
     let line = |index: usize| {
-        let name = ink::fit(span(&names[index], Tone::Plain), width.into());
+        let name = ink::fit_name(span(&names[index], Tone::Plain), width.into());
         Line::from(name).style(if index == cursor.index { Style::new().reversed() } else { Style::new() })
     };
     window.map(line).collect()
+}
+
+fn edit_rows(form: &EditForm, width: u16) -> Vec<Line<'static>> {
+    const LABELS: usize = 15;
+    let line = |(index, (label, row)): (usize, &(&str, Row))| -> Line<'static> {
+        let (is_selected, room) = (index == form.cursor.index, usize::from(width).saturating_sub(LABELS));
+        let value = match row {
+            Row::Tick(is_on) => vec![span(if *is_on { "[x]" } else { "[ ]" }, Tone::Plain)],
+            Row::Text(input, hint) => {
+                let mut spans =
+                    if is_selected { ink::input(input, room) } else { vec![span(input.text(), Tone::Strong)] };
+                spans.extend(input.text().is_empty().then(|| span(hint, Tone::Faint)));
+                spans
+            }
+        };
+        let (mark, tone) = if is_selected { ('>', Tone::Accent) } else { (' ', Tone::Plain) };
+        [span(format_args!("{mark} {label:<0$}", LABELS - 2), tone)].into_iter().chain(value).collect()
+    };
+    let refusal = ink::wrap(&form.refusal.as_ref().map(Remark::from), width);
+    form.rows.iter().enumerate().map(line).chain(refusal).collect()
 }
 
 /// As in "4 takes of 2 s for fox.glb".

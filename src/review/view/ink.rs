@@ -71,6 +71,17 @@ pub fn fit(mut span: Span<'static>, width: usize) -> Span<'static> {
     span
 }
 
+/// The same for a name, which loses its middle: those of a pack start alike, and differ at the end.
+pub fn fit_name(mut span: Span<'static>, width: usize) -> Span<'static> {
+    if span.width() > width && width > 0 {
+        let name = &span.content;
+        let start = &name[..prefix(name, (width - 1) / 3)];
+        let end = &name[name.len() - suffix(name, width - 1 - start.width())..];
+        span.content = format!("{start}…{end}").into();
+    }
+    fit(span, width)
+}
+
 /// Draws a box, thick if it has the focus, and gives its inside.
 pub fn frame(buffer: &mut Buffer, area: Rect, title: impl Display, has_focus: bool) -> Rect {
     let (border, tone) = if has_focus { (BorderType::Thick, Tone::Accent) } else { (BorderType::Rounded, Tone::Faint) };
@@ -185,6 +196,11 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn a_long_name_keeps_its_end() {
+        assert_eq!(fit_name(span("Armature|Walk_Forward_02", Tone::Plain), 13).content, "Arma…rward_02");
+    }
 
     proptest! {
         #[test]

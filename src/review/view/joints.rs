@@ -48,7 +48,7 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
         let (indent, room) = (" ".repeat(depth.min(width / 3)), width.saturating_sub(1 + value.width()));
         let name =
             span(format_args!("{indent}{}", joint.name), if joint.is_control { Tone::Faint } else { Tone::Plain });
-        let name = ink::fit(name.patch_style(app.palette.side(joint.side)), room);
+        let name = ink::fit_name(name.patch_style(app.palette.side(joint.side)), room);
         let gap = " ".repeat(room.saturating_sub(name.width()));
         Line::from(vec![span(if is_kept { "◆" } else { " " }, Tone::Good), name, gap.into(), value])
     };

@@ -37,7 +37,7 @@ pub fn draw(buffer: &mut Buffer, app: &mut App) {
         {
             height / 2
         }
-        height => (height / 5 + 1).clamp(5, 9),
+        height => details::height(app, right.width, (height / 5 + 1).clamp(5, 9), height / 3 + 1),
     };
     let [viewport, panel] = Layout::vertical([Fill(1), Length(panel)]).areas(right);
     let joints = app.viewport.inspector.map_or(0, |_| left.height - left.height / 4);

@@ -1,4 +1,4 @@
-//! The bar under the panes: the frame, the findings and the frames to keep.
+//! The bar under the panes: the frame, the findings, the notes, the in and out points and the frames to keep.
 
 use ratatui::{
     buffer::Buffer,
@@ -43,6 +43,15 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &App) -> Rect {
     }
     for &frame in app.viewport.kept.iter().flat_map(|kept| &kept.frames) {
         cells[column(baked.time_of(frame))] = ("◆", Tone::Good);
+    }
+    for frame in subject.notes().filter_map(|note| note.frame) {
+        cells[column(baked.time_of(frame))] = ("\"", Tone::Accent);
+    }
+    if let Some(range) = app.viewport.range {
+        let [first, last] = [range.first, range.last.unwrap_or(baked.frames)].map(|frame| column(baked.time_of(frame)));
+        cells[..first].fill(("·", Tone::Faint));
+        cells[last..].fill(("·", Tone::Faint));
+        (cells[first], cells[last]) = (("[", Tone::Accent), ("]", Tone::Accent));
     }
     // It must not hide that its own frame is kept.
     cells[head] = (if cells[head].0 == "◆" { "◆" } else { "●" }, Tone::Accent);

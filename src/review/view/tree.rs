@@ -94,7 +94,7 @@ fn line(row: &Row, app: &App, width: usize) -> Line<'static> {
     let lead = span(format_args!("{}{fold} ", " ".repeat(row.depth.min(width / 5))), Tone::Faint);
     let state = state.filter(|_| width >= 20).unwrap_or_default();
     let room = width.saturating_sub(1 + lead.width() + state.width());
-    let name = ink::fit(name, room.saturating_sub(1));
+    let name = ink::fit_name(name, room.saturating_sub(1));
     let gap = Span::from(" ".repeat(room.saturating_sub(name.width())));
     Line::from(vec![mark, lead, name, gap, state])
 }

@@ -93,7 +93,7 @@ fn draw_heading(buffer: &mut Buffer, cell: Rect, has_neighbour: bool, number: us
         _ => file_name(&item.path).to_owned(),
     };
     let mark = if app.tree.marks.contains(item) { "●" } else { " " };
-    let name = ink::fit(span(format_args!("{mark}{} {name} ", number + 1), Tone::Strong), heading.width.into());
+    let name = ink::fit_name(span(format_args!("{mark}{} {name} ", number + 1), Tone::Strong), heading.width.into());
     let verdict = subject.and_then(|subject| verdict(subject, app));
     let verdict = verdict.filter(|verdict| name.width() + verdict.width() <= heading.width.into());
     ink::lines(buffer, heading, [Line::from_iter([name].into_iter().chain(verdict))]);

@@ -2,6 +2,7 @@
 
 mod asking;
 mod bad_input;
+mod finishing;
 mod steps;
 pub mod terminal;
 mod triage;

@@ -134,7 +134,10 @@ fn a_repair_ships_only_by_a_person_s_approval_and_goes_with_its_request() {
     let config = String::from_utf8(scratch.read("pipeline.yaml")).unwrap();
     scratch.write("pipeline.yaml", config.replace("seconds: 1", "seconds: 2")).run("run").exits(0);
     assert_eq!(slots(&scratch)[0]["takes"].as_array().unwrap().len(), 1);
+    terminal.sees(&["2.00 s", "!seed 0, repaired", "!working"]);
 
+    scratch.write("pipeline.yaml", config).run("run").exits(0);
+    terminal.sees(&["seed 0, repaired", "!working"]).keys("gjj").sees(&["walk, seed 0, repaired"]);
     terminal.keys("x").sees(&["cancelled", "!repaired"]).quit();
     assert!(scratch.files(".rigline/queue").iter().all(|file| file.ends_with(".json")));
 }
