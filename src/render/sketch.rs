@@ -1,15 +1,18 @@
-//! A baked clip's stick figure, small enough for a web page to hold hundreds.
+//! A baked clip's stick figure and the motion of its skin, small enough for a web page to hold hundreds.
 
-use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{BakedClip, Framing, baked::Moment};
+use super::{
+    BakedClip, Framing,
+    baked::Moment,
+    digits,
+    mesh::{SkinMotion, SkinShape},
+};
 
 /// Steps to a body's size, which is about 2 mm of a person.
 const STEPS: f32 = 800.0;
 /// A longer clip loses frames.
 const MOST_POSES: usize = 1800;
-const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 /// In stage space. Point 0 is where the camera looks, and the others are those of the baked clip that are needed.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -31,13 +34,18 @@ pub struct Sketch {
     poses: usize,
     poses_a_second: f64,
     steps: f32,
-    /// For each coordinate of each point, its change of speed on each pose, as source maps write numbers.
+    /// For each coordinate of each point, a track of [`digits`] over the poses.
     motion: String,
+    skin: Option<SkinMotion>,
 }
 
 impl Sketch {
-    /// `marked` names the joints that are to be pointed out.
-    pub fn of<'a>(baked: &BakedClip, marked: impl IntoIterator<Item = Option<&'a str>>) -> Self {
+    /// `marked` names the joints that are to be pointed out. The skin's shape comes apart, as takes share it.
+    pub fn of<'a>(
+        baked: &BakedClip,
+        marked: impl IntoIterator<Item = Option<&'a str>>,
+        most_triangles: usize,
+    ) -> (Self, Option<SkinShape>) {
         let mut kept = Vec::new();
         let mut keep = |point: usize| {
             1 + kept.iter().position(|&known| known == point).unwrap_or_else(|| {
@@ -60,11 +68,12 @@ impl Sketch {
         let poses = (baked.frames - 1).div_ceil(step) + 1;
         let moments: Vec<Moment> = (0..poses).map(|pose| baked.moment(baked.time_of(pose * step))).collect();
         let mut motion = String::new();
-        encode(&moments.iter().map(|&moment| baked.stage.focus(moment, true)).collect::<Vec<_>>(), &mut motion);
+        digits::put_path(moments.iter().map(|&moment| baked.stage.focus(moment, true)), STEPS, &mut motion);
         for point in kept {
-            encode(&moments.iter().map(|&moment| baked.place(point, moment)).collect::<Vec<_>>(), &mut motion);
+            digits::put_path(moments.iter().map(|&moment| baked.place(point, moment)), STEPS, &mut motion);
         }
-        Self {
+        let (shape, skin) = baked.mesh.as_ref().map(|mesh| mesh.sketch(&moments, most_triangles)).unzip();
+        let sketch = Self {
             seconds: baked.duration,
             rate: baked.rate,
             frames: baked.frames,
@@ -79,24 +88,8 @@ impl Sketch {
             poses_a_second: baked.rate / step as f64,
             steps: STEPS,
             motion,
-        }
-    }
-}
-
-/// Smooth motion takes one character for each number.
-fn encode(path: &[Vec3], text: &mut String) {
-    for axis in 0..3 {
-        let (mut last, mut speed) = (0, 0);
-        for place in path {
-            let value = i64::from((place[axis] * STEPS).round() as i32);
-            let change = value - last - speed;
-            (last, speed) = (value, value - last);
-            let mut bits = change.unsigned_abs() << 1 | u64::from(change < 0);
-            while bits >= 32 {
-                text.push(DIGITS[32 | (bits & 31) as usize].into());
-                bits >>= 5;
-            }
-            text.push(DIGITS[bits as usize].into());
-        }
+            skin,
+        };
+        (sketch, shape)
     }
 }

@@ -22,8 +22,9 @@ function listTake(slot, take) {
     const number = take.findings.filter((finding) => finding.severity === severity).length;
     return number && element("span", severity, count(number, severity));
   });
+  const notes = take.notes.length && element("span", "note", count(take.notes.length, "note"));
   const verdict = take.decision && element("span", take.decision.verdict, take.decision.verdict);
-  const button = element("button", "take", element("span", "", takeName(take)), ...faults, verdict);
+  const button = element("button", "take", element("span", "", takeName(take)), ...faults, notes, verdict);
   const row = { slot, take, button, address: `#${encodeURIComponent(`${slot.asset}/${slot.clip}/${take.id}`)}` };
   button.onclick = () => show(row);
   rows.push(row);
@@ -71,14 +72,26 @@ function show(row) {
     [by && ` by ${by}`, at && ` on ${at.slice(0, 10)}`, note && `: ${note}`].filter(Boolean).join(""),
     element("span", "stale", verdict === "approved" && slot.stale && ` (stale: ${slot.stale})`),
   );
-  $("absence").textContent = take.absence ?? (take.sketch.bones.length ? "" : "This asset has no skeleton to draw.");
-  $("controls").hidden = $("timeline").hidden = !take.sketch;
-  stage.load(take.sketch);
-  showFindings(take);
-  play(true);
+  load(row);
 }
 
-function showFindings({ findings, repairs, sketch }) {
+// Parts come after this script, so one may not have arrived yet. It is whole once something follows it.
+function load(row) {
+  const { take } = row;
+  const parts = [take.sketch, take.shape].map((number) => (number === null ? undefined : $(`part${number}`)));
+  const hasArrived = parts.every((part) => part === undefined || part?.nextElementSibling);
+  const [sketch, shape] = parts.map((part) => (hasArrived && part ? JSON.parse(part.textContent) : null));
+  const absence = sketch?.bones.length || shape ? "" : "This asset has nothing to draw.";
+  $("absence").textContent = take.absence ?? (hasArrived ? absence : "Loading…");
+  $("controls").hidden = $("timeline").hidden = !sketch;
+  $("mesh").parentNode.hidden = !shape;
+  stage.load(sketch, shape);
+  showFindings(take, sketch);
+  play(true);
+  if (!hasArrived) setTimeout(() => now.row === row && load(row), 100);
+}
+
+function showFindings({ findings, notes, repairs }, sketch) {
   const last = Math.max((sketch?.frames ?? 1) - 1, 1);
   const span = ([from, to], className) => {
     const bar = element("i", className);
@@ -86,14 +99,19 @@ function showFindings({ findings, repairs, sketch }) {
     return bar;
   };
   const lanes = new Map();
-  const items = findings.map(({ rule, severity, frames, message }, index) => {
+  const written = notes.map(({ by, frame, text }) => {
+    const message = `${by}${frame === null ? "" : `, frame ${frame}`}: ${text}`;
+    return { rule: "notes", severity: "note", frames: frame === null ? null : [frame, frame], message };
+  });
+  const found = findings.map((finding, index) => ({ ...finding, mark: sketch?.marks[index] }));
+  const items = [...written, ...found].map(({ rule, severity, frames, message, mark }) => {
     if (frames && !lanes.has(rule)) lanes.set(rule, element("div", "lane rule", spelt(rule)));
     if (frames) lanes.get(rule).append(Object.assign(span(frames, severity), { title: message }));
     const button = element("button", "", element("b", severity, severity), element("span", "", message));
     button.onclick = () => {
       $("findings").querySelector("[aria-current]")?.removeAttribute("aria-current");
       button.setAttribute("aria-current", "true");
-      now.mark = sketch?.marks[index];
+      now.mark = mark;
       seek(frames?.[0] ?? 0);
     };
     return element("li", "", button);
@@ -111,7 +129,7 @@ function frameNow() {
 
 function draw() {
   const { sketch } = stage;
-  stage.draw(now.time, sketch && frameNow(), now.mark);
+  stage.draw(now.time, sketch && frameNow(), now.mark, $("mesh").checked);
   if (!sketch) return;
   $("frame").textContent = `frame ${frameNow()} of ${sketch.frames - 1} · ${now.time.toFixed(2)} s`;
   $("playhead").style.left = `${(100 * now.time) / (sketch.seconds || 1)}%`;
@@ -157,6 +175,7 @@ function onDrag(target, drag) {
 
 function listen() {
   $("filter").oninput = $("state").onchange = filter;
+  $("mesh").onchange = draw;
   $("play").onclick = () => play(!now.isPlaying);
   const steer = (change) => (event) => {
     event.preventDefault();
@@ -178,9 +197,10 @@ function listen() {
     ArrowLeft: () => stage.sketch && seek(frameNow() - 1),
     ArrowRight: () => stage.sketch && seek(frameNow() + 1),
     " ": () => play(!now.isPlaying),
+    m: () => $("mesh").click(),
   };
   onkeydown = (event) => {
-    if (!keys[event.key] || event.altKey || event.metaKey || event.target.matches?.("input, select, summary")) return;
+    if (!keys[event.key] || event.altKey || event.metaKey || event.target.matches?.("#filter, select, summary")) return;
     event.preventDefault();
     keys[event.key]();
   };

@@ -7,7 +7,12 @@ use rigline_base::error::Result;
 use rigline_scene::Clip;
 use serde::{Deserialize, Serialize};
 
-use crate::{asset, pipeline::BakeClip, render::Sketch, worker::Job};
+use crate::{
+    asset,
+    pipeline::BakeClip,
+    render::{Sketch, SkinShape},
+    worker::Job,
+};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Sketching {
@@ -16,11 +21,19 @@ pub struct Sketching {
     /// `None` for a take that the store has no record of, as on a fresh clone. It is checked again.
     pub(super) findings: Option<Vec<Finding>>,
     pub(super) checks: Settings,
+    pub(super) most_triangles: usize,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Sketched {
+    pub sketch: Sketch,
+    pub shape: Option<SkinShape>,
+    pub findings: Vec<Finding>,
 }
 
 impl Job for Sketching {
     const KIND: &str = "sketch";
-    type Output = (Sketch, Vec<Finding>);
+    type Output = Sketched;
 
     fn file(&self) -> &Path {
         &self.take.file
@@ -34,7 +47,9 @@ impl Job for Sketching {
                 check_clip(scene, asset::anatomy(scene, &self.take.file, None).ok().as_ref(), &clip, &self.checks)
             });
             let baked = rigging.record(scene, clip, self.take.detail);
-            (Sketch::of(&baked, findings.iter().map(|finding| finding.joint.as_deref())), findings)
+            let marked = findings.iter().map(|finding| finding.joint.as_deref());
+            let (sketch, shape) = Sketch::of(&baked, marked, self.most_triangles);
+            Sketched { sketch, shape, findings }
         })
     }
 }

@@ -1,34 +1,38 @@
 "use strict";
-// Draws a sketch, which src/plot/sketch.rs describes.
+// Draws a sketch, which src/render/sketch.rs describes.
 
 const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 const VIEWS = { angled: [52, 14], front: [0, 0], side: [90, 0], top: [90, 90] };
 
-// A list for each coordinate of each point, with a number for each pose.
-function unpack({ motion, poses, steps }) {
+// The tracks in a text, each of `length` numbers. src/render/digits.rs describes them.
+function unpack(text, length, steps, isSmooth) {
   const tracks = [];
-  for (let at = 0; at < motion.length; ) {
-    const track = new Float32Array(poses);
-    for (let pose = 0, value = 0, speed = 0; pose < poses; pose++) {
+  for (let at = 0; at < text.length; ) {
+    const track = new Float32Array(length);
+    for (let index = 0, value = 0, speed = 0; index < length; index++) {
       let bits = 0;
       for (let digit = 32, weight = 1; digit >= 32; weight *= 32) {
-        digit = DIGITS.indexOf(motion[at++]);
+        digit = DIGITS.indexOf(text[at++]);
         bits += (digit % 32) * weight;
       }
-      speed += bits % 2 ? (1 - bits) / 2 : bits / 2;
+      speed = (isSmooth ? speed : 0) + (bits % 2 ? (1 - bits) / 2 : bits / 2);
       value += speed;
-      track[pose] = value / steps;
+      track[index] = value / steps;
     }
     tracks.push(track);
   }
   return tracks;
 }
 
-function pointsAt(sketch, tracks, time) {
+function valuesAt(sketch, tracks, time) {
   const at = Math.min(time * sketch.poses_a_second, sketch.poses - 1);
   const [first, share] = [Math.floor(at), at % 1];
-  const blend = (track) => track[first] * (1 - share) + (share && track[first + 1] * share);
-  return Array.from({ length: tracks.length / 3 }, (_, point) => tracks.slice(3 * point, 3 * point + 3).map(blend));
+  return tracks.map((track) => track[first] * (1 - share) + (share && track[first + 1] * share));
+}
+
+function pointsAt(sketch, tracks, time) {
+  const values = valuesAt(sketch, tracks, time);
+  return Array.from({ length: tracks.length / 3 }, (_, point) => values.slice(3 * point, 3 * point + 3));
 }
 
 const add = (a, b, times = 1) => a.map((value, axis) => value + b[axis] * times);
@@ -53,13 +57,14 @@ class Stage {
     this.isFlat = false;
   }
 
-  load(sketch) {
+  load(sketch, shape) {
     this.sketch = sketch;
-    this.tracks = sketch && unpack(sketch);
+    this.tracks = sketch && unpack(sketch.motion, sketch.poses, sketch.steps, true);
+    this.skin = shape && new Skin(shape, sketch);
   }
 
   // `mark` is a point to ring.
-  draw(time, frame, mark) {
+  draw(time, frame, mark, showsMesh) {
     const { canvas, pen, sketch } = this;
     canvas.width = canvas.clientWidth * devicePixelRatio;
     canvas.height = canvas.clientHeight * devicePixelRatio;
@@ -69,13 +74,14 @@ class Stage {
     const points = pointsAt(sketch, this.tracks, time);
     this.aim(points[0]);
     this.drawFloor(points[0], sketch.belt.map((speed) => speed * time));
-    this.drawFigure(points);
     for (const [sole, stances] of sketch.feet) {
       if (!stances.some(([first, last]) => first <= frame && frame <= last)) continue;
       const middle = onFloor(sole.reduce((sum, point) => add(sum, points[point], 1 / sole.length), [0, 0, 0]));
       const rim = (step) => add(middle, [Math.cos((step * Math.PI) / 10), 0, Math.sin((step * Math.PI) / 10)], 0.05);
       this.stroke(Array.from({ length: 21 }, (_, step) => rim(step)), "approved", 0.005);
     }
+    if (this.skin && (showsMesh || !sketch.bones.length)) this.skin.draw(this, time);
+    else this.drawFigure(points);
     if (mark) this.ring(points[mark], 0.04, "error", 0.008);
   }
 

@@ -3,12 +3,14 @@
 mod gather;
 mod paint;
 mod simplify;
+mod sketch;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 pub use gather::Gathered;
 pub use paint::{CLAY, Paint};
+pub use sketch::{SkinMotion, SkinShape};
 
 use super::{baked::Moment, packed::Packed};
 

@@ -13,10 +13,14 @@ use crate::{
 
 const MARKUP: &str = "</script><img src=x onerror=window.ran=1><!-- <b>&amp; /*data*/";
 
+fn element(scratch: &Scratch, id: &str) -> Value {
+    let (page, start) =
+        (String::from_utf8(scratch.read("report.html")).unwrap(), format!(r#"id="{id}" type="application/json">"#));
+    serde_json::from_str(page.split_once(&start).unwrap().1.split_once("</script>").unwrap().0).unwrap()
+}
+
 fn data(scratch: &Scratch) -> Value {
-    let page = String::from_utf8(scratch.read("report.html")).unwrap();
-    let data = page.split_once(r#"type="application/json">"#).unwrap().1.split_once("</script>").unwrap().0;
-    serde_json::from_str(data).unwrap()
+    element(scratch, "data")
 }
 
 #[test]
@@ -29,12 +33,15 @@ fn every_take_is_there_with_its_decision_even_on_a_fresh_clone() {
     assert_eq!(scratch.run("report --json").exits(0).json()["takes"], 2);
     let before = data(&scratch)["slots"][0]["takes"].clone();
     assert_eq!([&before[0]["decision"]["by"], &before[1]["decision"]["note"]], ["Ann", "stiff"]);
-    assert!(before[1]["sketch"].is_object());
+    let motion = |take: &Value| element(&scratch, &format!("part{}", take["sketch"]));
+    let approved = motion(&before[0]);
+    assert!(approved["skin"].is_object() && approved != motion(&before[1]));
+    assert!(before[0]["shape"].is_number() && before[0]["shape"] == before[1]["shape"], "takes share their mesh");
     assert_eq!([&before[0]["findings"], &before[1]["findings"]], [&takes[1]["findings"], &takes[0]["findings"]]);
 
     scratch.forget().run("report").exits(0).prints(&["report.html, with 2 takes"]);
     let after = data(&scratch)["slots"][0]["takes"].clone();
-    assert_eq!([&after[0]["sketch"], &after[0]["findings"]], [&before[0]["sketch"], &before[0]["findings"]]);
+    assert_eq!([&motion(&after[0]), &after[0]["findings"]], [&approved, &before[0]["findings"]]);
     assert!(after[1]["absence"].as_str().unwrap().contains("no longer kept"));
 }
 
@@ -59,6 +66,9 @@ row("a lamp walks").querySelector(".take").click();
 Object.assign(seen, { source: $("source").textContent, decision: $("decision").textContent });
 row("hop").querySelector(".take").click();
 const first = picture();
+$("mesh").click();
+seen.hasMesh = picture() !== first;
+$("mesh").click();
 let onFrame;
 window.requestAnimationFrame = (callback) => (onFrame = callback) && 0;
 $("play").click();
@@ -117,7 +127,7 @@ fn in_a_browser_takes_play_and_markup_stays_text() {
     let text = |name: &str| seen[name].as_str().unwrap();
     assert!(text("source").ends_with(&format!("\"{prompt}\"")), "{seen}");
     assert!(text("decision").starts_with("approved by Ann") && text("decision").ends_with(MARKUP), "{seen}");
-    assert!(seen["injected"] == 0 && seen["listed"] == 1, "{seen}");
+    assert!(seen["hasMesh"] == true && seen["injected"] == 0 && seen["listed"] == 1, "{seen}");
     assert!(text("played").starts_with("frame 6 of 30") && seen["hasMoved"] == true, "{seen}");
     assert!(seen["rise"][0].as_f64() > Some(0.05) && seen["rise"][1].as_f64().unwrap().abs() < 0.003, "{seen}");
     assert!(text("lanes").contains("pop") && seen["isMarked"] == true, "{seen}");
