@@ -7,7 +7,7 @@ use rigline_base::error::Result;
 use rigline_scene::{Notes, RawScene, Scene, Transform};
 
 use super::{
-    Anatomy, Convention, Overrides, Role, Segment,
+    Anatomy, Convention, Finger, Overrides, Role, Segment,
     label::{Evidence, Shape, label},
     lexicon::{Name, Word},
     reference::{bind_pose, keyed_lengths, stood_up},
@@ -39,6 +39,12 @@ pub struct Part {
     /// Its name or the user vouches for the role, and not just its place in the body.
     pub is_sure: bool,
     pub name: Name,
+}
+
+impl Part {
+    pub fn is_named_a_hand(&self) -> bool {
+        self.name.has(Word::Hand) && !self.name.has(Word::Extra)
+    }
 }
 
 impl<'a> Character<'a> {
@@ -158,7 +164,9 @@ impl<'a> Character<'a> {
         let part = |((&node, role), joint): ((&usize, Role), &Evidence)| Part {
             node,
             role,
-            is_sure: joint.name.is_telling() || matches!(role, Role::Root | Role::Hips),
+            is_sure: joint.name.is_telling()
+                || matches!(role, Role::Root | Role::Hips)
+                || matches!(role, Role::Finger(_, Finger::Middle, _)) && joint.name.has(Word::Middle),
             name: joint.name.clone(),
         };
         self.joints = nodes.iter().zip(roles).zip(&evidence).map(part).collect();

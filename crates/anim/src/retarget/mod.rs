@@ -78,6 +78,9 @@ pub fn retarget(source: &Character, target: &Character, clips: &[Clip], map: Opt
             character.anatomy.note_facing(rig, &mut notes);
         }
         let across = across::Transfer::new(source, target, map);
+        if across.relaxes_fingers() {
+            notes.add("the source has no fingers, so the target's are relaxed; a map's `offsets` can pose them", "");
+        }
         let doubtful: Vec<Role> = map.links.iter().filter(|link| link.doubt.is_some()).map(|link| link.role).collect();
         let report = Report { stride_ratio: across.stride(), doubtful, ..Report::new(Method::AcrossBodies) };
         (clips.iter().map(|clip| across.clip(clip)).collect(), across.pairs(), report)

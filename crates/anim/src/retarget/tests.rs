@@ -141,6 +141,55 @@ fn a_twist_joint_takes_its_share_of_the_hands_roll_and_an_ik_target_follows() {
     assert!(path(&target, result, "ik_hand_l")[30].abs_diff_eq(path(&target, result, "hand_l")[30], 1e-6));
 }
 
+/// The dwarf with two straight fingers on each hand, palms down.
+fn with_fingers() -> Scene {
+    let fingers = [
+        ("index_1_l", "hand_l", [0.58, 0.64, 0.03]),
+        ("index_2_l", "index_1_l", [0.62, 0.64, 0.03]),
+        ("index_3_l", "index_2_l", [0.65, 0.64, 0.03]),
+        ("middle_1_l", "hand_l", [0.58, 0.64, 0.0]),
+        ("middle_2_l", "middle_1_l", [0.62, 0.64, 0.0]),
+        ("middle_3_l", "middle_2_l", [0.65, 0.64, 0.0]),
+    ];
+    skeleton(&[&DWARF[..], &fingers].concat())
+}
+
+#[test]
+fn fingers_that_the_source_lacks_curl_towards_the_palm_unless_a_map_poses_them() {
+    let ((source, clip), target) = (walker(), with_fingers());
+    let drop = |clip: &Clip, [hand, tip]: [&str; 2]| {
+        -(path(&target, clip, hand)[0].inverse() * path(&target, clip, tip)[0]).translation.y
+    };
+    let result = moved(&source, &clip, &target);
+    for finger in [["hand_l", "index_3_l"], ["hand_r", "middle_3_r"]] {
+        assert!((0.02..0.04).contains(&drop(&result.clips[0], finger)), "{}", drop(&result.clips[0], finger));
+    }
+    let (from, to) = (character(&source), character(&target));
+    let mut map = JointMap::guess(&from, &to);
+    map.offsets.insert(node(&target, "index_1_l"), DQuat::IDENTITY);
+    let posed = retarget(&from, &to, &[clip], Some(&map)).unwrap();
+    assert!(drop(&posed.clips[0], ["hand_l", "index_3_l"]).abs() < 1e-6);
+}
+
+#[test]
+fn a_middle_finger_is_known_by_its_name() {
+    let scene = with_fingers();
+    let joints = character(&scene).joints;
+    assert!(joints.iter().any(|joint| joint.node == node(&scene, "middle_2_l") && joint.is_sure));
+}
+
+#[test]
+fn a_wrist_of_two_joints_bends_a_hand_of_one() {
+    let as_wrist = |name| if name == "hand_l" { "wrist_l" } else { name };
+    let mut joints = DWARF.map(|(name, parent, place)| (as_wrist(name), parent, place)).to_vec();
+    joints.extend([("hand_l", "wrist_l", [0.53, 0.61, 0.0]), ("hand_slot_l", "hand_l", [0.58, 0.55, 0.0])]);
+    let (source, target) = (skeleton(&joints), fixture("humanoid"));
+    let result = moved(&source, &turning(&source, &[("hand_l", DQuat::from_rotation_z(0.6))]), &target);
+    let hand = path(&target, &result.clips[0], "hand_l");
+    let bend = Transform::from_matrix(hand[30] * hand[0].inverse()).rotation;
+    assert!(bend.angle_between(DQuat::from_rotation_z(0.6)) < 1e-3, "{bend}");
+}
+
 #[test]
 fn a_bend_is_spread_over_a_longer_spine() {
     let (source, target) = (rigline_testing::biped(), skeleton(&DWARF));

@@ -192,6 +192,9 @@ impl Plan<'_> {
         self.drives[to.bones[0]]
             .iter_mut()
             .for_each(|drive| drive.chain.extend(from.bones.iter().chain(twists.iter().flatten())));
+        if pair.limb.kind == LimbKind::Arm {
+            self.wrist([from.end, to.end]);
+        }
         if !pair.is_aligned {
             return;
         }
@@ -208,6 +211,16 @@ impl Plan<'_> {
             let [spread, own_spread] = self.directions([from, to].map(|chain| [chain.bones[0], chain.end])).map(splay);
             self.fit(to.end, Fit::Given(DQuat::from_rotation_z(spread - own_spread)));
         }
+    }
+
+    /// Some rigs share the wrist between two joints, of which the second does the bending.
+    fn wrist(&mut self, hands: [usize; 2]) {
+        let [Some(palm), own_palm] = [0, 1].map(|side| self.rigs.both[side].palm(hands[side])) else { return };
+        // A metacarpal of the target that went with it would bend twice.
+        let followers =
+            self.drives.iter_mut().filter(|drive| drive.as_ref().is_some_and(|drive| drive.chain == [palm]));
+        followers.for_each(|drive| *drive = None);
+        self.drives[own_palm.unwrap_or(hands[1])] = Some(Drive::mix(&[hands[0], palm], [palm; 2], 0.0));
     }
 
     /// Lines up the palms by their knuckles, and then the fingers.

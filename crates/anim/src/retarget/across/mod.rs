@@ -7,6 +7,7 @@
 mod clasp;
 mod drives;
 mod feet;
+mod fingers;
 mod floors;
 mod hands;
 mod hinges;
@@ -26,12 +27,12 @@ use glam::{DQuat, DVec3};
 use rigline_scene::Clip;
 
 use self::{
-    drives::Drive, floors::Floors, hinges::Bends, limbs::LimbPair, offsets::Offsets, rig::RetargetRig, travel::Travel,
-    twists::Twist,
+    drives::Drive, fingers::RelaxedHand, floors::Floors, hinges::Bends, limbs::LimbPair, offsets::Offsets,
+    rig::RetargetRig, travel::Travel, twists::Twist,
 };
 use super::{JointMap, keys::Keys};
 use crate::{
-    anatomy::{Character, Limb, LimbKind},
+    anatomy::{Character, Limb, LimbKind, Side},
     motion::{BodyPose, collision},
 };
 
@@ -42,6 +43,7 @@ pub struct Transfer<'a> {
     drives: Vec<Option<Drive>>,
     twists: Vec<Twist>,
     offsets: Offsets,
+    relaxed_hands: Vec<RelaxedHand>,
     legs: Vec<LimbPair>,
     arms: Vec<LimbPair>,
     travel: Travel,
@@ -57,12 +59,17 @@ impl<'a> Transfer<'a> {
         let (legs, mut arms): (Vec<_>, Vec<_>) = limbs.into_iter().partition(|pair| pair.limb.kind.is_leg());
         arms.retain(|pair| pair.limb.kind == LimbKind::Arm);
         let travel = Travel::new(&rigs, &legs);
-        Self { offsets: Offsets::new(&target, map), source, target, drives, twists, legs, arms, travel }
+        let relaxed_hands = [Side::Left, Side::Right].iter().filter_map(|&side| RelaxedHand::of(&rigs, side)).collect();
+        Self { offsets: Offsets::new(&target, map), relaxed_hands, source, target, drives, twists, legs, arms, travel }
     }
 
     /// In metres of the target for each of the source.
     pub fn stride(&self) -> f64 {
         self.travel.scale * self.target.character.size() / self.source.character.size()
+    }
+
+    pub fn relaxes_fingers(&self) -> bool {
+        !self.relaxed_hands.is_empty()
     }
 
     /// Nodes of the source, each with one of the target that follows it.
@@ -78,6 +85,9 @@ impl<'a> Transfer<'a> {
         let floors = Floors::new([&self.source, &self.target], &self.legs, &self.travel, &played);
         let mut poses: Vec<BodyPose> = played.iter().map(|pose| self.follow(pose, floors.ground)).collect();
         let rate = (poses.len() - 1) as f64 / clip.duration.max(1e-3);
+        for hand in &self.relaxed_hands {
+            hand.curl([&self.source, &self.target], floors.levels.map(|levels| levels[0]), &played, &mut poses);
+        }
         self.touch(floors, &played, &mut poses, rate);
         self.target.key(&poses, &mut keys);
         keys.clip

@@ -4,7 +4,7 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 use rigline_scene::{Clip, Pose, Transform};
 
 use crate::{
-    anatomy::{Anatomy, Character, Point, Role},
+    anatomy::{Anatomy, Character, Finger, Point, Role},
     motion::{BodyPose, collision::BodyShape},
     retarget::{JointMap, keys::Keys},
 };
@@ -91,6 +91,19 @@ impl<'a> RetargetRig<'a> {
         let length = |child: &usize| self.rest(*child).distance(self.rest(point));
         let children = self.anatomy.tree.children(point).iter().copied().filter(|&child| !self.is_grounded[child]);
         children.filter(|child| length(child) > 1e-6).max_by(|a, b| length(a).total_cmp(&length(b)))
+    }
+
+    /// The one joint under `hand` that carries all of it but the thumb, if there is such a second wrist.
+    pub fn palm(&self, hand: usize) -> Option<usize> {
+        let joint = |point: usize| self.character.joints.iter().find(|joint| joint.node == self.node(point));
+        let children = self.anatomy.tree.children(hand).iter().filter(|&&child| self.node(child) != self.node(hand));
+        let mut bones = children
+            .filter_map(|&child| Some((child, joint(child)?)))
+            .filter(|(_, joint)| !matches!(joint.role, Role::Finger(_, Finger::Thumb, _) | Role::Control | Role::End));
+        let (palm, joint) = bones.next().filter(|_| bones.next().is_none())?;
+        let is_palm =
+            matches!(joint.role, Role::Finger(_, _, 0)) || joint.role == Role::Other && joint.is_named_a_hand();
+        is_palm.then_some(palm)
     }
 
     /// How far the rig's floor is from the world's, for a bare skeleton that rests with its hips at the origin.
