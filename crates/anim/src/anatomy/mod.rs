@@ -40,7 +40,7 @@ pub(crate) use lexicon::Name;
 pub use limbs::Leg;
 pub use names::{JointNames, bare, nearest, words};
 pub use overrides::Overrides;
-pub use reference::is_skinned;
+pub use reference::{bind_stretches, is_skinned};
 pub use rest_skin::{RestSkin, Vertex};
 pub use role::{Finger, Limb, LimbKind, Role, Segment};
 pub use skeleton::moved_skeleton;

@@ -1,7 +1,10 @@
 //! Rules about single joints and bones.
 
 use super::{Fault, finding::length, runs_over};
-use crate::motion::{Intent, Playback, Signal, quantile};
+use crate::{
+    anatomy::bind_stretches,
+    motion::{Intent, Playback, Signal, quantile},
+};
 
 // In degrees.
 const POP: f64 = 15.0;
@@ -68,9 +71,12 @@ pub fn bone_stretch(playback: &Playback, limit: Option<f64>) -> Vec<Fault> {
     // A body that grows or shrinks as a whole stretches no bone.
     let growth: Vec<f64> = (0..poses.len()).map(|f| quantile(bones.iter().map(|&bone| ratio(f, bone)), 0.5)).collect();
 
-    let mut faults = Vec::new();
+    let (bound, mut faults) = (bind_stretches(scene, &anatomy.overrides), Vec::new());
     for &bone in &bones {
-        let ratios: Vec<f64> = growth.iter().enumerate().map(|(frame, growth)| ratio(frame, bone) / growth).collect();
+        // A file may rest in a stretched pose, and a bone that is as long as it was skinned stretches no skin.
+        let least = |ratio: f64| if (ratio / bound[points[bone.0].node] - 1.0).abs() < 0.02 { 1.0 } else { ratio };
+        let ratios: Vec<f64> =
+            growth.iter().enumerate().map(|(frame, growth)| least(ratio(frame, bone) / growth)).collect();
         // Scaling a part to nothing is how it is hidden.
         let shrinks: Vec<f64> = ratios.iter().map(|&ratio| if ratio > 0.1 { ratio.recip() } else { 1.0 }).collect();
         for (values, change) in [(&ratios, "longer"), (&shrinks, "shorter")] {

@@ -54,7 +54,12 @@ pub fn penetration(playback: &Playback, shape: &BodyShape, footing: Footing, lim
 pub fn self_intersection(playback: &Playback, shape: &BodyShape, limit: Option<f64>) -> Vec<Fault> {
     let (limit, mut faults) = (limit.unwrap_or(OVERLAP * leg(playback)), Vec::new());
     for limb in &shape.limbs {
-        let overlaps: Vec<_> = playback.poses.iter().map(|pose| shape.deepest_overlap(limb, pose)).collect();
+        let deepest = |pose| {
+            let buried =
+                shape.overlaps(limb, pose).filter(|overlap| overlap.is_buried && overlap.inside.limb().is_none());
+            buried.max_by(|a, b| a.depth.total_cmp(&b.depth))
+        };
+        let overlaps: Vec<_> = playback.poses.iter().map(deepest).collect();
         let depths: Vec<f64> =
             overlaps.iter().map(|overlap| overlap.map_or(0.0, |o| playback.metres(o.depth))).collect();
         let runs = runs_over(&depths, limit).into_iter();

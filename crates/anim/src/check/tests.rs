@@ -174,6 +174,19 @@ fn a_body_that_teleports_is_still_found_when_its_travel_is_on_the_root() {
     }
 }
 
+#[test]
+fn a_bone_of_the_length_that_it_was_skinned_with_is_not_stretched() {
+    let walker = Walker::on(fixture("humanoid"));
+    let hand = walker.scene.nodes.iter().position(|node| node.name == "hand_l").unwrap();
+    let (bound, mut clip) = (walker.scene.nodes[hand].rest.translation, walker.walk(1.0, |_, _| ()));
+    let stretched = Walker::on(edited(walker.scene.clone(), |raw| raw.nodes[hand].rest.translation *= 1.5));
+    clip.tracks.push(Track::new(hand, Channel::Translation(Curve::linear([0.0].into(), vec![bound]))));
+    assert!(!rules(&stretched, &clip).contains(&Rule::BoneStretch));
+    clip.tracks.pop();
+    clip.tracks.push(Track::new(hand, Channel::Translation(Curve::linear([0.0].into(), vec![bound * 0.7]))));
+    assert!(rules(&stretched, &clip).contains(&Rule::BoneStretch));
+}
+
 /// A walk with one joint rotated in the world for a second, which eases in and out.
 fn walk_with(scene: Scene, joint: &str, rotation: DVec3) -> (Walker, Clip) {
     let walker = Walker::on(scene);

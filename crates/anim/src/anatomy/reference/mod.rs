@@ -16,7 +16,7 @@ pub(crate) use posing::{decompose, unit};
 use rigline_base::error::{Error, Result};
 use rigline_scene::Scene;
 
-use super::{Character, Overrides};
+use super::{Character, Overrides, skeleton};
 
 impl<'a> Character<'a> {
     /// Whether its reference pose is only a frame of some motion, as in a file of animation alone.
@@ -54,6 +54,14 @@ impl<'a> Character<'a> {
         let overrides = Overrides { forward: self.stated.forward.or(other.stated.forward), ..self.stated.clone() };
         Self::in_reference(self.scene, Some(kinship.borrowed_pose()), &overrides)
     }
+}
+
+/// For each node, how many times as far from its parent it is in the bind pose as at rest.
+pub fn bind_stretches(scene: &Scene, overrides: &Overrides) -> Vec<f64> {
+    let bind = skeleton::chosen(scene, overrides).and_then(|skeleton| bind_pose(scene, &skeleton));
+    let stretch =
+        |node: usize| Some(bind.as_ref()?[node].translation.length() / scene.nodes[node].rest.translation.length());
+    (0..scene.nodes.len()).map(|node| stretch(node).filter(|stretch| stretch.is_normal()).unwrap_or(1.0)).collect()
 }
 
 /// A file of animation alone has no mesh to be bound to, though some formats make it a skin from its rest pose.

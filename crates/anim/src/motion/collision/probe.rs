@@ -29,6 +29,11 @@ impl Probe {
         pose.positions[self.point] + pose.turns[self.point] * self.offset
     }
 
+    /// How deep it is in something when none of the limb shows there.
+    pub fn burial_depth(&self) -> f64 {
+        self.radius + self.radius / FIRMNESS
+    }
+
     /// From the middle of the limb's first bone to its fingertips.
     pub fn along(parts: &Parts, skin: &RestSkin, chain: &IkChain) -> Vec<Self> {
         let tree = &parts.anatomy.tree;

@@ -56,6 +56,8 @@ pub struct Overlap {
     pub way_out: DVec3,
     /// The place is in the hand or foot.
     pub is_end: bool,
+    /// The limb's whole thickness is inside, below the elbow or knee. A chubby body presses its limbs in less deep.
+    pub is_buried: bool,
 }
 
 impl BodyShape {
@@ -120,6 +122,7 @@ impl BodyShape {
                     place,
                     way_out,
                     is_end,
+                    is_buried: point != limb.chain.top && depth - allowed > probe.burial_depth(),
                 })
             })
         })
