@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 use rigline_base::error::Result;
 use rigline_scene::{Notes, RawScene, Scene, Transform};
 
@@ -26,8 +26,8 @@ pub struct Character<'a> {
     /// Parents first, as the skin hangs.
     pub joints: Vec<Part>,
     pub convention: Option<&'static Convention>,
-    /// It lies flat in the file, and its reference pose has it standing.
-    pub is_stood_up: bool,
+    /// If it lies flat in the file, the rotation in the world that has it standing in its reference pose.
+    pub raise: Option<DQuat>,
     /// What the user has said of it.
     pub stated: Overrides,
 }
@@ -68,9 +68,10 @@ impl<'a> Character<'a> {
         }
         // Both show only once the joints have roles, and both change the body.
         let follows = if overrides.follows.is_empty() { stray_feet } else { overrides.follows.clone() };
-        let (is_stood_up, locals) = (upright.is_some(), upright.unwrap_or(character.locals));
+        let (raise, locals) = upright.unzip();
+        let locals = locals.unwrap_or(character.locals);
         let character = Self::in_pose(scene, Some(locals), &Overrides { follows, ..overrides.clone() })?;
-        Ok(Self { is_stood_up, stated: overrides.clone(), ..character })
+        Ok(Self { raise, stated: overrides.clone(), ..character })
     }
 
     /// Joints called feet that hang too far from a leg for geometry to join them, each with the nearest leg's end.
@@ -104,7 +105,7 @@ impl<'a> Character<'a> {
             world,
             joints: Vec::new(),
             convention: None,
-            is_stood_up: false,
+            raise: None,
             stated: overrides.clone(),
         };
         character.label(overrides);

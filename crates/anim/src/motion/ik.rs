@@ -11,6 +11,9 @@ const MOST_REACH: f64 = 0.999;
 /// How strongly, in upper bones, a hinge is drawn to the side that it has at rest. It tells only on a straight limb.
 const HABIT: f64 = 0.01;
 
+/// How far, in lengths of the limb, a hinge that is meant to be straight may stick out on the wrong side.
+const OVERBEND: f64 = 0.06;
+
 /// The joints of a limb, as points of an anatomy.
 #[derive(Debug, Clone, Copy)]
 pub struct IkChain {
@@ -75,12 +78,27 @@ impl IkChain {
     /// The side to which the hinge mostly bends in `poses`. `length` is the limb's.
     pub fn usual_side(&self, anatomy: &Anatomy, length: f64, poses: &[BodyPose]) -> Option<DVec3> {
         let hinge = self.hinge?;
-        let bulge = |pose: &BodyPose| {
-            let [top, hinge, end] = [self.top, hinge, self.end].map(|point| pose.positions[point]);
-            pose.turns[self.top].inverse() * (hinge - top).reject_from_normalized((end - top).normalize_or_zero())
-        };
         let habit = self.resting_side(anatomy, hinge) * HABIT * length;
-        poses.iter().map(|pose| bulge(pose) + habit).sum::<DVec3>().try_normalize()
+        poses.iter().map(|pose| self.bulge(hinge, pose) + habit).sum::<DVec3>().try_normalize()
+    }
+
+    /// The chain held to its [usual side](Self::usual_side), so that a limb which is about straight does not fold now
+    /// one way and now the other. One that bends well to both sides in `poses` stays free.
+    pub fn held_to_its_side(self, anatomy: &Anatomy, poses: &[BodyPose]) -> Self {
+        let Some((hinge, first)) = self.hinge.zip(poses.first()) else { return self };
+        let length = self.range(&first.positions);
+        let bone = (anatomy.points[hinge].rest - anatomy.points[self.top].rest).normalize_or_zero();
+        let is_kept = |side: &DVec3| {
+            let across = side.reject_from_normalized(bone).normalize_or_zero();
+            poses.iter().all(|pose| self.bulge(hinge, pose).dot(across) > -OVERBEND * length)
+        };
+        Self { hinge_side: self.usual_side(anatomy, length, poses).filter(is_kept), ..self }
+    }
+
+    /// How the hinge sticks out from the line of the limb, as the top sees it at rest.
+    fn bulge(&self, hinge: usize, pose: &BodyPose) -> DVec3 {
+        let [top, hinge, end] = [self.top, hinge, self.end].map(|point| pose.positions[point]);
+        pose.turns[self.top].inverse() * (hinge - top).reject_from_normalized((end - top).normalize_or_zero())
     }
 
     /// Slides the end along the line from the top, until it is `distance` away.
@@ -188,6 +206,20 @@ mod tests {
             assert!(hold_foot(&anatomy, &foot, &mut pose, goal) < 1e-6);
             assert!(pose.positions[knee].z > goal.z + 0.05, "at step {step}");
         }
+    }
+
+    #[test]
+    fn a_limb_is_held_to_one_side_only_if_it_never_bends_far_to_the_other() {
+        let anatomy = Anatomy::of(&biped(), None).unwrap();
+        let chain = Foot::all(&anatomy)[0].chain();
+        let bent = |radians: f64| {
+            let mut pose = standing(&anatomy);
+            rotate(&anatomy, &mut pose, chain.hinge.unwrap(), DQuat::from_rotation_x(radians));
+            pose
+        };
+        let side = |bends: [f64; 3]| chain.held_to_its_side(&anatomy, &bends.map(bent)).hinge_side;
+        assert!(side([-0.15, 0.1, 1.0]).is_some_and(|side| side.z > 0.8));
+        assert_eq!(side([-0.8, 1.0, 1.0]), None);
     }
 
     #[test]

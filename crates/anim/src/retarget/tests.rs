@@ -191,6 +191,15 @@ fn a_wrist_of_two_joints_bends_a_hand_of_one() {
 }
 
 #[test]
+fn the_base_of_the_fingers_does_not_bend_the_hand() {
+    let fingers = [("finger_base_l", "hand_l", [0.5, 0.64, 0.0]), ("index_1_l", "finger_base_l", [0.55, 0.58, 0.0])];
+    let (source, target) = (skeleton(&[&DWARF[..], &fingers].concat()), fixture("humanoid"));
+    let result = moved(&source, &turning(&source, &[("finger_base_l", DQuat::from_rotation_z(0.6))]), &target);
+    let hand = path(&target, &result.clips[0], "hand_l");
+    assert!(hand[30].abs_diff_eq(hand[0], 1e-6));
+}
+
+#[test]
 fn a_bend_is_spread_over_a_longer_spine() {
     let (source, target) = (rigline_testing::biped(), skeleton(&DWARF));
     let result = &moved(&source, &turning(&source, &[("chest", DQuat::from_rotation_x(0.9))]), &target).clips[0];
@@ -230,10 +239,26 @@ fn a_source_that_lies_flat_at_rest_and_stands_in_its_clip_is_read_standing() {
     let flat =
         Transform { rotation: DQuat::from_rotation_x(FRAC_PI_2), ..Transform::from_translation(DVec3::Z * 0.95) };
     let lying = edited(standing.clone(), |raw| raw.nodes[node(&standing, "hips")].rest = flat);
-    assert!(moved(&lying, &turning(&lying, &[]), &target).notes.mention("--up z"));
+    assert!(moved(&lying, &turning(&lying, &[]), &target).notes.mention("so will the target"));
     let [wanted, found] =
         [&standing, &lying].map(|source| path(&target, &moved(source, &clip, &target).clips[0], "hand_l"));
     assert!(wanted.iter().zip(found).all(|(a, b)| a.abs_diff_eq(b, 1e-6)));
+}
+
+#[test]
+fn a_bvh_clip_with_z_up_is_stood_up() {
+    let (standing, target) = (rigline_testing::biped(), skeleton(&DWARF));
+    let (hips, tip) = (node(&standing, "hips"), DQuat::from_rotation_x(FRAC_PI_2));
+    let lying = edited(standing.clone(), |raw| {
+        let rest = &mut raw.nodes[hips].rest;
+        (rest.translation, rest.rotation) = (tip * rest.translation, tip * rest.rotation);
+        raw.source.format = Some(rigline_scene::Format::Bvh);
+    });
+    let [wanted, found] = [&standing, &lying].map(|source| {
+        let result = moved(source, &turning(source, &[("hand_l", DQuat::from_rotation_z(0.5))]), &target);
+        (path(&target, &result.clips[0], "hand_l")[30], result.notes.mention("stood up"))
+    });
+    assert!(wanted.0.abs_diff_eq(found.0, 1e-6) && found.1 && !wanted.1);
 }
 
 #[test]

@@ -64,7 +64,10 @@ pub fn wrong_axis(source: &Character, clip: &Clip, notes: &mut Notes) {
     let world = source.scene.world(&source.scene.pose(clip, 0.0));
     let place = |role| Some(world[source.joints.iter().find(|joint| joint.role == role)?.node].translation);
     let rise = place(Role::Head).zip(place(Role::Hips)).map(|(head, hips)| (head - hips).normalize_or_zero().y);
-    if source.is_stood_up && rise.is_some_and(|rise| rise < 0.4) {
-        notes.add("the source lies flat, and so will the target; for a BVH file with Z up, pass --up z", &clip.name);
+    if source.raise_for(clip).is_some() {
+        notes
+            .add("the source lies flat at rest and in its clip, so it is stood up; `--up` states its axis", &clip.name);
+    } else if source.raise.is_some() && rise.is_some_and(|rise| rise < 0.4) {
+        notes.add("the source lies flat, and so will the target; check the up axis of its export", &clip.name);
     }
 }

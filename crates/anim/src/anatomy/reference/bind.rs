@@ -109,9 +109,10 @@ pub fn keyed_lengths(scene: &Scene, skeleton: &Skeleton) -> Option<Vec<Transform
     (keyed * 2 > skeleton.joints.len()).then_some(locals)
 }
 
-/// For a humanoid that lies flat, each node's transform with it standing. Exports from Z-up programs often rest so, and
+/// For a humanoid that lies flat, the rotation that stands it up and each node's transform after that.
+/// Exports from Z-up programs often rest so, and
 /// stand up only in their clips.
-pub fn stood_up(character: &Character) -> Option<Vec<Transform>> {
+pub fn stood_up(character: &Character) -> Option<(DQuat, Vec<Transform>)> {
     let place = |is_wanted: &dyn Fn(Role) -> bool| {
         character
             .joints
@@ -126,12 +127,12 @@ pub fn stood_up(character: &Character) -> Option<Vec<Transform>> {
     if leg.dot(trunk) < 0.7 || leg.y.max(trunk.y) > 0.4 {
         return None;
     }
-    let raise = DAffine3::from_quat(DQuat::from_rotation_arc(nearest_axis(leg + trunk), DVec3::Y));
+    let raise = DQuat::from_rotation_arc(nearest_axis(leg + trunk), DVec3::Y);
     let (scene, mut locals, is_joint) = (character.scene, character.locals.clone(), character.membership());
     let is_top = |&node: &usize| !scene.ancestors(node).any(|above| is_joint[above]);
     for top in character.joints.iter().map(|joint| joint.node).filter(is_top) {
         let above = scene.nodes[top].parent.map_or(DAffine3::IDENTITY, |parent| character.world[parent]);
-        locals[top] = Transform::from_matrix(above.inverse() * raise * character.world[top]);
+        locals[top] = Transform::from_matrix(above.inverse() * DAffine3::from_quat(raise) * character.world[top]);
     }
-    locals.iter().all(Transform::is_finite).then_some(locals)
+    locals.iter().all(Transform::is_finite).then_some((raise, locals))
 }

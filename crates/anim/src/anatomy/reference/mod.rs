@@ -11,12 +11,13 @@ mod posing;
 mod rebuild;
 
 pub(super) use bind::{bind_pose, keyed_lengths, stood_up};
+use glam::{DQuat, DVec3};
 pub(crate) use kinship::{Kinship, SAME_BONE, namesakes};
 pub(crate) use posing::{decompose, unit};
 use rigline_base::error::{Error, Result};
-use rigline_scene::Scene;
+use rigline_scene::{Clip, Format, Scene};
 
-use super::{Character, Overrides, skeleton};
+use super::{Character, Overrides, Role, skeleton};
 
 impl<'a> Character<'a> {
     /// Whether its reference pose is only a frame of some motion, as in a file of animation alone.
@@ -36,6 +37,20 @@ impl<'a> Character<'a> {
             Some(motion) => Self::in_reference(self.scene, Some(motion.neutral_pose()?), &self.stated),
             None => Ok(self),
         }
+    }
+
+    /// For a clip of a BVH file that lies flat just as its rest pose does, the rotation that stands it up. That format
+    /// does not say which axis is up, and in any other such a clip may be meant to lie.
+    pub fn raise_for(&self, clip: &Clip) -> Option<DQuat> {
+        let raise = self.raise.filter(|_| self.scene.source.format == Some(Format::Bvh))?;
+        let [hips, head] = [Role::Hips, Role::Head].map(|role| self.joints.iter().find(|joint| joint.role == role));
+        let (hips, head) = (hips?.node, head?.node);
+        let spine = |step: u8| {
+            let world = self.scene.world(&self.scene.pose(clip, clip.duration * f64::from(step) / 8.0));
+            (world[head].translation - world[hips].translation).normalize_or_zero()
+        };
+        let spine: DVec3 = (0..=8).map(spine).sum();
+        ((raise * spine.normalize_or_zero()).y > 0.8).then_some(raise)
     }
 
     /// Whether `other` has the same joints, with the same axes and bone lengths.

@@ -29,12 +29,13 @@ pub fn lift_limbs(anatomy: &Anatomy, shape: &BodyShape, floor: f64, poses: &mut 
             let swung = if limb.chain.hinge.is_some() { &limb.middle } else { &limb.end };
             swing_up(anatomy, limb.chain.top, swung, 1.0, floor - GIVE, poses, rate);
         }
+        let chain = limb.chain.held_to_its_side(anatomy, poses);
         // Skin near the wrist or ankle rises less than the joint does, so it takes a second round.
         for _ in (0..2).filter(|_| limb.chain.hinge.is_some()) {
             for pose in &mut *poses {
                 let depth = -limb.end.height(pose, floor);
                 if depth > 1e-6 {
-                    limb.chain.reach_floor(anatomy, pose, pose.positions[limb.chain.end] + DVec3::Y * depth);
+                    chain.reach_floor(anatomy, pose, pose.positions[chain.end] + DVec3::Y * depth);
                 }
             }
         }

@@ -23,14 +23,11 @@ pub fn plant(
     let touch = Touch::new(source, &from.end);
     let touches: Vec<(f64, f64)> = played.iter().map(|pose| touch.at(pose, levels[0])).collect();
     let slips = steps::corrections(target, arm, floors.scale, [played, poses], |frame| touches[frame].0);
+    let chain = to.chain.held_to_its_side(&target.anatomy, poses);
     for ((pose, &(nearness, wanted)), slip) in poses.iter_mut().zip(&touches).zip(slips) {
         if nearness > 0.0 {
             let rise = wanted * floors.scale - to.end.height(pose, levels[1]);
-            to.chain.reach_floor(
-                &target.anatomy,
-                pose,
-                pose.positions[to.chain.end] + (slip + DVec3::Y * rise) * nearness,
-            );
+            chain.reach_floor(&target.anatomy, pose, pose.positions[chain.end] + (slip + DVec3::Y * rise) * nearness);
         }
     }
     Some(played.iter().zip(touches).map(|(pose, (nearness, _))| nearness * from.chain.bearing(pose)).collect())

@@ -81,7 +81,7 @@ impl<'a> Transfer<'a> {
 
     pub fn clip(&self, clip: &Clip) -> Clip {
         let mut keys = Keys::like(clip);
-        let played: Vec<BodyPose> = keys.times.iter().map(|&time| self.source.pose(clip, time)).collect();
+        let played = self.source.play(clip, &keys.times);
         let floors = Floors::new([&self.source, &self.target], &self.legs, &self.travel, &played);
         let mut poses: Vec<BodyPose> = played.iter().map(|pose| self.follow(pose, floors.ground)).collect();
         let rate = (poses.len() - 1) as f64 / clip.duration.max(1e-3);
@@ -102,7 +102,7 @@ impl<'a> Transfer<'a> {
         if let Some(levels) = floors.levels {
             support::settle(rigs, levels, floors.scale, played, poses, rate);
         }
-        feet::hold(rigs, &self.legs, floors, played, poses);
+        feet::hold(rigs, &self.legs, floors, played, poses, rate);
         let floor = floors.levels.filter(|_| shape.is_skinned).map(|levels| levels[1]);
         let lifts = floor.map(|floor| collision::body_lifts(shape, floor, poses, rate));
         for (pose, lift) in poses.iter_mut().zip(lifts.unwrap_or_default()) {

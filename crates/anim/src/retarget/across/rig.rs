@@ -101,9 +101,8 @@ impl<'a> RetargetRig<'a> {
             .filter_map(|&child| Some((child, joint(child)?)))
             .filter(|(_, joint)| !matches!(joint.role, Role::Finger(_, Finger::Thumb, _) | Role::Control | Role::End));
         let (palm, joint) = bones.next().filter(|_| bones.next().is_none())?;
-        let is_palm =
-            matches!(joint.role, Role::Finger(_, _, 0)) || joint.role == Role::Other && joint.is_named_a_hand();
-        is_palm.then_some(palm)
+        // The base of the fingers in raw capture sits there too, but is too noisy to lead the hand.
+        (matches!(joint.role, Role::Finger(_, _, 0) | Role::Other) && joint.is_named_a_hand()).then_some(palm)
     }
 
     /// How far the rig's floor is from the world's, for a bare skeleton that rests with its hips at the origin.
@@ -112,10 +111,20 @@ impl<'a> RetargetRig<'a> {
         (depth > 0.1 && !self.anatomy.points.iter().any(|point| point.deforms)).then_some(depth)
     }
 
-    /// The pose `time` seconds into one of the character's own clips.
-    pub fn pose(&self, clip: &Clip, time: f64) -> BodyPose {
+    /// The poses at these times in one of the character's own clips.
+    pub fn play(&self, clip: &Clip, times: &[f64]) -> Vec<BodyPose> {
+        let raise = self.character.raise_for(clip);
+        times.iter().map(|&time| self.pose(clip, time, raise)).collect()
+    }
+
+    fn pose(&self, clip: &Clip, time: f64, raise: Option<DQuat>) -> BodyPose {
         let scene = self.character.scene;
-        let pose = scene.pose(clip, time);
+        let mut pose = scene.pose(clip, time);
+        if let Some(raise) = raise {
+            for (top, _) in pose.locals.iter_mut().zip(&scene.nodes).filter(|(_, node)| node.parent.is_none()) {
+                (top.translation, top.rotation) = (raise * top.translation, raise * top.rotation);
+            }
+        }
         let mut turns = vec![DQuat::IDENTITY; scene.nodes.len()];
         for &node in scene.order() {
             let bend = pose.locals[node].rotation * self.character.locals[node].rotation.conjugate();
