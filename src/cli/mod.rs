@@ -10,6 +10,7 @@ mod edit;
 mod eval;
 mod export;
 mod farm;
+mod find;
 mod fix;
 mod gc;
 mod generate;
@@ -73,6 +74,7 @@ enum Command {
     Convert(convert::Args),
     Diff(diff::Args),
     Inspect(inspect::Args),
+    Find(find::Args),
     Preview(preview::Args),
     Generate(generate::Args),
     Check(check::Args),
@@ -107,6 +109,7 @@ impl Command {
             Self::Convert(args) => convert::run(args),
             Self::Diff(args) => diff::run(args),
             Self::Inspect(args) => inspect::run(args),
+            Self::Find(args) => find::run(args),
             Self::Preview(args) => preview::run(args),
             Self::Generate(args) => generate::run(args),
             Self::Check(args) => check::run(args),

@@ -55,9 +55,9 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct Data {
-    /// A folder of FBX, glTF, USD or BVH clips, or a corpus with `clips.jsonl`
-    #[arg(value_name = "CLIPS")]
-    folder: PathBuf,
+    /// Folders of FBX, glTF, USD or BVH clips, or corpora with `clips.jsonl`
+    #[arg(value_name = "CLIPS", required = true)]
+    folders: Vec<PathBuf>,
     /// A CSV file with the columns caption, and file or clip [default: CLIPS/captions.csv, or the clips' names]
     #[arg(long, value_name = "FILE")]
     captions: Option<PathBuf>,
@@ -68,9 +68,9 @@ pub struct Data {
 impl Data {
     pub fn list(&self) -> Result<Clips> {
         Clips::of(
-            &self.folder,
+            &self.folders,
             self.captions.as_deref(),
-            Box::new(crate::generate::Library(self.reading.options(&self.folder))),
+            Box::new(crate::generate::Library(self.reading.options(&self.folders[0]))),
         )
     }
 }
@@ -116,7 +116,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 
 /// The files in a folder with no checkpoint are not those of this run.
 fn guard_output(args: &Args) -> Result<()> {
-    let names = ["config.json", "motion.safetensors", "text.safetensors", "weights.safetensors"];
+    let names = ["config.json", "motion.safetensors", "text.safetensors", "vocabulary.json", "weights.safetensors"];
     let check = |name: &str| Document::HandedOver.check(&args.output.join(name), args.overwrite);
     if rigline_nn::checkpoint::is_in(&args.output) { Ok(()) } else { names.into_iter().try_for_each(check) }
 }
@@ -133,6 +133,7 @@ fn train_starter(args: &Args, text: Option<&str>, folder: Option<&Path>) -> Resu
         return Err(Error::usage("it is the model to start from", "name another output folder").in_file(&args.output));
     }
     guard_output(args)?;
+    starter::refuse_version_1(&args.output)?;
     let base = args.from.as_ref().map(|_| starter::Starter::open(folder, choice)).transpose()?;
     let mut recipe = match (text, &base) {
         (None, Some(base)) => Recipe::to_tune(&base.config),
@@ -140,12 +141,15 @@ fn train_starter(args: &Args, text: Option<&str>, folder: Option<&Path>) -> Resu
     };
     recipe.steps = args.steps.map_or(recipe.steps, NonZeroUsize::get);
     let clips = args.data.list()?;
-    let corpus = Corpus::load(&clips, Split::Training, &recipe);
+    let corpus = Corpus::load(&clips, Split::Training, &recipe)?;
     let (errors, steps) = (tell(clips.errors.iter().chain(&corpus.errors)), recipe.steps);
     print::warnings(&clips.source, &Warning::list(&corpus.notes));
     print::flush_warnings();
-    let (phrases, rigs) = (print::count(corpus.examples.len(), "phrase"), print::count(corpus.figures.len(), "rig"));
-    print::message(format!("{phrases} on {rigs}; {} held out", print::count(clips.count(Split::HeldOut), "clip")));
+    let [used, lessons, rigs] = corpus.counts();
+    let [used, lessons, rigs, held_out] =
+        [(used, "clip"), (lessons, "lesson"), (rigs, "rig"), (clips.count(Split::HeldOut), "clip")]
+            .map(|(n, what)| print::count(n, what));
+    print::message(format!("{lessons} from {used} on {rigs}; {held_out} held out"));
 
     let in_clips = |error: Error| error.in_file(&clips.source);
     let mut trainer = Trainer::open(recipe, corpus, base.as_ref(), &args.output, &compute).map_err(in_clips)?;

@@ -44,7 +44,7 @@ pub struct TakeReport {
     pub clip: String,
     pub seconds: f64,
     pub provenance: Provenance,
-    /// The errors that `rigline check` finds in it.
+    /// What `rigline check` finds in it.
     pub findings: Vec<Finding>,
 }
 
@@ -79,7 +79,6 @@ impl Generation {
         for GeneratedTake { mut clip, provenance, mut findings, notes: its_notes, .. } in made {
             let name =
                 if takes.is_empty() { first_name.clone() } else { format!("{}_{}", first_name, takes.len() + 1) };
-            findings.retain(Finding::is_error);
             findings.iter_mut().for_each(|finding| finding.clip = Some(name.clone()));
             notes.append(its_notes);
             clip.name.clone_from(&name);

@@ -6,7 +6,8 @@
 //! | module | holds |
 //! |---|---|
 //! | [`source`] | finds and opens the model that a user names |
-//! | [`starter`], [`train`], `prompt` | the small embedded model, its trainer and its text side |
+//! | [`starter`], [`train`] | the small embedded model, and its trainer |
+//! | `version1` | reads the model folders that rigline 0.1 trained |
 //! | [`unimate`] | the paper's model, and its trainer |
 //! | [`clips`], [`eval`] | captioned clips, and how a model measures up to them |
 
@@ -16,13 +17,13 @@ mod constraints;
 pub mod eval;
 mod model;
 mod options;
-mod prompt;
 mod provenance;
 pub mod source;
 pub mod starter;
 mod take;
 pub mod train;
 pub mod unimate;
+mod version1;
 
 pub use compare::compare_with_cpu;
 pub use constraints::{Constraints, Keep, Kept};

@@ -94,6 +94,8 @@ pub struct Sample {
     pub is_loop: bool,
     /// Its action is quick, as a strike is, so a bolder sample of it is a better one.
     pub is_brisk: bool,
+    /// How well it shows its prompt, from -1 to 1, if the model can judge that.
+    pub agreement: Option<f64>,
     /// What the model took the prompt to ask for, if it can say.
     pub action: Option<String>,
     /// What the user should know of it.

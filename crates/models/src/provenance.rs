@@ -14,6 +14,9 @@ pub struct Provenance {
     /// The body flies or swims, so the checks expect no foot on the ground.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub airborne: bool,
+    /// The model finds that it barely moves or does not show its prompt, which the checks then report.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub off_prompt: bool,
     /// What the model took the prompt to ask for, if it can say.
     pub action: Option<String>,
     pub model: String,

@@ -6,7 +6,12 @@ use rigline_base::error::{Error, Result};
 use rigline_hub::RELEASES;
 use rigline_nn::device::DeviceChoice;
 
-use crate::{MotionModel, starter::Starter, unimate::UniMate};
+use crate::{
+    MotionModel,
+    starter::{Starter, is_version_1},
+    unimate::UniMate,
+    version1::Version1,
+};
 
 /// The name of the embedded model.
 pub const EMBEDDED: &str = "starter";
@@ -15,6 +20,7 @@ pub const EMBEDDED: &str = "starter";
 pub fn open(folder: Option<&Path>, device: DeviceChoice) -> Result<Box<dyn MotionModel>> {
     Ok(match folder.map(locate).transpose()? {
         Some(folder) if UniMate::is_in(&folder) => Box::new(UniMate::open(&folder, device)?),
+        Some(folder) if is_version_1(&folder) => Box::new(Version1::open(&folder, device)?),
         folder => Box::new(Starter::open(folder.as_deref(), device)?),
     })
 }

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, fs, io, path::Path};
 
-use candle_core::Device;
+use candle_core::{Device, Tensor};
 use rigline_base::{
     error::{Error, Result},
     output,
@@ -11,7 +11,7 @@ use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{optimiser::Optimiser, version::refuse_newer};
+use crate::version::refuse_newer;
 
 const FILE: &str = "checkpoint.safetensors";
 const VERSION: u32 = 1;
@@ -30,15 +30,19 @@ pub fn is_in(folder: &Path) -> bool {
 }
 
 /// `recipe` is all that must be the same for the run to resume.
-pub fn save(folder: &Path, recipe: &impl Serialize, step: usize, optimiser: &Optimiser) -> Result<()> {
+pub fn save(folder: &Path, recipe: &impl Serialize, step: usize, state: Vec<(String, Tensor)>) -> Result<()> {
     let header = serde_json::json!(Header { version: VERSION, step, recipe: serde_json::json!(recipe) });
     let metadata = HashMap::from([(KEY.to_owned(), header.to_string())]);
-    let bytes = safetensors::serialize(optimiser.state(), Some(metadata)).map_err(candle_core::Error::from)?;
+    let bytes = safetensors::serialize(state, Some(metadata)).map_err(candle_core::Error::from)?;
     output::write_atomic(&folder.join(FILE), &bytes)
 }
 
-/// Puts the folder's checkpoint, if it has one, into `optimiser`. Returns the steps done.
-pub fn resume(folder: &Path, recipe: &impl Serialize, optimiser: &mut Optimiser, device: &Device) -> Result<usize> {
+/// Gives the state in the folder's checkpoint, if it has one, to `restore`. Returns the steps done.
+pub fn resume(
+    folder: &Path,
+    recipe: &impl Serialize,
+    restore: impl FnOnce(HashMap<String, Tensor>) -> candle_core::Result<()>,
+) -> Result<usize> {
     let path = folder.join(FILE);
     let bytes = match fs::read(&path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(0),
@@ -56,7 +60,7 @@ pub fn resume(folder: &Path, recipe: &impl Serialize, optimiser: &mut Optimiser,
         let remedy = "train with that recipe, step count and data to resume it, or name another output folder";
         return Err(refuse("the checkpoint comes from another recipe", remedy));
     }
-    let state = candle_core::safetensors::load_buffer(&bytes, device);
-    state.and_then(|state| optimiser.restore(state, device)).map_err(|_| damaged())?;
+    let state = candle_core::safetensors::load_buffer(&bytes, &Device::Cpu);
+    state.and_then(restore).map_err(|_| damaged())?;
     Ok(header.step)
 }

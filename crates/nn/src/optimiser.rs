@@ -1,4 +1,4 @@
-//! Muon for the blocks' matrices, AdamW for the rest, and a running average of both.
+//! AdamW for a network of candle tensors, and a running average of its weights.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -6,7 +6,7 @@ use std::{
 };
 
 use candle_core::{DType, Device, Result, Shape, Tensor, Var, backprop::GradStore, bail};
-use candle_nn::{Init, VarBuilder, var_builder::SimpleBackend};
+use candle_nn::{Init, VarBuilder};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -15,18 +15,10 @@ use crate::flow;
 
 const LARGEST_GRADIENT: f64 = 1.0;
 
-/// How far one update goes.
-pub struct Rates {
-    pub adam: f64,
-    pub muon: f64,
-    /// The share of the average that the new weights replace.
-    pub average: f64,
-}
-
 struct Parameter {
     weight: Var,
     average: Tensor,
-    /// Running means of the gradient and, for AdamW, of its square.
+    /// Running means of the gradient and of its square.
     momentum: Tensor,
     variance: Tensor,
 }
@@ -36,32 +28,9 @@ pub struct Optimiser {
 }
 
 impl Optimiser {
-    /// Builds a network on seeded starting weights, and the optimiser that will change them.
-    pub fn start<T>(seed: u64, device: &Device, build: impl FnOnce(VarBuilder) -> Result<T>) -> Result<(T, Self)> {
-        let parameters = Parameters::default();
-        let fresh = Fresh { seed, parameters: &parameters };
-        let network = build(VarBuilder::from_backend(Box::new(fresh), DType::F32, device.clone()))?;
-        Ok((network, parameters.into_optimiser()?))
-    }
-
-    /// Applies update number `step`, from 1, with the sum of `gradients`.
-    pub fn update(&mut self, step: usize, gradients: &[GradStore], rates: &Rates) -> Result<()> {
-        let mut sum = self.no_gradients()?;
-        gradients.iter().try_for_each(|store| self.add_gradients(&mut sum, store))?;
-        self.apply(sum, rates.average, |name, parameter, gradient| {
-            let is_hidden_matrix = name.starts_with("transformer_blocks")
-                && !name.contains("adaLN")
-                && matches!(gradient.dims(), [rows, columns] if *rows.min(columns) > 32);
-            match is_hidden_matrix {
-                true => parameter.muon(gradient, rates.muon),
-                false => parameter.adam(gradient, rates.adam, 0.01, step),
-            }
-        })
-    }
-
     /// AdamW for every weight. `average` is the share of the average that the new weights replace.
     pub fn update_by_adam(&mut self, step: usize, sum: Vec<Tensor>, rate: f64, decay: f64, average: f64) -> Result<()> {
-        self.apply(sum, average, |_, parameter, gradient| parameter.adam(gradient, rate, decay, step))
+        self.apply(sum, average, |parameter, gradient| parameter.adam(gradient, rate, decay, step))
     }
 
     /// A sum of gradients to start from, with an entry for each weight.
@@ -83,16 +52,16 @@ impl Optimiser {
         &mut self,
         gradients: Vec<Tensor>,
         average: f64,
-        rule: impl Fn(&str, &mut Parameter, &Tensor) -> Result<Tensor> + Sync,
+        rule: impl Fn(&mut Parameter, &Tensor) -> Result<Tensor> + Sync,
     ) -> Result<()> {
         let norm = gradients.iter().map(square_norm).sum::<Result<f64>>()?.sqrt();
         if !norm.is_finite() {
             return Ok(());
         }
         let clip = (LARGEST_GRADIENT / (norm + 1e-6)).min(1.0);
-        let work: Vec<_> = self.parameters.iter_mut().zip(gradients).collect();
-        work.into_par_iter().try_for_each(|((name, parameter), gradient)| {
-            let weight = rule(name, parameter, &(gradient * clip)?)?;
+        let work: Vec<_> = self.parameters.values_mut().zip(gradients).collect();
+        work.into_par_iter().try_for_each(|(parameter, gradient)| {
+            let weight = rule(parameter, &(gradient * clip)?)?;
             parameter.average = mix(&parameter.average, &weight, average)?;
             parameter.weight.set(&weight)
         })
@@ -133,23 +102,6 @@ impl Parameter {
         let [first, second] = BETAS.map(|beta| 1.0 - beta.powf(step as f64));
         let direction = (&self.momentum / self.variance.sqrt()?.affine(second.sqrt().recip(), 1e-8)?)?;
         (self.weight.as_detached_tensor() * (1.0 - rate * decay))? - (direction * (rate / first))?
-    }
-
-    /// Steps along the nearest orthogonal matrix to the momentum, found by Newton–Schulz iteration.
-    fn muon(&mut self, gradient: &Tensor, rate: f64) -> Result<Tensor> {
-        const QUINTIC: [f64; 3] = [3.4445, -4.775, 2.0315];
-        self.momentum = mix(&self.momentum, gradient, 0.05)?;
-        let ahead = mix(gradient, &self.momentum, 0.95)?;
-        let (rows, columns) = ahead.dims2()?;
-        let mut x = (&ahead / (square_norm(&ahead)?.sqrt() + 1e-9))?;
-        let identity = (Tensor::eye(rows.min(columns), x.dtype(), x.device())? * QUINTIC[0])?;
-        for _ in 0..5 {
-            let gram = if rows > columns { x.t()?.matmul(&x) } else { x.matmul(&x.t()?) }?;
-            let factor = (((gram.matmul(&gram)? * QUINTIC[2])? + (gram * QUINTIC[1])?)? + &identity)?;
-            x = if rows > columns { x.matmul(&factor) } else { factor.matmul(&x) }?;
-        }
-        let tallness = (rows as f64 / columns as f64).max(1.0).sqrt();
-        (self.weight.as_detached_tensor() * (1.0 - rate * 0.02))? - (x * (rate * tallness))?
     }
 }
 
@@ -194,25 +146,5 @@ pub fn starting_weight(seed: u64, name: &str, init: Init, shape: Shape, device: 
             Tensor::from_iter(values, device)?.reshape(shape)
         }
         other => bail!("`{name}` asks to start as {other:?}"),
-    }
-}
-
-/// Makes each weight as it is asked for.
-struct Fresh<'a> {
-    seed: u64,
-    parameters: &'a Parameters,
-}
-
-impl SimpleBackend for Fresh<'_> {
-    fn get(&self, shape: Shape, name: &str, init: Init, _: DType, device: &Device) -> Result<Tensor> {
-        self.parameters.add(name, &starting_weight(self.seed, name, init, shape, device)?)
-    }
-
-    fn get_unchecked(&self, name: &str, _: DType, _: &Device) -> Result<Tensor> {
-        bail!("`{name}` has no shape of its own")
-    }
-
-    fn contains_tensor(&self, _: &str) -> bool {
-        true
     }
 }

@@ -55,6 +55,11 @@ impl<'a> Character<'a> {
         Self::in_reference(scene, locals, overrides)
     }
 
+    /// The roles of a scene whose anatomy at rest is known.
+    pub fn at_rest(scene: &'a Scene, anatomy: Anatomy) -> Self {
+        Self::labelled(scene, scene, anatomy)
+    }
+
     /// With `locals` as its reference pose. `None` is the rest pose.
     pub(super) fn in_reference(
         scene: &'a Scene,
@@ -96,7 +101,12 @@ impl<'a> Character<'a> {
     fn in_pose(scene: &'a Scene, locals: Option<Vec<Transform>>, overrides: &Overrides) -> Result<Self> {
         let posed = locals.map(|locals| posed(scene, locals, overrides)).transpose()?;
         let reference = posed.as_ref().unwrap_or(scene);
-        let (anatomy, pose) = (Anatomy::with_clips(reference, &scene.clips, overrides)?, reference.rest_pose());
+        Ok(Self::labelled(scene, reference, Anatomy::with_clips(reference, &scene.clips, overrides)?))
+    }
+
+    /// `anatomy` is that of `reference`, which is the scene resting in its reference pose.
+    fn labelled(scene: &'a Scene, reference: &Scene, anatomy: Anatomy) -> Self {
+        let (pose, overrides) = (reference.rest_pose(), &anatomy.overrides.clone());
         let world = reference.world(&pose);
         let mut character = Self {
             scene,
@@ -109,7 +119,7 @@ impl<'a> Character<'a> {
             stated: overrides.clone(),
         };
         character.label(overrides);
-        Ok(character)
+        character
     }
 
     /// The joints of each role, parents first.

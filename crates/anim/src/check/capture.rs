@@ -1,4 +1,5 @@
-//! Rules about frames that are no motion at all: a calibration pose, and a clip or a stretch that is frozen.
+//! Rules about frames that are not the motion that was meant: a calibration pose, a clip or a stretch that is frozen,
+//! and a take that misses its prompt.
 
 use std::ops::RangeInclusive;
 
@@ -12,6 +13,16 @@ pub fn calibration_pose(clip: &Clip, frames: usize) -> Vec<Fault> {
     let Some(last) = frames.checked_sub(1) else { return Vec::new() };
     let (what, remedy) = ("the clip starts in a calibration pose", "try `rigline fix --trim-t-pose`");
     vec![Fault::new(frames as f64 / clip.rate(), what, remedy).on(0..=last).gross_if(true)]
+}
+
+/// Only the model that made a take can tell, so the take carries its verdict.
+pub fn off_prompt(clip: &Clip) -> Vec<Fault> {
+    let what = "the model finds that the take barely moves, or does not show its prompt";
+    Intent::of(clip)
+        .is_off_prompt
+        .then(|| Fault::new(1.0, what, "try other words or another seed"))
+        .into_iter()
+        .collect()
 }
 
 pub fn frozen(clip: &Clip, stillness: &Stillness, limit: Option<f64>) -> Vec<Fault> {

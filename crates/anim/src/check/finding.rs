@@ -21,6 +21,7 @@ pub enum Rule {
     BoneStretch,
     SelfIntersection,
     CalibrationPose,
+    OffPrompt,
     Weights,
     Influences,
     Scale,

@@ -83,7 +83,14 @@ impl TryFrom<BTreeMap<Rule, RuleSettings>> for Settings {
     fn try_from(rules: BTreeMap<Rule, RuleSettings>) -> Result<Self, String> {
         for (&rule, RuleSettings { limit, pattern, .. }) in &rules {
             if limit.is_some()
-                && matches!(rule, Rule::CalibrationPose | Rule::DuplicateNames | Rule::MissingTextures | Rule::Naming)
+                && matches!(
+                    rule,
+                    Rule::CalibrationPose
+                        | Rule::OffPrompt
+                        | Rule::DuplicateNames
+                        | Rule::MissingTextures
+                        | Rule::Naming
+                )
             {
                 return Err(format!("`{rule}` takes no limit"));
             }

@@ -26,6 +26,8 @@ pub struct Intent {
     pub pose: Claim,
     /// It is only a difference, to be added to another clip.
     pub is_additive: bool,
+    /// The model that made it doubts that it shows its prompt.
+    pub is_off_prompt: bool,
 }
 
 /// How firmly a clip says something of itself.
@@ -53,6 +55,7 @@ impl Intent {
             sliding: claim("sliding", mentions(SLIDING)),
             pose: claim("pose", mentions(POSE)),
             is_additive: stated(clip, "additive") == Some(true),
+            is_off_prompt: stated(clip, "off_prompt") == Some(true),
         }
     }
 }

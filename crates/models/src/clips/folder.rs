@@ -1,6 +1,9 @@
 //! Lists the clips of a studio's folder, captions them, and holds some out.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use rigline_anim::anatomy::nearest;
 use rigline_base::{
@@ -10,43 +13,67 @@ use rigline_base::{
 };
 
 use super::{Clips, Entry, Listing, Split};
-use crate::prompt::PromptReader;
+use crate::starter::{
+    Files,
+    text::{Lexicon, mentions},
+};
 
 const CAPTIONS: &str = "captions.csv";
 /// Of each action's clips, one in so many is held out, starting with the second.
 const HELD_OUT: usize = 5;
+/// Words that tools name a clip with when nobody else does.
+const NAMELESS: &str = "take action motion unreal base untitled new";
 /// In seconds. A shorter clip is a pose.
 const SHORTEST: f64 = 0.2;
 
-pub fn list(mut clips: Clips, captions: Option<&Path>) -> Result<Clips> {
-    let (files, mut errors) = clips.reader.find(&clips.folder);
-    let sound = clips.list(&files, &mut errors);
-    clips.entries = sound.into_iter().flat_map(|(file, listing)| entries(file, listing)).collect();
-    clips.errors = errors;
-
-    let usual = Some(clips.folder.join(CAPTIONS)).filter(|file| file.exists());
-    if let Some(file) = captions.or(usual.as_deref()) {
-        caption(&mut clips.entries, file)?;
+pub fn add(clips: &mut Clips, folders: &[&PathBuf], captions: Option<&Path>) -> Result<()> {
+    let (mut found, mut errors) = (Vec::new(), Vec::new());
+    for folder in folders {
+        let (files, unlisted) = clips.reader.find(folder);
+        errors.extend(unlisted);
+        let files: Vec<PathBuf> = files.iter().map(|file| folder.join(file)).collect();
+        let mut own: Vec<Entry> =
+            clips.list(&files, &mut errors).into_iter().flat_map(|(file, listing)| entries(file, listing)).collect();
+        if own.is_empty() {
+            let none = Error::new("it has no animated skeleton", "name a folder of FBX, glTF, USD or BVH clips");
+            return Err(errors.pop().unwrap_or(none.in_file(folder)));
+        }
+        if captions.is_none() && folder.join(CAPTIONS).exists() {
+            caption(&mut own, &folder.join(CAPTIONS))?;
+        }
+        found.extend(own);
     }
-    let reader = PromptReader::from_bytes(rigline_weights::TEXT)?;
+    if !found.is_empty() {
+        captions.map(|file| caption(&mut found, file)).transpose()?;
+        sort_by_action(&mut found)?;
+    }
+    clips.entries.extend(found);
+    clips.errors.extend(errors);
+    Ok(())
+}
+
+/// Keeps the caption of each clip that says most, takes its action from that, and holds some of each action out.
+fn sort_by_action(entries: &mut [Entry]) -> Result<()> {
+    let (lexicon, vocabulary) = (Lexicon::from_bytes(rigline_weights::TEXT)?, Files::vocabulary(None)?);
     let mut counts = BTreeMap::<String, usize>::new();
-    for entry in &mut clips.entries {
-        let Some((caption, wish)) =
-            entry.captions.iter().find_map(|c| Some((c, reader.read(c).wishes.into_iter().next()?)))
+    for entry in entries {
+        let words = entry
+            .captions
+            .iter()
+            .flat_map(|caption| lexicon.read(caption).into_iter().map(move |word| (caption, word)));
+        let mut words = words.filter(|(_, word)| !mentions(std::slice::from_ref(word), NAMELESS));
+        let Some((caption, action)) =
+            words.clone().find(|(_, word)| vocabulary.is_action(word)).or_else(|| words.next())
         else {
+            entry.captions.clear();
             continue;
         };
-        entry.manners = wish.manners.into_iter().map(|(manner, _)| manner).collect();
-        (entry.captions, entry.action) = (vec![caption.clone()], wish.action);
+        (entry.captions, entry.action) = (vec![caption.clone()], lexicon.spelling(&action).to_owned());
         let count = counts.entry(entry.action.clone()).or_default();
         entry.split = if *count % HELD_OUT == 1 { Split::HeldOut } else { Split::Training };
         *count += 1;
     }
-    if clips.entries.is_empty() {
-        let none = Error::new("it has no animated skeleton", "name a folder of FBX, glTF, USD or BVH clips");
-        return Err(clips.errors.pop().unwrap_or(none.in_file(&clips.folder)));
-    }
-    Ok(clips)
+    Ok(())
 }
 
 /// Each is captioned by its own name, and then by its file's, since many are all named `Take 001`.

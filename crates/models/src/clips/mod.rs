@@ -1,24 +1,24 @@
 //! Captioned clips to train or judge a model on: a corpus with its index, or any folder of assets.
 
 mod folder;
+mod index;
+mod search;
 #[cfg(test)]
 mod tests;
 
 use std::{
     collections::BTreeMap,
-    fs,
     path::{Path, PathBuf},
 };
 
+use index::INDEX;
 use rayon::prelude::*;
 use rigline_anim::anatomy::{Anatomy, Facing};
 use rigline_base::error::{Error, Result};
 use rigline_scene::{Clip, Scene};
+pub use search::Match;
 use serde::Deserialize;
 
-use crate::prompt::Manner;
-
-const INDEX: &str = "clips.jsonl";
 /// No more of a clip is trained on.
 pub const MOST_SECONDS: f64 = 600.0;
 
@@ -43,14 +43,12 @@ pub struct Listing {
 }
 
 pub struct Clips {
-    /// The index, or else the folder.
+    /// The first folder's index, or else that folder.
     pub source: PathBuf,
     /// Files that could not be read.
     pub errors: Vec<Error>,
     entries: Vec<Entry>,
-    folder: PathBuf,
     reader: Box<dyn AssetReader>,
-    has_index: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -62,12 +60,15 @@ pub enum Split {
     HeldOut,
 }
 
-/// A line of `clips.jsonl`.
+/// A line of `clips.jsonl` or of `capture.jsonl`.
 #[derive(Debug, Clone, Default, Deserialize)]
 pub struct Entry {
     pub file: PathBuf,
     pub animation: String,
+    #[serde(default)]
     pub captions: Vec<String>,
+    #[serde(default)]
+    pub spans: Vec<Span>,
     pub split: Split,
     #[serde(default)]
     pub action: String,
@@ -75,31 +76,49 @@ pub struct Entry {
     pub family: String,
     #[serde(default)]
     pub category: String,
+    /// What the captions call the one who moves.
+    #[serde(default)]
+    pub noun: String,
     /// Without it, the clip is measured.
     pub loops: Option<bool>,
     /// Only motion capture has one.
     pub description: Option<String>,
-    /// Tells clips of one name apart.
+    /// Tells clips of one name apart. A clip that an index lists has none.
     #[serde(skip)]
     index: Option<usize>,
-    #[serde(skip)]
-    pub manners: Vec<Manner>,
+}
+
+/// A captioned stretch of a take, in seconds.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Span {
+    pub start: f64,
+    pub end: f64,
+    pub captions: Vec<Caption>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Caption {
+    pub text: String,
 }
 
 impl Clips {
-    /// `captions` is a CSV file, for a folder with no index.
-    pub fn of(folder: &Path, captions: Option<&Path>, reader: Box<dyn AssetReader>) -> Result<Self> {
-        let index = folder.join(INDEX);
-        let (source, folder) = (folder.to_owned(), folder.to_owned());
-        let clips = Self { source, folder, reader, errors: Vec::new(), entries: Vec::new(), has_index: false };
-        if !index.exists() || captions.is_some() {
-            return folder::list(clips, captions);
-        }
-        Ok(Self { entries: read_index(&index)?, source: index, has_index: true, ..clips })
+    /// `captions` is a CSV file, for folders with no index.
+    pub fn of(folders: &[PathBuf], captions: Option<&Path>, reader: Box<dyn AssetReader>) -> Result<Self> {
+        let has_index = |folder: &&PathBuf| folder.join(INDEX).exists() && captions.is_none();
+        let source = folders.first().map(|first| if has_index(&first) { first.join(INDEX) } else { first.clone() });
+        let (indexed, plain): (Vec<&PathBuf>, Vec<&PathBuf>) = folders.iter().partition(has_index);
+        let mut clips =
+            Self { source: source.unwrap_or_default(), reader, errors: Vec::new(), entries: index::read(&indexed)? };
+        folder::add(&mut clips, &plain, captions)?;
+        Ok(clips)
     }
 
     pub fn count(&self, split: Split) -> usize {
         self.entries.iter().filter(|entry| entry.split == split).count()
+    }
+
+    pub fn shows(&self, action: &str) -> bool {
+        self.entries.iter().any(|entry| entry.action == action)
     }
 
     /// What `work` makes of each rig that has clips in `split`, given those. A rig that fails goes into `errors`.
@@ -113,28 +132,25 @@ impl Clips {
         for entry in self.entries.iter().filter(|entry| entry.split == split) {
             rigs.entry(entry.file.clone()).or_default().push(entry);
         }
-        // A folder's files were tried when it was listed.
-        if self.has_index {
-            let files: Vec<PathBuf> = rigs.keys().cloned().collect();
-            let sound: BTreeMap<_, _> = self.list(&files, errors).into_iter().collect();
-            rigs.retain(|file, _| sound.contains_key(file.as_path()));
-        }
+        // The files of a folder with no index were tried when it was listed.
+        let is_indexed = |entries: &[&Entry]| entries.iter().all(|entry| entry.index.is_none());
+        let untried: Vec<PathBuf> =
+            rigs.iter().filter(|(_, entries)| is_indexed(entries)).map(|(file, _)| file.clone()).collect();
+        let sound: BTreeMap<_, _> = self.list(&untried, errors).into_iter().collect();
+        rigs.retain(|file, entries| !is_indexed(entries) || sound.contains_key(file.as_path()));
         let read = |file: &Path, entries: &[&'a Entry]| {
             // A corpus's rigs all face one way.
-            let (scene, anatomy) = self.reader.load(file, self.has_index.then_some(Facing::PlusZ))?;
+            let (scene, anatomy) = self.reader.load(file, is_indexed(entries).then_some(Facing::PlusZ))?;
             work(&scene, anatomy, entries)
         };
-        let results = rigs.par_iter().map(|(file, entries)| {
-            let file = self.folder.join(file);
-            read(&file, entries).map_err(|error| error.in_file(&file))
-        });
+        let results = rigs.par_iter().map(|(file, entries)| read(file, entries).map_err(|error| error.in_file(file)));
         let results: Vec<Result<T>> = results.collect();
         results.into_iter().filter_map(|result| result.map_err(|error| errors.push(error)).ok()).collect()
     }
 
     /// The files that can be read. The others go into `errors`.
     fn list<'a>(&self, files: &'a [PathBuf], errors: &mut Vec<Error>) -> Vec<(&'a Path, Listing)> {
-        let results = self.reader.list(&files.iter().map(|file| self.folder.join(file)).collect::<Vec<_>>());
+        let results = self.reader.list(files);
         let sound = |(file, result): (&'a PathBuf, Result<Listing>)| {
             Some((file.as_path(), result.map_err(|error| errors.push(error)).ok()?))
         };
@@ -153,16 +169,4 @@ impl Entry {
     pub fn caption(&self) -> &str {
         self.captions.first().map_or("", String::as_str)
     }
-}
-
-fn read_index(path: &Path) -> Result<Vec<Entry>> {
-    let bytes = fs::read(path).map_err(|error| Error::io("read it", path, &error))?;
-    let parse = |(index, line): (usize, &str)| {
-        serde_json::from_str(line).map_err(|error| {
-            let cause = format!("line {} is not a clip: {error}", index + 1);
-            Error::new(cause, "correct or remove that line").in_file(path)
-        })
-    };
-    let text = rigline_base::text::decode(&bytes, path)?;
-    text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()).map(parse).collect()
 }

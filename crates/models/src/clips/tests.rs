@@ -1,3 +1,5 @@
+use std::fs;
+
 use rigline_testing::mutation::assert_survives;
 
 use super::*;
@@ -13,9 +15,9 @@ fn a_damaged_index_or_damaged_captions_are_read_or_refused() {
         let file = folder.path().join("file");
         fs::write(&file, bytes).map(|()| file).unwrap()
     };
-    assert_survives(SOUND_INDEX.as_bytes(), |bytes| read_index(&saved(bytes)));
+    assert_survives(SOUND_INDEX.as_bytes(), |bytes| index::lines::<Entry>(&saved(bytes)));
 
-    let entries = read_index(&saved(SOUND_INDEX.as_bytes())).unwrap();
+    let entries: Vec<Entry> = index::lines(&saved(SOUND_INDEX.as_bytes())).unwrap();
     let captions = "File;Clip;Caption\r\nsub\\A.glb;hop;\"It hops; then sits.\"\r\n;Take 001;nods\r\n";
     assert_survives(captions.as_bytes(), |bytes| folder::caption(&mut entries.clone(), &saved(bytes)));
 }

@@ -34,7 +34,7 @@ pub struct GenerateOptions {
     /// The first take's seed. Another seed gives another take
     #[arg(long, default_value_t = 0)]
     pub seed: u64,
-    /// The clip's length, from 0.1 to 600 [default: about 2 for each action]
+    /// The clip's length, from 0.1 to 600 [default: what suits the motion]
     #[arg(long)]
     #[schemars(range(min = 0.1, max = 600))]
     pub seconds: Option<f64>,

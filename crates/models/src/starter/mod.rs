@@ -1,30 +1,30 @@
-//! The starter model: a UniMate small enough to embed and to train on a CPU.
+//! The starter model: a UniMate small enough to embed and to train on a CPU. `models/starter/README.md` says why it is
+//! as it is.
 //!
-//! A rig is reduced to a [`Figure`] of about two dozen points. The [`Network`] makes a [`Phrase`] for those, and `fit`
-//! turns the rig's own joints to follow it. `play` spreads phrases over frames.
-//! `models/starter/README.md` says why.
+//! | module | holds |
+//! |---|---|
+//! | `body` | the proxy skeleton that stands in for a rig, and its poses |
+//! | `text` | words, their vectors, and which of them the model has learnt |
+//! | `features` | motion as the network sees it |
+//! | `network`, `batch` | the network, and its inputs |
+//! | `script`, `sample`, `perform`, `model` | from a prompt to poses |
+//! | `likeness` | how near two texts are in meaning |
+//! | `config`, `folder` | the files of a model |
 
-mod config;
-mod describe;
-mod edit;
-mod figure;
-mod fit;
+pub(crate) mod batch;
+pub(crate) mod body;
+pub(crate) mod config;
+pub(crate) mod features;
 mod folder;
+mod likeness;
 mod model;
-mod network;
-mod phrase;
-mod play;
+pub(crate) mod network;
+mod perform;
 mod sample;
 mod script;
-#[cfg(test)]
-mod tests;
+pub(crate) mod text;
 
-pub use config::{Action, Beat, Config, Label, Sizes, Trait};
-pub(super) use describe::Description;
-pub(super) use figure::{BUDGET, Figure};
-pub(super) use folder::write_folder;
+pub use config::{Config, Part, Sizes};
+pub use folder::refuse_version_1;
+pub(crate) use folder::{Files, is_version_1, write_folder};
 pub use model::Starter;
-pub(super) use network::Network;
-pub(super) use phrase::{CHANNELS, Goals, PATCH, PATCHES, Phrase, SAMPLES, TOKEN};
-
-pub use crate::FRAME_RATE;

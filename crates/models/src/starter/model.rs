@@ -1,77 +1,69 @@
 //! From a prompt and a rig to poses.
 
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
-};
+use std::path::Path;
 
-use candle_core::{DType, Device, Tensor, safetensors::load_buffer};
-use candle_nn::VarBuilder;
-use rigline_anim::{anatomy::Anatomy, motion::BodyPose};
+use candle_core::{Device, safetensors::load_buffer};
 use rigline_base::error::{Error, Result};
-use rigline_nn::device::DeviceChoice;
+use rigline_nn::{
+    device::DeviceChoice,
+    graph::{Engine, Weights},
+};
 
 use super::{
-    BUDGET, Config, Figure, Goals, Label, Network, Phrase, Trait,
-    edit::Edit,
-    fit::Fit,
-    folder::Files,
-    play,
-    sample::{Draws, Known},
-    script::{Cue, Script, spelt},
+    Config, Files,
+    body::{Binding, Bone, Kind, Limb, Pose, Proxy},
+    features::Span,
+    network::Network,
+    perform::{Performance, Performer},
+    sample::{Job, Plan, Question},
+    script::Script,
+    text::{Lexicon, Stem, Vocabulary},
 };
-use crate::{
-    Card, GenerateOptions, MotionModel, Request, Sample, Segment, Travel,
-    clips::Clips,
-    prompt::{Manner, PromptReader},
-    train,
-};
+use crate::{Card, GenerateOptions, MotionModel, Request, Sample, clips::Clips, train};
 
 pub struct Starter {
     pub config: Config,
+    pub(crate) network: Network,
+    pub(crate) weights: Weights,
+    pub(crate) engine: Engine,
+    pub(crate) lexicon: Lexicon,
+    pub(crate) vocabulary: Vocabulary,
     device: DeviceChoice,
-    folder: Option<PathBuf>,
-    network: Network,
-    reader: PromptReader,
     hash: String,
 }
 
 impl Starter {
     /// The model in `folder`, or else the embedded one.
     pub fn open(folder: Option<&Path>, device: DeviceChoice) -> Result<Self> {
-        let device = device.for_small_network();
-        let compute = device.open()?;
-        let files = Files::of(folder)?;
+        folder.map(super::refuse_version_1).transpose()?;
+        let (device, files) = (device.for_small_network(), Files::of(folder)?);
         let config = files.config.parse(Config::parse)?;
-        let network = files.motion.parse(|bytes| load_network(bytes, &config, &compute.device))?;
-        let (reader, hash) = (files.text.parse(PromptReader::from_bytes)?, files.hash(&config));
-        Ok(Self { config, device, folder: folder.map(Path::to_owned), network, reader, hash })
+        let network = Network::new(&config.network);
+        let weights = files.motion.parse(|bytes| {
+            let mut tensors = load_buffer(bytes, &Device::Cpu)?;
+            let weights = Weights::take(&network.layout, &mut tensors, "")?;
+            let spare = || Error::new("it has more layers than its config", "use the `config.json` that came with it");
+            tensors.is_empty().then_some(weights).ok_or_else(spare)
+        })?;
+        let (lexicon, vocabulary) = (files.text.parse(Lexicon::from_bytes)?, Files::vocabulary(folder)?);
+        let (engine, hash) = (Engine::exact(&device.open()?.device), files.hash(&(&config, &vocabulary)));
+        Ok(Self { config, network, weights, engine, lexicon, vocabulary, device, hash })
     }
 
-    pub(crate) fn network(&self) -> &Network {
-        &self.network
-    }
-
-    /// Reads them again, since the network holds them only as they are packed for speed.
-    pub fn read_weights(&self, device: &Device) -> Result<HashMap<String, Tensor>> {
-        Files::of(self.folder.as_deref())?.motion.parse(|bytes| Ok(load_buffer(bytes, device)?))
-    }
-
-    /// For each seed, the samples of a phrase on the whole body, and its length.
-    pub fn rehearse(&self, anatomy: &Anatomy, action: usize, seeds: &[u64]) -> Result<Vec<(Vec<BodyPose>, f64)>> {
-        let figure = Figure::reduce(anatomy, BUDGET, |_| 1.0);
-        let shown = figure.with_arms_out();
-        let draws = Draws { network: &self.network, figure: &shown, options: &GenerateOptions::default(), seeds };
-        let fit = Fit::new(anatomy, &figure);
-        let play = |Phrase { poses, rolls, seconds }| {
-            let goals = poses.into_iter().zip(rolls).map(|(places, rolls)| Goals { places, rolls });
-            (goals.map(|goals| fit.pose(&goals, false)).collect(), seconds)
+    /// One sample of some words, as they come from the network: an action, or one turn of a cycle.
+    pub(crate) fn rehearse(&self, proxy: &Proxy, words: &[Stem]) -> Result<(Vec<Pose>, Plan)> {
+        let performer = Performer { model: self, proxy, options: &GenerateOptions::default(), seeds: &[0] };
+        let question = Question::new(self, proxy, words);
+        let plan = question.plan()?;
+        let made = match plan.is_cycle() {
+            true => performer.cycle(&question, plan, Some(plan.period.into()))?,
+            false => performer.sequence(&[question], &[plan])?,
         };
-        Ok(draws.phrases(&Label::of(action), 0, None)?.into_iter().map(play).collect())
+        Ok((made.into_iter().flat_map(|performance| performance.poses).collect(), plan))
     }
 
-    fn script(&self, prompt: &str) -> Result<Script<'_>> {
-        Script::of(&self.config, prompt, self.reader.read(prompt))
+    fn script(&self, prompt: &str) -> Result<Script> {
+        Script::read(prompt, &self.lexicon, &self.vocabulary)
     }
 }
 
@@ -93,110 +85,49 @@ impl MotionModel for Starter {
     }
 
     fn action(&self, prompt: &str) -> Option<String> {
-        Some(self.script(prompt).ok()?.summary())
+        Some(self.script(prompt).ok()?.summary(&self.lexicon))
     }
 
     fn sample(&self, request: &Request, seeds: &[u64], progress: &dyn Fn(usize, usize)) -> Result<Vec<Sample>> {
-        let Request { scene, anatomy, options, ref kept } = *request;
         progress(0, 1);
-        let script = self.script(&options.prompt)?;
-        let figure = Figure::reduce(anatomy, BUDGET, |_| 1.0);
-        let shown = figure.with_arms_out();
-        let draws = Draws { network: &self.network, figure: &shown, options, seeds };
-        let performer = Performer { draws, fit: Fit::new(anatomy, &figure) };
-        let samples = match (kept, &script.cues[..]) {
-            (None, _) => performer.perform(&script)?,
-            (Some(kept), [cue]) => performer.edit(&Edit::new(scene, anatomy, kept), cue)?,
-            _ => return Err(Error::usage("an edit takes one action", "leave out the others, or edit twice")),
+        let (script, binding) = (self.script(&request.options.prompt)?, Binding::new(request.scene, request.anatomy));
+        let performer = Performer { model: self, proxy: &binding.proxy, options: request.options, seeds };
+        let performances = match &request.kept {
+            Some(kept) => performer.edit(
+                &Question::new(self, &binding.proxy, &script.parts.join(&Stem::from("then"))),
+                &binding,
+                request,
+                kept,
+            )?,
+            None => performer.perform(&script)?,
         };
-        let is_loop = matches!(&script.cues[..], [cue] if cue.action.cycle.is_some()) && kept.is_none();
-        let is_brisk = script.cues.iter().all(|cue| cue.action.is(Trait::Brisk) && !cue.has(Manner::Low));
-        let sample =
-            |segments| Sample { segments, is_loop, is_brisk, action: Some(script.summary()), ..Sample::default() };
-        Ok(samples.into_iter().map(sample).collect())
+        let is_meant_to_move = !script.is_quiet() && request.kept.is_none();
+        let sample = |performance: &Performance| {
+            let is_feeble = is_meant_to_move && performance.barely_moves(&binding.proxy);
+            Sample {
+                segments: vec![performance.segment(&binding)],
+                is_loop: performance.is_cycle,
+                agreement: Some(if is_feeble { 0.0 } else { performance.agreement.into() }),
+                action: Some(script.summary(&self.lexicon)),
+                ..Sample::default()
+            }
+        };
+        Ok(performances.iter().map(sample).collect())
     }
 
     fn probe(&self) -> Result<Vec<f32>> {
-        super::sample::probe(&self.network)
+        let bone = |parent: usize| Bone { parent: parent.saturating_sub(1), direction: glam::Vec3::Y, length: 0.2 };
+        let limbs = vec![Limb { kind: Kind::Trunk, side: 0, rank: 0, joints: 4 }];
+        let stalk = Proxy { root: glam::Vec3::ZERO, bones: (0..5).map(bone).collect(), limbs, is_person: false };
+        let job = Job::free(Span { seconds: 4.0, is_cycle: false }, 1, [0; 2]);
+        Question::new(self, &stalk, &self.lexicon.read("sways")).probe(&Engine::exact(&self.device.open()?.device), job)
     }
 
     fn actions(&self) -> Vec<String> {
-        self.config.actions.iter().map(|action| spelt(&action.name)).collect()
+        self.vocabulary.common_actions().into_iter().map(|action| self.lexicon.spelling(action).to_owned()).collect()
     }
 
     fn held_out_error(&self, clips: &Clips) -> Result<Option<f64>> {
         train::held_out_error(self, clips)
-    }
-}
-
-pub(super) fn load_network(bytes: &[u8], config: &Config, device: &Device) -> Result<Network> {
-    let weights = load_buffer(bytes, device)?;
-    // A config with too few layers would load the first of them without complaint.
-    let spare_layer = format!("transformer_blocks.{}.", config.network.layers);
-    if weights.keys().any(|name| name.starts_with(&spare_layer)) {
-        return Err(Error::new("it has more layers than its config", "use the `config.json` that came with it"));
-    }
-    Ok(Network::load(VarBuilder::from_tensors(weights, DType::F32, device), config)?)
-}
-
-/// Turns cues into segments, for each seed.
-struct Performer<'a> {
-    draws: Draws<'a>,
-    fit: Fit<'a>,
-}
-
-impl Performer<'_> {
-    fn perform(&self, script: &Script) -> Result<Vec<Vec<Segment>>> {
-        let (options, mut stream) = (self.draws.options, 0..);
-        let mut parts: Vec<Vec<(&Cue, Phrase)>> = vec![Vec::new(); self.draws.seeds.len()];
-        for cue in &script.cues {
-            let share =
-                options.seconds.filter(|_| cue.action.is(Trait::Lasting)).unwrap_or(0.0) / script.cues.len() as f64;
-            for number in stream.by_ref().take(play::draws_to_fill(share)) {
-                let phrases = self.phrases(cue, number, None)?;
-                parts.iter_mut().zip(phrases).for_each(|(parts, phrase)| parts.push((cue, phrase)));
-            }
-        }
-        let segments = |parts: &Vec<(&Cue, Phrase)>| {
-            let timings = play::timings(parts, options.seconds, options.is_loop)?;
-            Ok(parts.iter().zip(timings).map(|((cue, phrase), timing)| self.segment(cue, phrase, timing)).collect())
-        };
-        parts.iter().map(segments).collect()
-    }
-
-    fn edit(&self, edit: &Edit, cue: &Cue) -> Result<Vec<Vec<Segment>>> {
-        // A cycle is played as often as fits the clip at its usual pace.
-        let usual = cue.action.cycle.map(|_| self.phrases(cue, 0, None)).transpose()?;
-        let turns = usual.map(|phrases| (edit.seconds() / phrases[0].seconds).round().max(1.0));
-        let phrases = self.phrases(cue, 0, Some(&edit.known(self.draws.figure, turns, cue.has(Manner::Left))))?;
-        Ok(phrases.iter().map(|phrase| vec![self.segment(cue, phrase, edit.timing(turns))]).collect())
-    }
-
-    fn phrases(&self, cue: &Cue, stream: u64, known: Option<&Known>) -> Result<Vec<Phrase>> {
-        if !cue.has(Manner::Left) {
-            return self.draws.phrases(&cue.label, stream, known);
-        }
-        let figure = self.draws.figure.mirrored();
-        let phrases = Draws { figure: &figure, ..self.draws }.phrases(&cue.label, stream, known)?;
-        Ok(phrases.into_iter().map(Phrase::mirrored).collect())
-    }
-
-    fn segment(&self, cue: &Cue, phrase: &Phrase, timing: play::Timing) -> Segment {
-        let is_airborne = cue.action.is(Trait::Airborne);
-        let pose = |mut goals: Goals| {
-            // A tail or a hand that would go through the floor lies on it.
-            if !is_airborne && !self.draws.options.raw {
-                let free = goals.places.iter_mut().zip(&self.draws.figure.leg_ranks).filter(|(_, leg)| leg.is_none());
-                free.for_each(|(place, _)| place.y = place.y.max(0.0));
-            }
-            self.fit.pose(&goals, !is_airborne)
-        };
-        Segment {
-            poses: timing.frames(phrase).map(pose).collect(),
-            is_cycle: cue.action.cycle.is_some(),
-            is_airborne,
-            is_turning: cue.action.is(Trait::Turning),
-            travel: cue.course().map_or(Travel::None, Travel::Along),
-        }
     }
 }

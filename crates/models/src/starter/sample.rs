@@ -1,94 +1,179 @@
-//! Draws phrases from the network.
+//! Asks the network about one sentence on one body.
 
 use candle_core::{Device, Tensor};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rigline_base::error::{Error, Result};
 use rigline_nn::{
-    blocks::JointGraph,
-    flow::{self, Sampler},
+    flow::Sampler,
+    graph::{Engine, Graph, Value},
 };
 
 use super::{
-    Description, Figure, Label, Network, PATCHES, Phrase, TOKEN,
-    describe::{EIGENVECTORS, REST_FEATURES},
+    Starter,
+    batch::{Given, Slot, push_tokens, samples_of},
+    body::{Description, Proxy},
+    features::{CHANNELS, Features, LONGEST, Span},
+    likeness::cosine,
+    network::{Context, MEANING, Motions, noise, show},
+    text::Stem,
 };
 use crate::GenerateOptions;
 
-const STEPS: usize = 8;
-const GUIDANCE: f64 = 1.5;
+pub fn knob(name: &str, usual: f64) -> f64 {
+    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(usual)
+}
+
 /// The last flow time at which the network is asked. It has seen few that are later.
-const LAST_TIME: f64 = 0.72;
+const LAST_TIME: f64 = 0.7;
 
-/// Values that are known, as `[PATCHES, points, TOKEN]`, and a mask that is 1 for those and 0 for the rest.
-pub struct Known {
-    pub tokens: Vec<f32>,
-    pub mask: Vec<f32>,
+/// What the network expects of a sentence's motion.
+#[derive(Debug, Clone, Copy)]
+pub struct Plan {
+    /// As an action, and as one turn of a cycle.
+    pub seconds: f32,
+    pub period: f32,
+    /// The chance that it would do as a cycle.
+    pub steadiness: f32,
+    pub is_afloat: bool,
 }
 
-pub struct Draws<'a> {
-    pub network: &'a Network,
-    pub figure: &'a Figure,
-    pub options: &'a GenerateOptions,
-    pub seeds: &'a [u64],
+/// One motion to sample.
+pub struct Job {
+    pub span: Span,
+    /// The seed, and which of its streams of noise.
+    pub noise: [u64; 2],
+    pub given: Given,
+    pub known: Features,
 }
 
-impl Draws<'_> {
-    /// One for each seed. Each `stream` is other noise, for the parts of a long clip.
-    pub fn phrases(&self, label: &Label, stream: u64, known: Option<&Known>) -> Result<Vec<Phrase>> {
-        let Self { network, figure, options, seeds } = *self;
-        let sampler = options.sampler.unwrap_or(Sampler::Euler);
-        // The adaptive sampler chooses its steps for a whole batch, so each draw must be one.
-        if sampler == Sampler::Dopri5 && seeds.len() > 1 {
-            let alone = seeds.chunks(1).map(|seeds| Draws { seeds, ..*self }.phrases(label, stream, known));
-            return Ok(alone.collect::<Result<Vec<_>>>()?.concat());
-        }
-        let (shape, device) = ((PATCHES, figure.len(), TOKEN), network.device());
-        let prepared = network.prepare(&[Description::of(figure)])?;
-        let noise = |&seed: &u64| {
-            let mut rng = ChaCha8Rng::seed_from_u64(seed);
-            rng.set_stream(stream);
-            flow::noise(&mut rng, shape, device)
-        };
-        let noise = Tensor::stack(&seeds.iter().map(noise).collect::<Result<Vec<_>, _>>()?, 0)?;
-        let tensor = |values: &[f32]| Tensor::from_slice(values, shape, device);
-        let known = known.map(|known| Ok::<_, Error>((tensor(&known.tokens)?, tensor(&known.mask)?))).transpose()?;
-        let labels = [vec![label.clone(); seeds.len()], vec![Label::default(); seeds.len()]].concat();
+pub struct Question<'a> {
+    model: &'a Starter,
+    body: [Description; 1],
+    /// The sentence, and none.
+    sentences: [Vec<f32>; 2],
+}
 
-        // The steps are dense near the noise, where the motion is decided.
-        let steps = options.steps.unwrap_or(STEPS);
-        let times: Vec<f64> =
-            (0..steps).map(|step| LAST_TIME * (step as f64 / (steps - 1).max(1) as f64).powi(2)).collect();
-        let denoise = |x: &Tensor, time: f64| {
-            let branches =
-                network.denoise(&prepared, &Tensor::cat(&[x, x], 0)?, &vec![time as f32; labels.len()], &labels)?;
-            let branches = branches.reshape((2, seeds.len(), PATCHES, figure.len(), TOKEN))?;
-            flow::guide(&branches, options.guidance.unwrap_or(GUIDANCE))
-        };
-        let x = sampler.solve(noise, &times, |x, time| {
-            let time = time.min(LAST_TIME);
-            let mut clean = denoise(x, time)?;
-            if let Some((tokens, mask)) = &known {
-                clean = (tokens.broadcast_sub(&clean)?.broadcast_mul(mask)? + clean)?;
-            }
-            (clean - x)? / (1.0 - time)
-        })?;
-        // The last step is free, so that the network joins what is known to the rest.
-        let tokens = denoise(&x, times[steps - 1])?;
-        let tokens: Vec<Vec<f32>> = tokens.flatten_from(1)?.to_vec2()?;
-        if !tokens.iter().flatten().all(|number| number.is_finite()) {
-            return Err(Error::new("the network's output is not finite", "check that the model's files are whole"));
-        }
-        Ok(tokens.iter().map(|tokens| Phrase::decode(tokens, figure)).collect())
+impl Plan {
+    pub fn is_cycle(self) -> bool {
+        self.steadiness > knob("STEADY", 0.35) as f32
     }
 }
 
-/// The network's output for a made-up figure.
-pub fn probe(network: &Network) -> Result<Vec<f32>> {
-    let (points, mut rng) = (super::BUDGET, ChaCha8Rng::seed_from_u64(0));
-    let mut rows = |width: usize| (flow::noise(&mut rng, points * width, &Device::Cpu)? * 0.3)?.to_vec1();
-    let figure =
-        Description { rest: rows(REST_FEATURES)?, spectrum: rows(EIGENVECTORS)?, graph: JointGraph::made_up(points) };
-    let x = flow::noise(&mut rng, (1, PATCHES, points, TOKEN), network.device())?;
-    Ok(network.denoise(&network.prepare(&[figure])?, &x, &[0.3], &[Label::default()])?.flatten_all()?.to_vec1()?)
+impl Job {
+    /// With nothing given.
+    pub fn free(span: Span, limbs: usize, noise: [u64; 2]) -> Self {
+        let known = Features { values: vec![0.0; span.samples() * limbs * CHANNELS], limbs };
+        Self { span, noise, given: Given::nothing(span, limbs), known }
+    }
+
+    fn noise(&self) -> Vec<f32> {
+        let mut rng = ChaCha8Rng::seed_from_u64(self.noise[0]);
+        rng.set_stream(self.noise[1]);
+        noise(self.span, self.known.limbs, &mut rng)
+    }
+}
+
+impl<'a> Question<'a> {
+    pub fn new(model: &'a Starter, proxy: &Proxy, words: &[Stem]) -> Self {
+        Self { model, body: [Description::of(proxy)], sentences: [model.lexicon.vectors(words), Vec::new()] }
+    }
+
+    pub fn plan(&self) -> Result<Plan> {
+        let slot = Slot { span: Span { seconds: 1.0, is_cycle: false }, body: 0, sentence: 0 };
+        let [plan] =
+            self.ask(&self.model.engine, |graph, context| [self.model.network.plan(graph, context, &[slot])])?;
+        let [seconds, period] = [plan[0], plan[1]].map(|logarithm| logarithm.exp().clamp(0.25, LONGEST));
+        Ok(Plan { seconds, period, steadiness: 1.0 / (1.0 + (-plan[2]).exp()), is_afloat: plan[3] > 0.0 })
+    }
+
+    pub fn sample(&self, jobs: &[Job], options: &GenerateOptions) -> Result<Vec<Features>> {
+        let sampler = options.sampler.unwrap_or(Sampler::Euler);
+        // The adaptive sampler chooses its steps for a whole batch, so each sample must be one.
+        if sampler == Sampler::Dopri5 && jobs.len() > 1 {
+            return Ok(jobs.chunks(1).map(|job| self.sample(job, options)).collect::<Result<Vec<_>>>()?.concat());
+        }
+        // The steps are dense near the noise, where the motion is decided.
+        let steps = options.steps.unwrap_or(knob("STEPS", 10.0) as usize);
+        let time = |step: usize| LAST_TIME * (step as f64 / (steps - 1).max(1) as f64).powi(2);
+        let (times, guidance): (Vec<f64>, _) =
+            ((0..steps).map(time).collect(), options.guidance.unwrap_or(knob("GUIDE", 2.5)));
+        let denoise = |x: &Tensor, time: f64| {
+            let guidance = if time < knob("UNTIL", 0.3) { guidance as f32 } else { 1.0 };
+            self.denoise(&self.model.engine, jobs, &x.to_vec1()?, time as f32, guidance)
+        };
+        let x =
+            sampler.solve(Tensor::from_iter(jobs.iter().flat_map(Job::noise), &Device::Cpu)?, &times, |x, time| {
+                let time = time.min(LAST_TIME);
+                (Tensor::new(denoise(x, time)?, &Device::Cpu)? - x)? / (1.0 - time)
+            })?;
+        let mut clean = denoise(&x, times[steps - 1])?.into_iter();
+        if !clean.as_slice().iter().all(|number| number.is_finite()) {
+            return Err(Error::new("the network's output is not finite", "check that the model's files are whole"));
+        }
+        let features = |Job { known, .. }: &Job| Features {
+            values: clean.by_ref().take(known.values.len()).collect(),
+            limbs: known.limbs,
+        };
+        Ok(jobs.iter().map(features).collect())
+    }
+
+    /// The cosine between the sentence and each motion, as the critic sees them.
+    pub fn agreements(&self, jobs: &[Job], motions: &[Features]) -> Result<Vec<f32>> {
+        let (network, mut rows) = (&self.model.network, <[Vec<f32>; 2]>::default());
+        for (job, motion) in jobs.iter().zip(motions) {
+            push_tokens(&mut rows[0], &motion.values, motion.limbs);
+            Given::nothing(job.span, motion.limbs).describe(job.span, &mut rows[1]);
+        }
+        let slots: Vec<Slot> = jobs.iter().map(|job| Slot { span: job.span, body: 0, sentence: 0 }).collect();
+        let clean = Motions { tokens: &network.tokens(&slots, &self.body), rows };
+        let [motions, sentences] = self.ask(&self.model.engine, |graph, context| {
+            [network.meaning_of_motions(graph, context, clean), network.meaning_of_sentences(graph, &context.text)]
+        })?;
+        Ok(motions.chunks_exact(MEANING).map(|motion| cosine(motion, &sentences)).collect())
+    }
+
+    /// The network's first guess at a job.
+    pub fn probe(&self, engine: &Engine, job: Job) -> Result<Vec<f32>> {
+        Ok(self.denoise(engine, std::slice::from_ref(&job), &job.noise(), 0.3, 1.0)?)
+    }
+
+    /// The clean motions behind `noisy`, which holds those of all the jobs.
+    fn denoise(
+        &self,
+        engine: &Engine,
+        jobs: &[Job],
+        noisy: &[f32],
+        time: f32,
+        guidance: f32,
+    ) -> candle_core::Result<Vec<f32>> {
+        let (network, mut slots, mut rows) = (&self.model.network, Vec::new(), <[Vec<f32>; 2]>::default());
+        for sentence in 0..if guidance == 1.0 { 1 } else { 2 } {
+            let mut noisy = noisy.iter().copied();
+            for Job { span, given, known, .. } in jobs {
+                show(&mut rows, noisy.by_ref().take(known.values.len()).collect(), time, *span, given, known);
+                slots.push(Slot { span: *span, body: 0, sentence });
+            }
+        }
+        let motions = Motions { tokens: &network.tokens(&slots, &self.body), rows };
+        let [tokens] = self.ask(engine, |graph, context| {
+            [network.denoise(graph, context, &slots, &vec![time; slots.len()], motions)]
+        })?;
+        let limbs = self.body[0].limbs;
+        let mut clean = samples_of(&tokens, limbs);
+        let free = clean.split_off(noisy.len());
+        clean.iter_mut().zip(free).for_each(|(clean, free)| *clean = free + guidance * (*clean - free));
+        Ok(clean)
+    }
+
+    fn ask<const N: usize>(
+        &self,
+        engine: &Engine,
+        outputs: impl FnOnce(&mut Graph, &Context) -> [Value; N],
+    ) -> candle_core::Result<[Vec<f32>; N]> {
+        let mut graph = Graph::new(&self.model.weights);
+        let context = self.model.network.context(&mut graph, &self.body, &self.sentences);
+        let outputs = outputs(&mut graph, &context);
+        engine.evaluate(&graph, outputs)
+    }
 }

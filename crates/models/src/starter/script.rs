@@ -1,89 +1,168 @@
-//! What a prompt asks of this model: its actions in order, each with the manners that the model has learnt for it.
+//! What a prompt asks of the model: its actions in order, in words that the model has learnt.
 
-use glam::DVec3;
+use std::mem;
+
 use rigline_base::error::{Error, Result};
 
-use super::{Action, Config, Label};
-use crate::prompt::{Manner, Reading, Wish};
+use super::text::{self, Lexicon, MOST_WORDS, Stem, Vocabulary, by_likeness, mentions};
+use crate::train::is_subject;
 
-pub struct Script<'a> {
-    /// Never empty.
-    pub cues: Vec<Cue<'a>>,
-    /// Words of the prompt that ask for more.
+/// A word that the model has not learnt is read as one that it has, if their cosine is at least this.
+const NEAR: f32 = 0.55;
+/// Bounds the work on a pasted page.
+const MOST_READ: usize = 200;
+const UNREAD: &str = "all after the first 200 words";
+const NEGATIONS: [&str; 4] = ["not", "never", "without", "cannot"];
+/// Those who move in a way of their own.
+const STYLES: &str = "zombie mummy drunk drunkard toddler ballerina";
+/// Actions in which a body may hardly move.
+const QUIET: &str =
+    "idle stand wait rest sleep breathe hold still stay sit lie listen pose stance meditate crouch float";
+const BODY_PARTS: &str = "arm hand fist head chin leg knee foot feet back tail wing";
+const PLACES: &str = "up down out on over above behind forward backward side left right together apart away off high";
+/// How many actions a refusal offers, and out of how many of the commonest.
+const OFFERED: [usize; 2] = [6, 200];
+
+#[derive(Default)]
+pub struct Script {
+    /// Never empty. Each follows on from the last.
+    pub parts: Vec<Vec<Stem>>,
+    /// The words that ask for more.
     pub ignored: Vec<String>,
 }
 
-pub struct Cue<'a> {
-    pub action: &'a Action,
-    pub label: Label,
+struct Reader<'a> {
+    lexicon: &'a Lexicon,
+    vocabulary: &'a Vocabulary,
+    script: Script,
+    part: Vec<Stem>,
+    /// The stems of the ignored words.
+    unknown: Vec<Stem>,
 }
 
-impl<'a> Script<'a> {
-    pub fn of(config: &'a Config, prompt: &str, reading: Reading) -> Result<Self> {
-        let mut script = Self { cues: Vec::new(), ignored: reading.ignored };
-        for wish in &reading.wishes {
-            match config.actions.iter().position(|action| action.name == wish.action) {
-                Some(index) => script.add(&config.actions[index], index, wish),
-                None => script.ignored.push(wish.words.clone()),
+impl Script {
+    pub fn read(prompt: &str, lexicon: &Lexicon, vocabulary: &Vocabulary) -> Result<Self> {
+        let mut reader = Reader { lexicon, vocabulary, script: Self::default(), part: Vec::new(), unknown: Vec::new() };
+        let mut room = MOST_READ;
+        for clause in prompt.split([',', ';', '.', '!']) {
+            let mut words = text::words(clause);
+            let is_cut = words.len() > room;
+            words.truncate(room);
+            room -= words.len();
+            reader.drop_subject(&mut words, clause);
+            reader.read_clause(words);
+            if is_cut {
+                reader.script.ignored.push(UNREAD.into());
+                break;
             }
         }
-        let cause = match reading.wishes.first() {
-            _ if !script.cues.is_empty() => return Ok(script),
-            Some(wish) => format!("\"{prompt}\" asks to {}, which the model has not learnt", spelt(&wish.action)),
-            None if prompt.trim().is_empty() => "the prompt is empty".to_owned(),
-            None => format!("the model knows no action in \"{prompt}\""),
-        };
-        let known: Vec<String> = config.actions.iter().map(|action| spelt(&action.name)).collect();
-        Err(Error::usage(cause, format!("describe one that it knows: {}", known.join(", "))))
+        reader.end_part();
+        if reader.script.parts.is_empty() && reader.is_posture() {
+            reader.script.parts.push(mem::take(&mut reader.part));
+        }
+        if reader.script.parts.is_empty() { Err(reader.refusal(prompt)) } else { Ok(reader.script) }
     }
 
-    fn add(&mut self, action: &'a Action, index: usize, wish: &Wish) {
-        let mut label = Label::of(index);
-        for (manner, words) in &wish.manners {
-            // To walk left is to walk sideways.
-            let is_aside = matches!(manner, Manner::Left | Manner::Right) && action.manners.contains(&Manner::Sideways);
-            let meant: Vec<Manner> = [*manner].into_iter().chain(is_aside.then_some(Manner::Sideways)).collect();
-            let clashes = meant.iter().any(|&manner| label.manners.contains(&manner.opposite()));
-            if (is_aside || action.manners.contains(manner)) && !clashes {
-                label.manners.extend(meant);
-            } else if !self.ignored.contains(words) && *words != wish.words {
-                self.ignored.push(words.clone());
+    pub fn asks_for_loop(&self) -> bool {
+        matches!(&self.parts[..], [part] if mentions(part, "loop cycle"))
+    }
+
+    pub fn is_quiet(&self) -> bool {
+        self.parts.iter().all(|part| mentions(part, QUIET))
+    }
+
+    /// As in "walk slowly, then jump high".
+    pub fn summary(&self, lexicon: &Lexicon) -> String {
+        let spelt = |part: &Vec<Stem>| part.iter().map(|stem| lexicon.spelling(stem)).collect::<Vec<_>>().join(" ");
+        self.parts.iter().map(spelt).collect::<Vec<_>>().join(", then ")
+    }
+}
+
+impl Reader<'_> {
+    /// The rig tells who moves, and a name for that may be a verb too, as in "a duck swims".
+    fn drop_subject(&self, words: &mut Vec<String>, clause: &str) {
+        let is_verb = |word: &String| {
+            let is_inflected = ["s", "ing", "ed"].iter().any(|ending| word.ends_with(ending))
+                || !self.vocabulary.has(&text::stem(word));
+            word == "is"
+                || is_inflected && self.known(&text::stem(word)).is_some_and(|known| self.vocabulary.is_action(&known))
+        };
+        let first = clause.split_whitespace().next().unwrap_or_default().to_lowercase();
+        let has_article = ["a", "an", "the"].contains(&first.as_str());
+        let before_verb = words.iter().skip(1).take(3).position(is_verb).filter(|_| has_article);
+        let listed = || words.iter().take(3).take(words.len().saturating_sub(1)).position(|word| is_subject(word));
+        let is_acting = |at: &usize| words[..*at].iter().any(|word| self.vocabulary.is_action(&text::stem(word)));
+        let subject = before_verb.or_else(|| listed().filter(|at| !is_acting(at)));
+        if let Some(at) = subject.filter(|&at| self.part.is_empty() && !mentions(&[text::stem(&words[at])], STYLES)) {
+            words.remove(at);
+        }
+    }
+
+    fn read_clause(&mut self, words: Vec<String>) {
+        let mut words = words.into_iter().peekable();
+        while let Some(word) = words.next() {
+            if word == "then" || self.part.len() >= MOST_WORDS {
+                self.end_part();
+            }
+            if NEGATIONS.contains(&word.as_str()) {
+                // The network would make the very thing that is named.
+                let denied = std::iter::from_fn(|| words.next_if(|word| word != "then" && word != "but"));
+                self.script.ignored.push([word].into_iter().chain(denied).collect::<Vec<_>>().join(" "));
+            } else if word != "then" {
+                self.read_word(word);
             }
         }
-        label.manners.sort();
-        label.manners.dedup();
-        // A cycle that is named twice, as in "flight loop, steady wingbeats", is one.
-        if action.cycle.is_none() || self.cues.last().is_none_or(|last| last.label != label) {
-            self.cues.push(Cue { action, label });
+    }
+
+    fn read_word(&mut self, word: String) {
+        for stem in self.lexicon.stems_of(&word) {
+            match self.known(&stem) {
+                Some(known) => self.part.push(known),
+                None if self.script.ignored.contains(&word) => {}
+                None => {
+                    self.script.ignored.push(word.clone());
+                    self.unknown.push(stem);
+                }
+            }
         }
     }
 
-    /// As in "slow walk, then high jump".
-    pub fn summary(&self) -> String {
-        let words = |cue: &Cue| {
-            let manners = cue.label.manners.iter().map(|manner| format!("{manner:?} ").to_lowercase());
-            manners.chain([spelt(&cue.action.name)]).collect::<String>()
+    /// The stem itself, or a learnt one that means nearly the same.
+    fn known(&self, stem: &Stem) -> Option<Stem> {
+        let near = || self.vocabulary.nearest(stem, self.lexicon).filter(|(_, likeness)| *likeness >= NEAR);
+        self.vocabulary.has(stem).then(|| stem.clone()).or_else(|| Some(near()?.0))
+    }
+
+    /// Words with no action among them say more of the action before, or else of the next.
+    fn end_part(&mut self) {
+        let Self { vocabulary, script: Script { parts, .. }, part, .. } = self;
+        part.pop_if(|last| &**last == "and");
+        match parts.last_mut() {
+            _ if part.iter().any(|word| vocabulary.is_action(word)) => parts.push(mem::take(part)),
+            _ if part.is_empty() => {}
+            Some(last) if last.len() + part.len() < MOST_WORDS => {
+                last.extend(["then".into()].into_iter().chain(part.drain(..)))
+            }
+            _ => part.truncate(MOST_WORDS / 2),
+        }
+    }
+
+    /// "Hands on hips" and "back away" have no verb that the model knows as one, and still say what to do.
+    fn is_posture(&self) -> bool {
+        let is_place = |word: &Stem| mentions(std::slice::from_ref(word), PLACES);
+        let part = self.part.iter().position(|word| mentions(std::slice::from_ref(word), BODY_PARTS));
+        part.is_some_and(|part| self.part[part + 1..].iter().any(is_place))
+    }
+
+    fn refusal(&self, prompt: &str) -> Error {
+        let cause = match prompt.trim() {
+            "" => "the prompt is empty".to_owned(),
+            _ => format!("the model knows no action in \"{prompt}\""),
         };
-        self.cues.iter().map(words).collect::<Vec<_>>().join(", then ")
+        let common = self.vocabulary.common_actions().into_iter().take(OFFERED[1]);
+        let nearest = by_likeness(&[&self.unknown[..], &self.part].concat(), common, self.lexicon);
+        let offered: Vec<&str> =
+            nearest.iter().take(OFFERED[0]).map(|(action, _)| self.lexicon.spelling(action)).collect();
+        Error::usage(cause, format!("say what the body does; the nearest that it knows: {}", offered.join(", ")))
     }
-}
-
-impl Cue<'_> {
-    pub fn has(&self, manner: Manner) -> bool {
-        self.label.manners.contains(&manner)
-    }
-
-    /// The way that a gait goes, as its body sees it.
-    pub fn course(&self) -> Option<DVec3> {
-        self.action.is_gait().then(|| match (self.has(Manner::Backward), self.has(Manner::Sideways)) {
-            (true, _) => DVec3::NEG_Z,
-            (_, true) if self.has(Manner::Left) => DVec3::X,
-            (_, true) => DVec3::NEG_X,
-            _ => DVec3::Z,
-        })
-    }
-}
-
-pub fn spelt(action: &str) -> String {
-    action.replace('_', " ")
 }

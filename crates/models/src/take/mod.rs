@@ -28,6 +28,10 @@ const CANDIDATES: usize = 6;
 const ROUNDS: usize = 3;
 /// The penalty for an error, where that for a warning is 1.
 const ERROR: f64 = 10.0;
+/// The penalty for each unit by which a sample's agreement with its prompt falls short.
+const DISAGREEMENT: f64 = 15.0;
+/// A sample with less agreement does not show its prompt.
+const LEAST_AGREEMENT: f64 = 0.25;
 /// In body sizes: a planted foot that slides this far is worth a warning.
 const SLIDE: f64 = 0.03;
 
@@ -133,7 +137,10 @@ impl Maker<'_> {
     /// The candidates of one seed, each with a penalty for how its pace stands out from the others'.
     fn finish_all(&self, samples: Vec<Sample>, seed: u64) -> Result<Vec<GeneratedTake>> {
         let sequences: Vec<Sequence> = samples.iter().filter_map(|sample| self.join(&sample.segments)).collect();
-        let penalties = pace::penalties(&sequences, samples.iter().all(|sample| sample.is_brisk));
+        let penalties = match samples.iter().map(|sample| sample.agreement).collect::<Option<Vec<f64>>>() {
+            Some(agreements) => agreements.iter().map(|agreement| DISAGREEMENT * (1.0 - agreement)).collect(),
+            None => pace::penalties(&sequences, samples.iter().all(|sample| sample.is_brisk)),
+        };
         let finish = |((sample, sequence), penalty): ((Sample, Sequence), f64)| {
             self.finish(sample, sequence, seed).map(|take| GeneratedTake { penalty: take.penalty + penalty, ..take })
         };
@@ -162,6 +169,7 @@ impl Maker<'_> {
             version: Provenance::VERSION,
             options: GenerateOptions { is_loop, ..options.of_take(seed) },
             airborne: sample.segments.iter().any(|segment| segment.is_airborne),
+            off_prompt: sample.agreement.is_some_and(|agreement| agreement < LEAST_AGREEMENT),
             action: sample.action,
             model: card.name.into(),
             model_hash: card.hash.into(),

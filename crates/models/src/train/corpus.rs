@@ -1,10 +1,9 @@
-//! Turns clips into examples, and decides how often each is drawn.
+//! Reads clips into tracks and lessons, and decides how often each lesson is drawn.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
-use rand_distr::StandardNormal;
+use glam::Vec3;
+use rand::{Rng, distr::weighted::WeightedIndex};
 use rigline_anim::{
     anatomy::Anatomy,
     motion::{poses_of_clip, quantile},
@@ -13,160 +12,193 @@ use rigline_base::error::{Error, Result};
 use rigline_scene::{Notes, Scene};
 
 use super::{
-    cut::{self, Cut, Take},
-    recipe::Recipe,
-    turning,
+    bodies::{Body, Plans},
+    example::Example,
+    lessons::{self, Course, Form, Lesson, Track},
+    recipe::{Recipe, Stage},
+    wording::{self, Wordings},
 };
 use crate::{
+    FRAME_RATE,
     clips::{Clips, Entry, MOST_SECONDS, Split},
-    prompt::Manner,
-    starter::{Action, BUDGET, Beat, FRAME_RATE, Figure, Label, Trait},
+    starter::{
+        Config,
+        body::{Binding, Pose, Proxy},
+        text::{Lexicon, Vocabulary, mentions},
+    },
 };
 
-/// How many points fewer than the budget each reduction of a rig has. Variety here is what carries over to new rigs.
-const SHORTFALLS: [usize; 12] = [8, 6, 4, 4, 2, 2, 0, 0, 0, 0, 0, 0];
-/// How often a variant is drawn, beside a plain clip.
-const VARIANT: f64 = 0.12;
+/// A topic with n times the lessons is drawn only n to this power times as often.
+const TOPIC_POWER: f64 = 0.35;
+/// How often an example that names a side comes with its mirror image, which shows that only the side differs.
+const TWINS: f64 = 0.25;
+/// Words for motion whose height above the floor means nothing.
+const AFLOAT: &str = "fly flight glide hover soar swim float tread fall hang dive";
 
-pub struct Example {
-    pub cut: Cut,
-    pub rig: usize,
-    pub action: usize,
-    pub label: Label,
-    /// It reaches higher than most of its action.
-    pub is_high: bool,
-    pub weight: f64,
-    pub family: String,
-    pub category: String,
-}
-
-#[derive(Default)]
 pub struct Corpus {
-    pub actions: Vec<Action>,
-    pub anatomies: Vec<Anatomy>,
-    /// Several reductions of each rig.
-    pub figures: Vec<Vec<Figure>>,
-    pub examples: Vec<Example>,
+    pub(super) lexicon: Lexicon,
+    pub(super) wordings: Wordings,
+    pub(super) bodies: Vec<Body>,
+    pub(super) plans: Plans,
+    pub(super) tracks: Vec<Track>,
+    pub(super) lessons: Vec<Lesson>,
+    /// The lessons of a person who stands still, and of one who walks, that gestures are set on.
+    pub(super) bases: [Vec<usize>; 2],
+    /// For each stage of the recipe, its last step and how it chooses lessons.
+    choices: Vec<(usize, WeightedIndex<f64>)>,
     /// Clips that were left out.
     pub notes: Notes,
     /// Rigs that could not be used.
     pub errors: Vec<Error>,
 }
 
+/// One rig's part of a corpus.
+struct Rig {
+    body: Body,
+    clips: Vec<(Track, Vec<Lesson>)>,
+    notes: Notes,
+}
+
 impl Corpus {
-    /// Takes only the recipe's actions.
-    pub fn load(clips: &Clips, split: Split, recipe: &Recipe) -> Self {
-        let mut corpus = Self { actions: recipe.config().actions, ..Self::default() };
-        let rigs = clips.each_rig(split, &mut corpus.errors, |scene, anatomy, entries| {
-            read_rig(scene, anatomy, entries, recipe, &corpus.actions)
+    pub fn load(clips: &Clips, split: Split, recipe: &Recipe) -> Result<Self> {
+        if let Some(listed) =
+            recipe.actions.iter().find(|listed| split == Split::Training && !clips.shows(&listed.name))
+        {
+            let cause = format!("no clip shows `{}`, which the recipe lists", listed.name);
+            return Err(
+                Error::new(cause, "add such a clip, or take the action out of the recipe").in_file(&clips.source)
+            );
+        }
+        let (lexicon, mut errors) = (Lexicon::from_bytes(rigline_weights::TEXT)?, Vec::new());
+        let rigs = clips.each_rig(split, &mut errors, |scene, anatomy, entries| {
+            read_rig(scene, &anatomy, entries, recipe, &lexicon)
         });
-
-        let mut rng = ChaCha8Rng::seed_from_u64(recipe.seed);
-        for (anatomy, examples, notes) in rigs {
-            let (rig, mut luck) = (corpus.figures.len(), |_| (0.3 * rng.sample::<f64, _>(StandardNormal)).exp());
-            corpus.examples.extend(examples.into_iter().map(|example| Example { rig, ..example }));
-            corpus.figures.push(SHORTFALLS.map(|fewer| Figure::reduce(&anatomy, BUDGET - fewer, &mut luck)).into());
-            corpus.anatomies.push(anatomy);
-            corpus.notes.append(notes);
+        let (mut bodies, mut tracks, mut lessons, mut notes) = (Vec::new(), Vec::new(), Vec::new(), Notes::default());
+        for rig in rigs {
+            for (track, own) in rig.clips {
+                lessons.extend(own.into_iter().map(|lesson| Lesson { track: tracks.len(), ..lesson }));
+                tracks.push(Track { body: bodies.len(), ..track });
+            }
+            bodies.push(rig.body);
+            notes.append(rig.notes);
         }
-        corpus.balance();
-        corpus.rank_heights();
-        corpus
+        lessons.retain(|lesson| recipe.share_of(lesson.course) > 0.0);
+        balance(&mut lessons, recipe);
+        let bases = [Form::Standing, Form::Walking]
+            .map(|form| (0..lessons.len()).filter(|&at| lessons[at].form == form).collect());
+        let (wordings, plans) = (Wordings::embedded(&lexicon), Plans::of(&bodies, &tracks));
+        let mut corpus =
+            Self { lexicon, wordings, bodies, plans, tracks, lessons, bases, choices: Vec::new(), notes, errors };
+        corpus.reweigh(recipe);
+        Ok(corpus)
     }
 
-    /// The actions of which there is no plain example.
-    pub fn lacking(&self) -> Vec<usize> {
-        let is_lacking = |&action: &usize| self.examples.iter().all(|example| example.label != Label::of(action));
-        (0..self.actions.len()).filter(is_lacking).collect()
+    /// Its clips, lessons and rigs.
+    pub fn counts(&self) -> [usize; 3] {
+        [self.tracks.len(), self.lessons.len(), self.bodies.len()]
     }
 
-    /// Damps large families and common body plans, and favours rigs with enough points to be like real ones.
-    fn balance(&mut self) {
-        let mut counts = BTreeMap::<(Vec<usize>, String), BTreeMap<String, f64>>::new();
-        for example in &self.examples {
-            let families = counts.entry((example.label.rows(), example.category.clone())).or_default();
-            *families.entry(example.family.clone()).or_default() += 1.0;
-        }
-        for example in &mut self.examples {
-            let families = &counts[&(example.label.rows(), example.category.clone())];
-            let points = self.figures[example.rig].iter().map(Figure::len).max().unwrap_or(0) as f64;
-            example.weight *= points * families[&example.family].powf(-0.6) * (families.len() as f64).powf(-0.4);
-        }
-    }
-
-    fn rank_heights(&mut self) {
-        let rise = |Example { cut, .. }: &Example| {
-            let poses = cut.poses.iter().map(|pose| pose.positions.iter().zip(&cut.poses[0].positions));
-            poses.flatten().map(|(place, first)| place.y - first.y).fold(0.0, f64::max)
+    /// Takes up the lessons' weights.
+    pub(super) fn reweigh(&mut self, recipe: &Recipe) {
+        let choice = |stage: &Stage| {
+            let factor = |course| stage.shares.get(&course).map_or(1.0, |share| share / recipe.share_of(course));
+            let weights = self.lessons.iter().map(|lesson| lesson.weight * factor(lesson.course));
+            Some((stage.until, WeightedIndex::new(weights).ok()?))
         };
-        let usual = |action: usize| {
-            quantile(self.examples.iter().filter(|example| example.label == Label::of(action)).map(rise), 0.5)
-        };
-        let usual: Vec<f64> = (0..self.actions.len()).map(usual).collect();
-        self.examples.iter_mut().for_each(|example| example.is_high = rise(example) > usual[example.action]);
+        let last = Stage { until: usize::MAX, shares: BTreeMap::new() };
+        self.choices = recipe.early.iter().chain([&last]).filter_map(choice).collect();
+    }
+
+    pub(super) fn draw(&self, count: usize, step: usize, rng: &mut impl Rng) -> Vec<Example> {
+        let (mut examples, stage) = (Vec::new(), self.choices.iter().find(|(until, _)| step <= *until));
+        while let Some((_, choice)) = stage.filter(|_| examples.len() < count) {
+            let example = Example::of(self, &self.lessons[rng.sample(choice)], rng);
+            let has_twin = wording::mirrored(&example.words) != example.words && rng.random_bool(TWINS);
+            examples.extend(has_twin.then(|| example.clone().mirrored()).into_iter().chain([example]));
+        }
+        examples.truncate(count);
+        examples
+    }
+
+    /// The words that it teaches, added to those that a model to start from has learnt.
+    pub(super) fn vocabulary(&self, base: Option<&Vocabulary>) -> Vocabulary {
+        let (mut counts, total) = (HashMap::<&str, f64>::new(), self.lessons.iter().map(|l| l.weight).sum::<f64>());
+        let mut actions = self.wordings.actions();
+        for lesson in &self.lessons {
+            for caption in &lesson.captions {
+                let count = 1e6 * lesson.weight / total / lesson.captions.len() as f64;
+                caption.iter().for_each(|word| *counts.entry(word).or_default() += count);
+            }
+            // A clip's caption starts with its action, and a studio's may call it anything.
+            let words =
+                lesson.captions.iter().flat_map(|caption| caption.iter().take(if base.is_some() { 3 } else { 0 }));
+            actions.extend(words.filter(|word| base.is_some_and(|base| !base.has(word))).cloned());
+        }
+        self.wordings.spread(&mut counts);
+        let mut vocabulary = Vocabulary { version: Config::VERSION, ..base.cloned().unwrap_or_default() };
+        for (word, count) in counts {
+            let is_action = actions.contains(word) || vocabulary.is_action(word);
+            let list = if is_action { &mut vocabulary.actions } else { &mut vocabulary.others };
+            *list.entry(word.to_owned()).or_default() += count.ceil() as u32;
+        }
+        vocabulary
     }
 }
 
-impl Example {
-    pub fn plain(cut: Cut, rig: usize, label: Label) -> Self {
-        let (action, family, category) = (label.action.unwrap_or_default(), String::new(), String::new());
-        Self { cut, rig, action, label, is_high: false, weight: 1.0, family, category }
-    }
-}
-
-fn read_rig(
-    scene: &Scene,
-    anatomy: Anatomy,
-    entries: &[&Entry],
-    recipe: &Recipe,
-    actions: &[Action],
-) -> Result<(Anatomy, Vec<Example>, Notes)> {
-    let (mut examples, mut notes) = (Vec::new(), Notes::default());
+fn read_rig(scene: &Scene, anatomy: &Anatomy, entries: &[&Entry], recipe: &Recipe, lexicon: &Lexicon) -> Result<Rig> {
+    let (binding, mut clips, mut notes) = (Binding::new(scene, anatomy), Vec::new(), Notes::default());
     for entry in entries {
-        let name = entry.captions.last().unwrap_or(&entry.animation);
-        let Some(index) = actions.iter().position(|action| action.name == entry.action) else {
-            notes.add("clips are left out, as their captions name no action of the model's", name);
+        let Some(weight) = recipe.weight_of(&entry.action) else {
+            notes.add("clips are left out, as the recipe does not list their action", &entry.animation);
             continue;
         };
-        let (action, clip) = (&actions[index], entry.clip(scene)?);
+        let clip = entry.clip(scene)?;
         let frames = 0..=(clip.duration.min(MOST_SECONDS) * FRAME_RATE).round() as u32;
         let times: Vec<f64> = frames.map(|frame| f64::from(frame) / FRAME_RATE).collect();
-        let is_afloat = action.is(Trait::Airborne) || entry.category == "marine";
-        let take = Take::of(poses_of_clip(scene, &anatomy, clip, &times), entry, is_afloat);
-        let example = |cut: Cut, label: Label, share: f64| Example {
-            weight: recipe.actions[label.action.unwrap_or(index)].weight
-                * share
-                * if label.is_variant { VARIANT } else { 1.0 },
-            family: entry.family.clone(),
-            category: entry.category.clone(),
-            ..Example::plain(cut, 0, label)
-        };
-        let cuts = cut::phrases(&anatomy, &take, action);
-        if cuts.is_empty() {
-            notes.add("clips are left out, as no whole cycle or action was found in them", name);
-        }
-        for cut in cuts {
-            let label = label_of(entry, &anatomy, recipe, index, cut.is_odd);
-            let is_walk = action.name == "walk" && label == Label::of(index) && !take.is_captured;
-            if let Some(turn) = actions.iter().position(|action| action.is(Trait::Turning)).filter(|_| is_walk) {
-                examples.push(example(turning::bend(&cut), Label::of(turn), 0.25));
-            }
-            examples.push(example(cut, label, 1.0));
+        let poses = poses_of_clip(scene, anatomy, clip, &times).iter().map(|pose| binding.observe(pose)).collect();
+        let is_afloat = entry.category == "marine" || mentions(&lexicon.read(&entry.action), AFLOAT);
+        let track = track(&binding.proxy, poses, entry, is_afloat);
+        let found = track.iter().flat_map(|track| lessons::cut(track, &binding.proxy, entry, lexicon));
+        let found: Vec<Lesson> = found.map(|lesson| Lesson { weight: lesson.weight * weight, ..lesson }).collect();
+        match track {
+            Some(track) if !found.is_empty() => clips.push((track, found)),
+            Some(_) => notes.add("clips are left out, as nothing says what they show; caption them", &entry.animation),
+            None => notes.add("clips are left out, as they are too short, or fly apart", &entry.animation),
         }
     }
-    Ok((anatomy, examples, notes))
+    let (family, category) =
+        entries.first().map(|entry| (entry.family.clone(), entry.category.clone())).unwrap_or_default();
+    Ok(Rig { body: Body { proxy: binding.proxy, family, category }, clips, notes })
 }
 
-fn label_of(entry: &Entry, anatomy: &Anatomy, recipe: &Recipe, index: usize, is_odd: bool) -> Label {
-    let (action, is_said) = (&recipe.actions[index], |words: &str| entry.caption().contains(words));
-    // With no legs, hopping is the plain way to walk.
-    let is_variant = action.variants.iter().any(|words| is_said(words))
-        && !(action.cycle == Some(Beat::Steps) && anatomy.legs.is_empty());
-    let said = [(Manner::Backward, "backward"), (Manner::Slow, "slowly")].into_iter().filter(|(_, word)| is_said(word));
-    let shown: Vec<Manner> = said.map(|(manner, _)| manner).chain(entry.manners.iter().copied()).collect();
-    // A sideways step has no phase to line it up by, and a side is settled by mirroring.
-    let is_aside =
-        action.cycle.is_some() && shown.iter().any(|m| matches!(m, Manner::Sideways | Manner::Left | Manner::Right));
-    let manners = action.manners.iter().filter(|m| shown.contains(m) && !matches!(m, Manner::Left | Manner::Right));
-    Label { action: Some(index), is_variant: is_variant || is_odd || is_aside, manners: manners.copied().collect() }
+/// Stands the poses on the floor.
+fn track(proxy: &Proxy, mut poses: Vec<Pose>, entry: &Entry, is_afloat: bool) -> Option<Track> {
+    let is_whole =
+        |[from, to]: &[Pose; 2]| from.root.distance(to.root) < 1.5 && to.rotations.iter().all(|r| r.is_finite());
+    if poses.len() < 5 || !poses.array_windows().all(is_whole) {
+        return None;
+    }
+    let height = |pose: &Pose| if is_afloat { pose.root.y } else { proxy.lowest(pose) };
+    let usual = quantile(poses.iter().map(|pose| height(pose).into()), if is_afloat { 0.5 } else { 0.1 });
+    let drop = Vec3::Y * (usual as f32 - height(&proxy.reference()));
+    poses.iter_mut().for_each(|pose| pose.root -= drop);
+    let is_captured = entry.description.is_some() || entry.loops.is_none() && poses.len() > 180;
+    Some(Track { body: 0, poses, is_captured, is_afloat })
+}
+
+/// Gives each course its share, and damps the topics that have many lessons.
+fn balance(lessons: &mut [Lesson], recipe: &Recipe) {
+    let mut topics = BTreeMap::<(Course, String), f64>::new();
+    lessons
+        .iter()
+        .for_each(|lesson| *topics.entry((lesson.course, lesson.topic.clone())).or_default() += lesson.weight);
+    let mut courses = BTreeMap::<Course, f64>::new();
+    for lesson in lessons.iter_mut() {
+        lesson.weight *= topics[&(lesson.course, lesson.topic.clone())].max(1.0).powf(TOPIC_POWER - 1.0);
+        *courses.entry(lesson.course).or_default() += lesson.weight;
+    }
+    for lesson in lessons.iter_mut() {
+        // A course of a few lessons would be learnt by heart at its whole share.
+        lesson.weight *= recipe.share_of(lesson.course) / courses[&lesson.course].max(30.0);
+    }
 }

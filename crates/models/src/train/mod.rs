@@ -1,46 +1,50 @@
 //! Trains a starter model on a corpus.
 //!
+//! A [`Corpus`] holds clips as tracks of proxy poses, and the *lessons* that are cut from them: stretches of motion with
+//! captions. Each time a lesson is drawn it becomes an *example*, on another body and in other words.
+//!
 //! A step's random draws depend only on the seed and the step's number, so a resumed run ends with the same weights as
 //! an unbroken one.
 
-mod align;
-mod augment;
+mod bodies;
 mod corpus;
-mod cut;
+mod example;
+mod lessons;
 mod loss;
-mod manners;
 mod recipe;
-#[cfg(test)]
-mod tests;
 mod tuning;
-mod turning;
+mod wording;
 
-use std::path::{Path, PathBuf};
-
-use rand::{Rng, SeedableRng, distr::weighted::WeightedIndex};
-use rand_chacha::ChaCha8Rng;
-use rayon::prelude::*;
+use std::{
+    mem,
+    path::{Path, PathBuf},
+};
 
 pub use corpus::Corpus;
-use loss::Sample;
+use loss::Shard;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
 pub use recipe::{Recipe, STARTER_RECIPE, check_run};
+use rigline_base::error::{Error, Result};
 use rigline_nn::{
     checkpoint,
-    optimiser::{Optimiser, Rates},
+    device::Compute,
+    graph::{Engine, Muon, Rates, Weights},
 };
 pub use tuning::held_out_error;
+pub(crate) use wording::is_subject;
 
-use rigline_base::error::{Error, Result};
-use rigline_nn::device::Compute;
+use crate::{
+    MotionModel,
+    starter::{self, Starter, network::Network, text::Vocabulary},
+};
 
-use super::starter::{self, Network};
-use crate::MotionModel;
-
-/// A batch is sorted by size and cut into shards of this many samples, which need little padding and run side by side.
-const SHARD: usize = 16;
-const WARM_UP_STEPS: f64 = 50.0;
+/// A batch is cut into shards of about this many samples, which run side by side.
+const SHARD: usize = 40;
+const WARM_UP_STEPS: f32 = 50.0;
 /// The last part of the run, over which the rate falls to nothing.
-const COOL_DOWN: f64 = 0.6;
+const COOL_DOWN: f32 = 0.6;
 
 /// The trainer of either architecture.
 pub trait Training {
@@ -58,10 +62,15 @@ pub struct Trainer {
     /// All that must be the same for a run to resume.
     identity: serde_json::Value,
     corpus: Corpus,
-    draw: WeightedIndex<f64>,
+    vocabulary: Vocabulary,
     folder: PathBuf,
     network: Network,
-    optimiser: Optimiser,
+    engine: Engine,
+    optimiser: Muon,
+    /// A sum of gradients for each thread.
+    sums: Vec<Weights>,
+    /// Made during the step before.
+    next_batch: Vec<Shard>,
     steps_done: usize,
 }
 
@@ -70,47 +79,48 @@ impl Trainer {
     pub fn open(
         recipe: Recipe,
         mut corpus: Corpus,
-        base: Option<&starter::Starter>,
+        base: Option<&Starter>,
         folder: &Path,
         compute: &Compute,
     ) -> Result<Self> {
-        let device = compute.device.clone();
-        let (network, mut optimiser) =
-            Optimiser::start(recipe.seed, &device, |vb| Network::load(vb, &recipe.config()))?;
-        let lacking = match base {
-            Some(base) => {
-                tuning::start_from(base, &recipe, &mut optimiser, &device)?;
-                let lacking = corpus.examples.is_empty().then_some("an action that the model knows".into());
-                corpus.rehearse(base)?;
-                lacking
-            }
-            // A model would claim to know such an action, and answer it with arbitrary motion.
-            None => corpus.lacking().first().map(|&action| format!("`{}`", recipe.actions[action].name)),
-        };
-        if let Some(action) = lacking {
-            let remedy = "add or caption such clips; --from starter needs only a few, of any action";
-            return Err(Error::new(format!("there is no usable clip of {action} to train on"), remedy));
+        if corpus.lessons.is_empty() {
+            return Err(Error::new("there is no usable clip to train on", "add clips, or name or caption those there"));
         }
-        let identity = serde_json::json!([recipe, base.map(|base| base.card().hash), corpus.examples.len()]);
-        let steps_done = checkpoint::resume(folder, &identity, &mut optimiser, &device)?;
-        let draw = WeightedIndex::new(corpus.examples.iter().map(|example| example.weight))
-            .map_err(|error| Error::usage(format!("the actions cannot be drawn: {error}"), "check their weights"))?;
-        Ok(Self { recipe, identity, corpus, draw, folder: folder.to_owned(), network, optimiser, steps_done })
-    }
-
-    fn sample(&self, rng: &mut impl Rng) -> Sample {
-        let example = &self.corpus.examples[rng.sample(&self.draw)];
-        let action = &self.corpus.actions[example.action];
-        let (figure, mut phrase) = augment::vary(&self.corpus.figures[example.rig], example, action, rng);
-        let label = manners::teach(example, action, &figure, &mut phrase, rng);
-        Sample { figure, phrase, label }
+        if base.is_some_and(|base| base.config.network != recipe.network) {
+            let remedy = "give the recipe the network of that model's config.json";
+            return Err(Error::usage("the recipe does not fit the model to start from", remedy));
+        }
+        let vocabulary = corpus.vocabulary(base.map(|base| &base.vocabulary));
+        base.map(|base| corpus.rehearse(base, &recipe)).transpose()?;
+        let network = Network::new(&recipe.network);
+        let weights =
+            base.map_or_else(|| Weights::untrained(&network.layout, recipe.seed), |base| base.weights.clone());
+        let (mut optimiser, engine) = (Muon::new(weights), Engine::fastest(&compute.device));
+        let identity = serde_json::json!([recipe, base.map(|base| base.card().hash), corpus.lessons.len()]);
+        let steps_done = checkpoint::resume(folder, &identity, |state| optimiser.restore(state))?;
+        let next_batch = batch(&corpus, &recipe, steps_done + 1);
+        let sums = vec![Weights::zeros(&network.layout); rayon::current_num_threads().min(next_batch.len())];
+        let folder = folder.to_owned();
+        Ok(Self {
+            recipe,
+            identity,
+            corpus,
+            vocabulary,
+            folder,
+            network,
+            engine,
+            optimiser,
+            sums,
+            next_batch,
+            steps_done,
+        })
     }
 
     fn rates(&self, step: usize) -> Rates {
-        let (step, steps) = (step as f64, self.recipe.steps as f64);
+        let (step, steps) = (step as f32, self.recipe.steps as f32);
         let share = (step / WARM_UP_STEPS).min((1.0 - step / steps) / COOL_DOWN + 0.01).min(1.0);
         let average = (10.0 / (step + 10.0)).max(0.005);
-        Rates { adam: self.recipe.adam_rate * share, muon: self.recipe.muon_rate * share, average }
+        Rates { adam: self.recipe.adam_rate as f32 * share, muon: self.recipe.muon_rate as f32 * share, average }
     }
 }
 
@@ -120,29 +130,43 @@ impl Training for Trainer {
     }
 
     fn step(&mut self) -> Result<f64> {
-        let (step, batch) = (self.steps_done + 1, self.recipe.batch);
-        let mut rng = ChaCha8Rng::seed_from_u64(self.recipe.seed);
-        rng.set_stream(step as u64);
-        let mut samples: Vec<Sample> = (0..batch).map(|_| self.sample(&mut rng)).collect();
-        samples.sort_by_key(|sample| sample.figure.len());
-
-        let shards: Vec<_> = samples.chunks(SHARD).map(|shard| (shard, ChaCha8Rng::from_rng(&mut rng))).collect();
-        let results = shards.into_par_iter().map(|(shard, mut rng)| {
-            let loss = (loss::total(&self.network, shard, &mut rng)? / batch as f64)?;
-            Ok((f64::from(loss.to_scalar::<f32>()?), loss.backward()?))
-        });
-        let (losses, gradients): (Vec<f64>, Vec<_>) = results.collect::<Result<Vec<_>>>()?.into_iter().unzip();
-        let loss: f64 = losses.iter().sum();
+        let (step, shards) = (self.steps_done + 1, mem::take(&mut self.next_batch));
+        let Self { recipe, corpus, network, engine, optimiser, sums, .. } = self;
+        let shares = shards.par_chunks(shards.len().div_ceil(sums.len()));
+        sums.par_iter_mut().for_each(Weights::clear);
+        let learn = |(shards, sum): (&[Shard], &mut Weights)| {
+            shards.iter().map(|shard| shard.learn(network, &optimiser.weights, engine, recipe.batch, sum)).sum()
+        };
+        let (losses, next_batch): (Result<Vec<f32>>, _) =
+            rayon::join(|| shares.zip(&mut *sums).map(learn).collect(), || batch(corpus, recipe, step + 1));
+        let loss = f64::from(losses?.into_iter().sum::<f32>()) / recipe.batch as f64;
         if !loss.is_finite() {
             return Err(Error::new(format!("training diverged at step {step}"), "lower the recipe's rates"));
         }
-        self.optimiser.update(step, &gradients, &self.rates(step))?;
-        self.steps_done = step;
+        let rates = self.rates(step);
+        if let Some((sum, others)) = self.sums.split_first_mut() {
+            others.iter().for_each(|other| sum.add(other));
+            self.optimiser.update(step, sum, &rates);
+        }
+        (self.steps_done, self.next_batch) = (step, next_batch);
         Ok(loss)
     }
 
     fn save(&self) -> Result<()> {
-        checkpoint::save(&self.folder, &self.identity, self.steps_done, &self.optimiser)?;
-        starter::write_folder(&self.folder, &self.recipe.config(), self.optimiser.averages())
+        checkpoint::save(&self.folder, &self.identity, self.steps_done, self.optimiser.state()?)?;
+        starter::write_folder(&self.folder, &self.recipe.config(), &self.vocabulary, &self.optimiser.average)
     }
+}
+
+fn batch(corpus: &Corpus, recipe: &Recipe, step: usize) -> Vec<Shard> {
+    let shards = recipe.batch.div_ceil(SHARD);
+    let shard = |index: usize| {
+        let mut rng = ChaCha8Rng::seed_from_u64(recipe.seed);
+        rng.set_stream((step * shards + index) as u64);
+        let size = (index + 1) * recipe.batch / shards - index * recipe.batch / shards;
+        let mut shard = Shard::of(&corpus.draw(size, step, &mut rng), &corpus.lexicon, recipe.noise, &mut rng);
+        shard.trains_critic = index % 2 == 0;
+        shard
+    };
+    (0..shards).into_par_iter().map(shard).collect()
 }

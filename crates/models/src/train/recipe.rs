@@ -1,12 +1,15 @@
 //! What to train, and how.
 
+use std::collections::BTreeMap;
+
 use rigline_base::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    prompt::Manner,
-    starter::{Action, Beat, Config, Sizes, Trait},
-};
+use super::lessons::Course;
+use crate::starter::{Config, Sizes};
+
+/// Of a course that the recipe does not list.
+const USUAL_SHARE: f64 = 10.0;
 
 /// The recipe of the embedded model.
 pub static STARTER_RECIPE: &str = rigline_weights::RECIPE;
@@ -25,22 +28,29 @@ pub struct Recipe {
     pub batch: usize,
     pub adam_rate: f64,
     pub muon_rate: f64,
-    pub actions: Vec<ActionRecipe>,
+    #[serde(default = "usual_noise")]
+    pub(super) noise: [f32; 2],
+    #[serde(default)]
+    pub(super) shares: BTreeMap<Course, f64>,
+    #[serde(default)]
+    pub(super) early: Vec<Stage>,
+    /// If there are any, clips of other actions are left out.
+    #[serde(default)]
+    pub(super) actions: Vec<ActionWeight>,
+}
+
+/// Other shares, for the steps up to `until`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Stage {
+    pub until: usize,
+    pub shares: BTreeMap<Course, f64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ActionRecipe {
+pub(super) struct ActionWeight {
     pub name: String,
     pub weight: f64,
-    #[serde(default)]
-    pub cycle: Option<Beat>,
-    #[serde(default)]
-    pub traits: Vec<Trait>,
-    #[serde(default)]
-    pub manners: Vec<Manner>,
-    #[serde(default)]
-    pub variants: Vec<String>,
 }
 
 impl Recipe {
@@ -50,28 +60,22 @@ impl Recipe {
         let recipe: Self = rigline_base::yaml::parse(text, Self::VERSION)?;
         recipe.network.check()?;
         check_run(recipe.steps, recipe.batch, &[("adam_rate", recipe.adam_rate), ("muon_rate", recipe.muon_rate)])?;
-        if recipe.actions.is_empty() {
-            return Err(Error::usage("`actions` is empty", "list those to train on"));
+        if !recipe.noise.iter().all(|number| number.abs() <= 10.0) {
+            return Err(Error::usage("`noise` is out of range", "give it two numbers from -10 to 10"));
         }
-        if let Some(action) = recipe.actions.iter().find(|action| !(action.weight > 0.0 && action.weight.is_finite())) {
-            return Err(Error::usage(
-                format!("the weight of `{}` is {}", action.name, action.weight),
-                "make it above 0",
-            ));
+        if !recipe.early.iter().flat_map(|stage| stage.shares.values()).all(|share| (0.0..=1e9).contains(share)) {
+            return Err(Error::usage("a share under `early` is out of range", "make it 0 or more"));
         }
-        Ok(recipe)
+        let shares = recipe.shares.iter().map(|(course, &share)| (format!("{course:?}").to_lowercase(), share));
+        let mut weights = recipe.actions.iter().map(|action| (action.name.clone(), action.weight)).chain(shares);
+        match weights.find(|(_, weight)| !(1e-9..=1e9).contains(weight)) {
+            Some((name, weight)) => Err(Error::usage(format!("the weight of `{name}` is {weight}"), "make it above 0")),
+            None => Ok(recipe),
+        }
     }
 
     /// Gentle enough for one character's clips.
     pub fn to_tune(base: &Config) -> Self {
-        let action = |Action { name, cycle, traits, manners }| ActionRecipe {
-            name,
-            weight: 1.0,
-            cycle,
-            traits,
-            manners,
-            variants: Vec::new(),
-        };
         Self {
             version: Self::VERSION,
             name: format!("{}, fine-tuned", base.name.trim_end_matches(", fine-tuned")),
@@ -80,27 +84,33 @@ impl Recipe {
             seed: 0,
             steps: 1000,
             batch: 16,
-            adam_rate: 0.0004,
-            muon_rate: 0.0015,
-            actions: base.actions.iter().cloned().map(action).collect(),
+            adam_rate: 0.0003,
+            muon_rate: 0.001,
+            noise: usual_noise(),
+            shares: BTreeMap::new(),
+            early: Vec::new(),
+            actions: Vec::new(),
         }
     }
 
     pub fn config(&self) -> Config {
-        let action = |action: &ActionRecipe| Action {
-            name: action.name.clone(),
-            cycle: action.cycle,
-            traits: action.traits.clone(),
-            manners: action.manners.clone(),
-        };
-        Config {
-            version: Config::VERSION,
-            name: self.name.clone(),
-            licence: self.licence.clone(),
-            network: self.network.clone(),
-            actions: self.actions.iter().map(action).collect(),
-        }
+        let (name, licence) = (self.name.clone(), self.licence.clone());
+        Config { version: Config::VERSION, name, licence, network: self.network.clone() }
     }
+
+    pub(super) fn share_of(&self, course: Course) -> f64 {
+        self.shares.get(&course).copied().unwrap_or(if course == Course::Bends { 0.0 } else { USUAL_SHARE })
+    }
+
+    /// How often the clips of an action are drawn, if at all.
+    pub(super) fn weight_of(&self, action: &str) -> Option<f64> {
+        let listed = self.actions.iter().find(|listed| listed.name == action);
+        listed.map(|listed| listed.weight).or(self.actions.is_empty().then_some(1.0))
+    }
+}
+
+fn usual_noise() -> [f32; 2] {
+    [-1.8, 1.3]
 }
 
 /// The numbers that the recipes of both architectures have.

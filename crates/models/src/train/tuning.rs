@@ -1,77 +1,57 @@
 //! Fine-tuning: what keeps a model from forgetting, and the measure of what it gained.
 
-use std::collections::HashMap;
-
-use candle_core::{Device, Tensor};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use rigline_base::error::{Error, Result};
-use rigline_nn::optimiser::Optimiser;
+use rigline_base::error::Result;
 
 use super::{
-    Corpus, Recipe, SHARD, augment,
-    corpus::Example,
-    cut::Cut,
-    loss::{self, Sample},
+    Corpus, Recipe, SHARD,
+    lessons::{Course, Form, Lesson, Track},
+    loss::Shard,
 };
 use crate::{
     clips::{Clips, Split},
-    starter::{Label, Starter},
+    starter::{Starter, text::Stem},
 };
 
-/// The share of the draws that rehearse.
-const REHEARSAL: f64 = 0.25;
-/// How often each held-out phrase is tried, with other noise.
+/// The share of the draws that rehearse, and how many of the model's actions they show.
+const REHEARSAL: f64 = 0.3;
+const REHEARSED: usize = 48;
+/// How often each held-out lesson is tried, and the most tries in all.
 const TRIES: usize = 32;
+const MOST_TRIES: usize = 2000;
 
 impl Corpus {
-    /// Adds the model's own takes of the actions that the clips lack, on the rig with the most clips.
-    pub(super) fn rehearse(&mut self, model: &Starter) -> Result<()> {
-        let count = |rig: &usize| self.examples.iter().filter(|example| example.rig == *rig).count();
-        let Some(rig) = (0..self.figures.len()).max_by_key(count) else { return Ok(()) };
-        let mut rehearsed = Vec::new();
-        for action in self.lacking() {
-            for (poses, seconds) in model.rehearse(&self.anatomies[rig], action, &[0, 1, 2, 3])? {
-                let mirror = self.actions[action].cycle.is_none().then_some(false);
-                rehearsed.push(Example::plain(Cut { poses, seconds, mirror, is_odd: false }, rig, Label::of(action)));
-            }
+    /// Adds the model's own takes of its commonest actions that the clips lack, on the rig with the most clips.
+    pub(super) fn rehearse(&mut self, model: &Starter, recipe: &Recipe) -> Result<()> {
+        let count = |body: &usize| self.tracks.iter().filter(|track| track.body == *body).count();
+        let Some(body) = (0..self.bodies.len()).max_by_key(count) else { return Ok(()) };
+        let is_taught = |action: &&str| {
+            self.lessons.iter().flat_map(|lesson| &lesson.captions).flatten().any(|word| **word == **action)
+        };
+        let lacking = model.vocabulary.common_actions().into_iter().filter(|action| !is_taught(action));
+        let lacking: Vec<Stem> = lacking.take(REHEARSED).map(Stem::from).collect();
+        let weight = self.lessons.iter().map(|lesson| lesson.weight).sum::<f64>() * REHEARSAL / (1.0 - REHEARSAL);
+        for action in &lacking {
+            let (poses, plan) = model.rehearse(&self.bodies[body].proxy, std::slice::from_ref(action))?;
+            let form = if plan.is_cycle() { Form::Cycle } else { Form::Span };
+            let lesson = Lesson::new(Course::People, action, form, [0, poses.len() - 1], vec![vec![action.clone()]]);
+            self.lessons.push(Lesson { track: self.tracks.len(), weight: weight / lacking.len() as f64, ..lesson });
+            self.tracks.push(Track { body, poses, is_captured: false, is_afloat: plan.is_afloat });
         }
-        let total: f64 = self.examples.iter().map(|example| example.weight).sum();
-        let weight = total * REHEARSAL / (1.0 - REHEARSAL) / rehearsed.len() as f64;
-        self.examples.extend(rehearsed.into_iter().map(|example| Example { weight, ..example }));
+        self.reweigh(recipe);
         Ok(())
     }
 }
 
-/// Gives a network that is about to be trained the weights of `base`.
-pub(super) fn start_from(base: &Starter, recipe: &Recipe, optimiser: &mut Optimiser, device: &Device) -> Result<()> {
-    let config = recipe.config();
-    if (&config.network, &config.actions) != (&base.config.network, &base.config.actions) {
-        let remedy = "give the recipe the network and the actions of that model's config.json";
-        return Err(Error::usage("the recipe does not fit the model to start from", remedy));
-    }
-    let mut state: HashMap<String, Tensor> = optimiser.state().into_iter().collect();
-    for (name, weight) in base.read_weights(device)? {
-        state.extend(["weight", "average"].map(|part| (format!("{part}.{name}"), weight.clone())));
-    }
-    Ok(optimiser.restore(state, device)?)
-}
-
 /// The training loss on the held-out clips, if there are any. Every model gets the same noise.
 pub fn held_out_error(model: &Starter, clips: &Clips) -> Result<Option<f64>> {
-    let corpus = Corpus::load(clips, Split::HeldOut, &Recipe::to_tune(&model.config));
-    let mut rng = ChaCha8Rng::seed_from_u64(0);
-    let mut total = 0.0;
-    for example in &corpus.examples {
-        for _ in 0..TRIES / SHARD {
-            let mut sample = |_| {
-                let action = &corpus.actions[example.action];
-                let (figure, phrase) = augment::vary(&corpus.figures[example.rig], example, action, &mut rng);
-                Sample { figure, phrase, label: example.label.clone() }
-            };
-            let samples: Vec<Sample> = (0..SHARD).map(&mut sample).collect();
-            total += f64::from(loss::total(model.network(), &samples, &mut rng)?.to_scalar::<f32>()?);
-        }
+    let recipe = Recipe::to_tune(&model.config);
+    let (corpus, mut rng) = (Corpus::load(clips, Split::HeldOut, &recipe)?, ChaCha8Rng::seed_from_u64(0));
+    let (shards, mut total) = ((TRIES * corpus.lessons.len()).min(MOST_TRIES).div_ceil(SHARD), 0.0);
+    for _ in 0..shards {
+        let shard = Shard::of(&corpus.draw(SHARD, 0, &mut rng), &corpus.lexicon, recipe.noise, &mut rng);
+        total += f64::from(shard.error(&model.network, &model.weights, &model.engine)?);
     }
-    Ok((!corpus.examples.is_empty()).then(|| total / (TRIES * corpus.examples.len()) as f64))
+    Ok((shards > 0).then(|| total / (shards * SHARD) as f64))
 }

@@ -16,7 +16,7 @@ mod linear;
 mod packed;
 mod rotary;
 mod rows;
-mod simd;
+pub(crate) mod simd;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -30,7 +30,7 @@ pub use frozen::{AttentionWeights, BlockWeights, FrozenBlock, StageWeights};
 pub use packed::Packed;
 
 /// Added to a mean square before its root is taken.
-const NORM_EPSILON: f32 = 1e-6;
+pub(crate) const NORM_EPSILON: f32 = 1e-6;
 
 /// The axis of the token stream along which tokens attend to each other.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -104,7 +104,7 @@ impl Trainer {
         base.iter().try_for_each(|base| base.weights.check_all_used(optimiser.averages().map(|(name, _)| name)))?;
         let identity =
             json!({ "recipe": recipe, "from": base.as_ref().map(|base| &base.hash), "corpus": corpus.hash() });
-        let steps_done = checkpoint::resume(folder, &identity, &mut optimiser, &device)?;
+        let steps_done = checkpoint::resume(folder, &identity, |state| optimiser.restore(state, &device))?;
 
         let card = Card {
             name: recipe.name.clone(),
@@ -187,7 +187,7 @@ impl Training for Trainer {
     }
 
     fn save(&self) -> Result<()> {
-        checkpoint::save(&self.folder, &self.identity, self.steps_done, &self.optimiser)?;
+        checkpoint::save(&self.folder, &self.identity, self.steps_done, self.optimiser.state())?;
         Folder::write(&self.folder, &self.card, self.optimiser.averages())
     }
 }

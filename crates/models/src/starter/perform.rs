@@ -1,0 +1,238 @@
+//! Samples a script's parts one after another, and makes the frames of a clip from them.
+
+use std::f32::consts::FRAC_PI_4;
+
+use glam::{Quat, Vec3};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rigline_anim::motion::{ease, poses_of_clip};
+use rigline_base::error::Result;
+
+use super::{
+    Starter,
+    body::{Binding, Pose, Proxy},
+    features::{CHANNELS, Features, LONGEST, Span, headings},
+    sample::{Job, Plan, Question},
+    script::Script,
+};
+use crate::{FRAME_RATE, GenerateOptions, Kept, Request, Segment, Travel};
+
+const RATE: f32 = FRAME_RATE as f32;
+/// Unless a length is asked for, a cycle repeats until the clip is about this long, and an action has the least length.
+const USUAL_SECONDS: f32 = 2.0;
+const LEAST_SECONDS: f32 = 1.5;
+/// Each part of a clip starts from these last frames of the one before.
+const OVERLAP: usize = 9;
+/// Motion that is longer than the network makes at once is made in stretches of about so many seconds.
+const STRETCH: f32 = 6.0;
+/// In body sizes. An action that goes no further stays as it is when the clip plays in place.
+const NEAR: f32 = 0.75;
+
+/// In body sizes. A sample in which nothing goes further barely moves.
+const FEEBLE: f32 = 0.025;
+
+/// One sample of a whole script.
+pub struct Performance {
+    /// One for each frame.
+    pub poses: Vec<Pose>,
+    pub is_cycle: bool,
+    pub is_afloat: bool,
+    /// The least cosine between any of its parts and that part's words.
+    pub agreement: f32,
+}
+
+pub struct Performer<'a> {
+    pub model: &'a Starter,
+    pub proxy: &'a Proxy,
+    pub options: &'a GenerateOptions,
+    pub seeds: &'a [u64],
+}
+
+impl Performer<'_> {
+    pub fn perform(&self, script: &Script) -> Result<Vec<Performance>> {
+        let questions: Vec<Question> =
+            script.parts.iter().map(|words| Question::new(self.model, self.proxy, words)).collect();
+        let plans = questions.iter().map(Question::plan).collect::<Result<Vec<_>>>()?;
+        let wants_loop = self.options.is_loop || script.asks_for_loop();
+        match plans[..] {
+            [plan] if plan.is_cycle() || wants_loop && plan.steadiness > 0.1 => {
+                self.cycle(&questions[0], plan, self.options.seconds)
+            }
+            _ => self.sequence(&questions, &plans),
+        }
+    }
+
+    /// Played a whole number of times, so that it loops.
+    pub fn cycle(&self, question: &Question, plan: Plan, seconds: Option<f64>) -> Result<Vec<Performance>> {
+        let timing = |&seed: &u64| {
+            let period = plan.period * ChaCha8Rng::seed_from_u64(seed).random_range(0.87..1.15);
+            let turns = (seconds.map_or(USUAL_SECONDS, |seconds| seconds as f32) / period).round().max(1.0);
+            ((seconds.map_or(turns * period, |seconds| seconds as f32) * RATE).round().max(1.0), turns)
+        };
+        let timings: Vec<(f32, f32)> = self.seeds.iter().map(timing).collect();
+        let span = |(frames, turns): (f32, f32)| Span {
+            seconds: (frames / turns / RATE).clamp(0.25, LONGEST),
+            is_cycle: true,
+        };
+        let jobs = self
+            .seeds
+            .iter()
+            .zip(&timings)
+            .map(|(&seed, &timing)| Job::free(span(timing), self.proxy.limbs.len(), [seed, 0]));
+        let jobs: Vec<Job> = jobs.collect();
+        let motions = question.sample(&jobs, self.options)?;
+        let play = |((motion, agreement), (frames, turns)): ((&Features, f32), (f32, f32))| {
+            let places =
+                (0..=frames as usize).map(|frame| frame as f32 / frames * turns * motion.samples().len() as f32);
+            let poses = motion.resample(places, true).decode(self.proxy, 0.0);
+            Performance { poses, is_cycle: true, is_afloat: plan.is_afloat, agreement }
+        };
+        Ok(motions.iter().zip(question.agreements(&jobs, &motions)?).zip(timings).map(play).collect())
+    }
+
+    pub fn sequence(&self, questions: &[Question], plans: &[Plan]) -> Result<Vec<Performance>> {
+        let (limbs, lengths) =
+            (self.proxy.limbs.len(), plans.iter().map(|plan| plan.seconds.clamp(LEAST_SECONDS, STRETCH)));
+        let natural: f32 = lengths.clone().sum();
+        let total = (self.options.seconds.map_or(natural, |seconds| seconds as f32) * RATE).round();
+        let mut clips = vec![(Features { values: Vec::new(), limbs }, f32::MAX); self.seeds.len()];
+        let (mut done, mut planned, mut stream) = (0, 0.0, 0..);
+        for (question, length) in questions.iter().zip(lengths) {
+            planned += length;
+            let (start, end) = (done, ((planned / natural * total).round() as usize).max(done + 1));
+            let stretches = if (end - start) as f32 > LONGEST * RATE {
+                ((end - start) as f32 / STRETCH / RATE).round() as usize
+            } else {
+                1
+            };
+            for (stretch, stream) in (1..=stretches).zip(&mut stream) {
+                let (first, last) = (done - done.min(OVERLAP), start + (end - start) * stretch / stretches);
+                let span = Span { seconds: ((last - first) as f32 / RATE).max(0.25), is_cycle: false };
+                let jobs = clips
+                    .iter()
+                    .zip(self.seeds)
+                    .map(|((clip, _), &seed)| following(clip, first, Job::free(span, limbs, [seed, stream])));
+                let jobs: Vec<Job> = jobs.collect();
+                let motions = question.sample(&jobs, self.options)?;
+                for ((clip, least), (motion, agreement)) in
+                    clips.iter_mut().zip(motions.iter().zip(question.agreements(&jobs, &motions)?))
+                {
+                    append(clip, first, &frames_of(motion, last - first));
+                    *least = least.min(agreement);
+                }
+                done = last;
+            }
+        }
+        let is_afloat = plans.iter().any(|plan| plan.is_afloat);
+        let play = |(clip, agreement): (Features, f32)| Performance {
+            poses: clip.decode(self.proxy, 1.0 / RATE),
+            is_cycle: false,
+            is_afloat,
+            agreement,
+        };
+        Ok(clips.into_iter().map(play).collect())
+    }
+
+    /// Fills in what an edit does not keep of its clip.
+    pub fn edit(
+        &self,
+        question: &Question,
+        binding: &Binding,
+        request: &Request,
+        kept: &Kept,
+    ) -> Result<Vec<Performance>> {
+        let (Request { scene, anatomy, .. }, limbs, seconds) = (request, self.proxy.limbs.len(), kept.clip.duration);
+        let span = Span { seconds: (seconds as f32).min(LONGEST), is_cycle: false };
+        let step = seconds / (span.samples() - 1) as f64;
+        let mut times: Vec<f64> = (0..span.samples()).map(|sample| sample as f64 * step).collect();
+        let mut job = Job::free(span, limbs, [0; 2]);
+        let keeps: Vec<bool> = (0..limbs)
+            .map(|limb| binding.joints_of(limb).all(|point| kept.nodes[anatomy.points[point].node]))
+            .collect();
+        job.given.poses.chunks_exact_mut(limbs).for_each(|sample| sample.copy_from_slice(&keeps));
+        for &time in &kept.times {
+            let sample = ((time / step).round() as usize).min(times.len() - 1);
+            times[sample] = time;
+            job.given.poses[sample * limbs..][..limbs].fill(true);
+        }
+        let poses: Vec<Pose> =
+            poses_of_clip(scene, anatomy, kept.clip, &times).iter().map(|pose| binding.observe(pose)).collect();
+        let (known, turns) = (Features::encode(self.proxy, &poses, span), headings(&poses, span.step()));
+        let jobs = self.seeds.iter().map(|&seed| Job {
+            span,
+            noise: [seed, 0],
+            given: job.given.clone(),
+            known: known.clone(),
+        });
+        let (jobs, is_afloat): (Vec<Job>, _) = (jobs.collect(), question.plan()?.is_afloat);
+        let (motions, last) = (question.sample(&jobs, self.options)?, (seconds * FRAME_RATE).ceil() as usize);
+        let play = |(motion, agreement): (&Features, f32)| {
+            // The clip's own path stands, so these poses play in place and turn as it does.
+            let mut poses = frames_of(motion, last).decode(self.proxy, 0.0);
+            for (frame, pose) in poses.iter_mut().enumerate() {
+                let at = frame as f32 / last as f32 * (turns.len() - 1) as f32;
+                let (before, after) = (turns[at as usize], turns[(at as usize + 1).min(turns.len() - 1)]);
+                pose.rotate(before + at.fract() * (after - before) - turns[0], self.proxy.root);
+            }
+            Performance { poses, is_cycle: false, is_afloat, agreement }
+        };
+        Ok(motions.iter().zip(question.agreements(&jobs, &motions)?).map(play).collect())
+    }
+}
+
+impl Performance {
+    pub fn barely_moves(&self, proxy: &Proxy) -> bool {
+        let first = proxy.points(&self.poses[0]);
+        let stays =
+            |pose: &Pose| proxy.points(pose).iter().zip(&first).all(|(now, first)| now.distance(*first) < FEEBLE);
+        self.poses.iter().all(|pose| stays(pose) && pose.distance(&self.poses[0]) < 0.1)
+    }
+
+    pub fn segment(&self, binding: &Binding) -> Segment {
+        let (proxy, first) = (&binding.proxy, &self.poses[0]);
+        let turns = headings(&self.poses, 1.0 / RATE);
+        let velocity = proxy.implied_velocity(&self.poses, 1.0 / RATE);
+        let travel = match self.is_cycle {
+            true if self.is_afloat || velocity.length() < 0.08 => Travel::None,
+            true => {
+                let course = (velocity.x.atan2(velocity.z) / FRAC_PI_4).round() * FRAC_PI_4;
+                Travel::Along((Quat::from_rotation_y(course) * Vec3::Z).as_dvec3())
+            }
+            false if self.poses.iter().all(|pose| (pose.root - first.root).with_y(0.0).length() < NEAR) => Travel::None,
+            false => Travel::InPoses,
+        };
+        Segment {
+            poses: self.poses.iter().map(|pose| binding.fit(pose)).collect(),
+            is_cycle: self.is_cycle,
+            is_airborne: self.is_afloat,
+            is_turning: (turns[turns.len() - 1] - turns[0]).abs() > 0.7,
+            travel,
+        }
+    }
+}
+
+/// A motion on frames 0 to `last`.
+fn frames_of(motion: &Features, last: usize) -> Features {
+    let step = (motion.samples().len() - 1) as f32 / last.max(1) as f32;
+    motion.resample((0..=last).map(|frame| frame as f32 * step), false)
+}
+
+/// Gives a job the frames of `clip` from `first` on, to start from.
+fn following(clip: &Features, first: usize, mut job: Job) -> Job {
+    let places = job.span.times().map(|time| first as f32 + time * RATE);
+    let known = clip.resample(places.take_while(|place| place + 1.0 <= clip.samples().len() as f32), false).values;
+    job.given.poses[..known.len() / CHANNELS].fill(true);
+    job.known.values[..known.len()].copy_from_slice(&known);
+    job
+}
+
+/// Puts `next` into `clip` from frame `first` on. Where both have frames, the one gives way to the other.
+fn append(clip: &mut Features, first: usize, next: &Features) {
+    let width = clip.limbs * CHANNELS;
+    let shared = clip.samples().len().saturating_sub(first);
+    for (frame, (old, new)) in clip.values.chunks_exact_mut(width).skip(first).zip(next.samples()).enumerate() {
+        let share = ease((frame + 1) as f64 / (shared + 1) as f64) as f32;
+        old.iter_mut().zip(new).for_each(|(old, new)| *old += share * (new - *old));
+    }
+    clip.values.extend(&next.values[shared * width..]);
+}
