@@ -70,7 +70,8 @@ impl Generation {
         let anatomy = asset::anatomy(&scene, &self.input, self.options.forward)?;
 
         let first_name = self.options.name.clone().unwrap_or_default();
-        let actor = Actor { scene: &scene, anatomy: &anatomy, checks: &Settings::default() };
+        let key_poses = &super::key_poses(&self.options.pose, Path::new(""), &self.load, (&scene, &anatomy))?;
+        let actor = Actor { scene: &scene, anatomy: &anatomy, checks: &Settings::default(), key_poses };
         let seeds: Vec<u64> =
             (0..self.options.take_count() as u64).map(|number| self.options.seed.wrapping_add(number)).collect();
         let mut made = make_takes(&*model, actor, &self.options, &seeds, &first_name, progress)?;

@@ -1,11 +1,11 @@
 //! Writes a project's first `pipeline.yaml`.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use rigline_base::error::{Error, Result};
 
 use super::{
-    export_folders,
+    export_folders, locomotion,
     project::{BARE_EXPORTS, CONFIG_FILE, Project},
 };
 use crate::{
@@ -42,6 +42,30 @@ pub fn demo(folder: &Path, overwrite: bool) -> Result<usize> {
 pub fn fitted(folder: &Path, overwrite: bool) -> Result<usize> {
     let file = folder.join(CONFIG_FILE);
     Document::HandedOver.check(&file, overwrite)?;
+    let assets = assets_in(folder)?;
+    Document::HandedOver.write(&file, text(folder, &assets, "").as_bytes(), overwrite).map(|()| assets.len())
+}
+
+/// The sheet of a locomotion set, and a pipeline with its job. One that is there already stays, and then this is false.
+pub fn with_locomotion(folder: &Path, overwrite: bool) -> Result<bool> {
+    let (file, sheet, assets) = (folder.join(CONFIG_FILE), folder.join(locomotion::SHEET), assets_in(folder)?);
+    Document::HandedOver.check(&sheet, overwrite)?;
+    let is_new = !file.exists();
+    let root = if is_new {
+        root_of(folder, &assets).unwrap_or(Path::new("")).into()
+    } else {
+        Project::open(folder)?.config.assets.root
+    };
+    let root: PathBuf = root.components().filter(|part| *part != Component::CurDir).collect();
+    let below: Vec<&Path> = assets.iter().filter_map(|asset| asset.strip_prefix(&root).ok()).collect();
+    Document::HandedOver.write(&sheet, &locomotion::sheet(&folder.join(root), &below)?, overwrite)?;
+    if is_new {
+        Document::HandedOver.write(&file, text(folder, &assets, locomotion::JOB).as_bytes(), overwrite)?;
+    }
+    Ok(is_new)
+}
+
+fn assets_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut assets = asset::walk(folder).assets;
     let (real, exports) = (folder.canonicalize().unwrap_or_default(), export_folders(folder));
     let is_export = |asset: &Path| exports.iter().any(|exports| real.join(asset).starts_with(exports));
@@ -50,15 +74,19 @@ pub fn fitted(folder: &Path, overwrite: bool) -> Result<usize> {
         let remedy = "name a folder that does, or pass --demo for the sample rigs";
         return Err(Error::usage("it holds no FBX, glTF, USD or BVH file", remedy).in_file(folder));
     }
-    Document::HandedOver.write(&file, text(folder, &assets).as_bytes(), overwrite).map(|()| assets.len())
+    Ok(assets)
 }
 
-fn text(folder: &Path, assets: &[PathBuf]) -> String {
+fn root_of<'a>(folder: &Path, assets: &'a [PathBuf]) -> Option<&'a Path> {
     // One folder down at most, which leaves room for textures beside a folder of models.
     let top = assets[0].parent().and_then(|folder| folder.iter().next());
     let root = top.map(Path::new).filter(|top| assets.iter().all(|asset| asset.starts_with(top)));
     // Decisions from before there was a configuration name their assets from this folder.
-    let root = root.filter(|_| !Project::is_reviewed(folder));
+    root.filter(|_| !Project::is_reviewed(folder))
+}
+
+fn text(folder: &Path, assets: &[PathBuf], jobs: &str) -> String {
+    let root = root_of(folder, assets);
     let example = root.and_then(|root| assets[0].strip_prefix(root).ok()).unwrap_or(&assets[0]);
     let quote = |path: &Path| serde_json::json!(path.to_string_lossy().replace('\\', "/")).to_string();
     let mut names = ["out".to_owned()].into_iter().chain((2..).map(|number| format!("out{number}")));
@@ -67,5 +95,5 @@ fn text(folder: &Path, assets: &[PathBuf]) -> String {
     let has_bvh = assets.iter().any(|asset| FileType::of_path(asset) == Some(FileType::Bvh));
     let bvh = if has_bvh { "  # BVH files state no unit or up axis.\n  bvh_unit: cm\n  bvh_up: y\n" } else { "" };
     let (root, example) = (quote(root.unwrap_or(Path::new("."))), quote(example));
-    format!(include_str!("init.yaml"), root = root, bvh = bvh, example = example, out = out)
+    format!(include_str!("init.yaml"), root = root, bvh = bvh, jobs = jobs, example = example, out = out)
 }

@@ -16,7 +16,7 @@ jobs:
   # Checks each asset and its clips.
   convert:
     convert: {{}}
-
+{jobs}
   # New clips from sentences.
   # moves:
   #   assets: {example}

@@ -25,6 +25,7 @@ mod index;
 pub mod init;
 mod listing;
 mod local;
+pub mod locomotion;
 mod models;
 mod note;
 mod page;

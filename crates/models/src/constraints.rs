@@ -44,16 +44,7 @@ pub struct Kept<'a> {
 
 impl Keep {
     pub fn find<'a>(&self, scene: &'a Scene, anatomy: &Anatomy) -> Result<Kept<'a>> {
-        let clip = scene.clips.iter().find(|clip| clip.name == self.clip);
-        // BVH gives its one clip no name.
-        let clip = clip.or(scene.clips.first().filter(|clip| clip.name.is_empty())).ok_or_else(|| {
-            let nearest = nearest(&self.clip, scene.clips.iter().map(|clip| clip.name.as_str()));
-            let remedy = nearest.map_or("name a file with clips".into(), |name| format!("did you mean `{name}`?"));
-            Error::usage(format!("it has no clip named `{}`", self.clip), remedy)
-        })?;
-        if clip.duration < 0.1 {
-            return Err(Error::usage(format!("`{}` is a single pose", self.clip), "edit a clip of 0.1 s or more"));
-        }
+        let clip = moving_clip(scene, &self.clip)?;
         Ok(Kept { clip, times: self.times(clip)?, nodes: self.nodes(scene, anatomy)? })
     }
 
@@ -97,6 +88,24 @@ impl Keep {
         }
         Ok(kept)
     }
+}
+
+pub fn clip_named<'a>(scene: &'a Scene, name: &str) -> Result<&'a Clip> {
+    let clip = scene.clips.iter().find(|clip| clip.name == name);
+    // BVH gives its one clip no name.
+    clip.or(scene.clips.first().filter(|clip| clip.name.is_empty())).ok_or_else(|| {
+        let nearest = nearest(name, scene.clips.iter().map(|clip| clip.name.as_str()));
+        let remedy = nearest.map_or("name a file with clips".into(), |near| format!("did you mean `{near}`?"));
+        Error::usage(format!("it has no clip named `{name}`"), remedy)
+    })
+}
+
+pub fn moving_clip<'a>(scene: &'a Scene, name: &str) -> Result<&'a Clip> {
+    let clip = clip_named(scene, name)?;
+    if clip.duration < 0.1 {
+        return Err(Error::usage(format!("`{name}` is a single pose"), "name a clip of 0.1 s or more"));
+    }
+    Ok(clip)
 }
 
 impl Kept<'_> {

@@ -14,6 +14,7 @@
 pub mod clips;
 mod compare;
 mod constraints;
+mod direction;
 pub mod eval;
 mod model;
 mod options;
@@ -26,8 +27,9 @@ pub mod unimate;
 mod version1;
 
 pub use compare::compare_with_cpu;
-pub use constraints::{Constraints, Keep, Kept};
+pub use constraints::{Constraints, Keep, Kept, clip_named};
+pub use direction::Direction;
 pub use model::{Card, FRAME_RATE, MotionModel, Request, Sample, Segment, Travel};
-pub use options::{GenerateOptions, MOST_TAKES, OptionField};
+pub use options::{FloorPath, GenerateOptions, KeyPose, MOST_TAKES, OptionField, Place, Reach, When};
 pub use provenance::Provenance;
 pub use take::{Actor, GeneratedTake, make_takes, penalty_of};

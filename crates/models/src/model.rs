@@ -6,7 +6,7 @@ use rigline_base::error::Result;
 use rigline_nn::device::DeviceChoice;
 use rigline_scene::{Notes, Scene};
 
-use crate::{GenerateOptions, Kept, clips::Clips};
+use crate::{Direction, GenerateOptions, Kept, clips::Clips};
 
 /// Of every model's poses, in frames a second.
 pub const FRAME_RATE: f64 = 30.0;
@@ -34,6 +34,11 @@ pub trait MotionModel: Send + Sync {
     /// What it takes a prompt to ask for, if it can say. Prompts with the same action give the same motion.
     fn action(&self, _prompt: &str) -> Option<String> {
         None
+    }
+
+    /// Whether it makes a variation of [`Direction::original`].
+    fn can_vary(&self) -> bool {
+        false
     }
 
     /// What it can be asked for, in words. A model that takes any sentence lists nothing.
@@ -83,6 +88,7 @@ pub struct Request<'a> {
     pub options: &'a GenerateOptions,
     /// What the options keep of a clip, as found in the scene.
     pub kept: Option<Kept<'a>>,
+    pub direction: Direction<'a>,
 }
 
 /// One output of a model.

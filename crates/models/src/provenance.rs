@@ -17,6 +17,9 @@ pub struct Provenance {
     /// The model finds that it barely moves or does not show its prompt, which the checks then report.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub off_prompt: bool,
+    /// What it misses of its path, speed, reaches, look and poses, in words, which the checks then report.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missed: Vec<String>,
     /// What the model took the prompt to ask for, if it can say.
     pub action: Option<String>,
     pub model: String,

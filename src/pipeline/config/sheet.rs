@@ -23,16 +23,22 @@ const SYNONYMS: [(&str, &[&str]); 10] = [
     ("forward", &["facing", "forwardaxis"]),
     ("guidance", &["guidancescale", "cfg", "cfgscale"]),
 ];
+/// Such a column is someone's notes, as in "speed: brisk", unless it has numbers.
+const EVERYDAY: [&str; 6] = ["path", "speed", "reach", "look", "pose", "strength"];
 /// What may follow a heading and leave its meaning as it is. "Length (frames)" is not a length in seconds.
-const GLOSSES: [&str; 12] =
-    ["", "s", "sec", "secs", "second", "seconds", "ins", "insec", "inseconds", "yn", "yesno", "truefalse"];
+const GLOSSES: [&str; 13] =
+    ["", "s", "sec", "secs", "second", "seconds", "ins", "insec", "inseconds", "ms", "yn", "yesno", "truefalse"];
 
 /// Each row starts from the job's `options`. The columns that mean nothing here are named in one warning.
 pub fn read(text: &str, file: &Path, options: &GenerateOptions, warnings: &mut Vec<String>) -> Result<Vec<Prompt>> {
     let sheet = Sheet::parse(text, file, "prompt")?;
     let headings: Vec<&str> = sheet.headings().collect();
     let find = |name: &str| column(&headings, name);
-    let fields: Vec<_> = OptionField::all().iter().filter_map(|field| Some((field, find(&field.name)?))).collect();
+    let mut fields: Vec<_> = OptionField::all().iter().filter_map(|field| Some((field, find(&field.name)?))).collect();
+    let has_numbers =
+        |at: usize| sheet.rows().flatten().any(|row| row.at(at).is_some_and(|cell| cell.contains(char::is_numeric)));
+    let is_blank = |at: usize| sheet.rows().flatten().all(|row| row.at(at).is_none());
+    fields.retain(|&(field, at)| !EVERYDAY.contains(&field.name.as_str()) || has_numbers(at) || is_blank(at));
     let (assets, is_name_new) = (find("assets"), sheet.column("name").is_none());
 
     let used: Vec<usize> = fields.iter().map(|&(_, at)| at).chain(assets).chain(sheet.column("prompt")).collect();

@@ -44,8 +44,9 @@ impl<'a> SlotRecipe<'a> {
         let SlotContext { planner, asset, spec, decisions, .. } = *context;
         asset.scan.error().cloned().map_or(Ok(()), Err)?;
         let from = spec.source.other_asset().map_or(Some(asset), |path| planner.asset(path));
-        let is_plain_prompt = matches!(spec.source, Source::Prompt { keep: None, .. });
-        if from.is_some_and(Asset::is_unread) && !is_plain_prompt {
+        let is_plain_prompt = matches!(spec.source, Source::Prompt { keep: None, .. }) && spec.options.from.is_none();
+        let mut lenders = spec.options.pose.iter().filter_map(|key| planner.asset(&key.file));
+        if from.is_some_and(Asset::is_unread) && !is_plain_prompt || lenders.any(Asset::is_unread) {
             return Ok(None);
         }
         let from = from.filter(|from| from.scan.error().is_none()).ok_or_else(|| source_is_gone(asset, spec))?;
@@ -78,7 +79,7 @@ impl<'a> SlotRecipe<'a> {
         }
         recipe.key.settings = Digest::of_settings(&keyed);
         match &spec.source {
-            Source::Prompt { .. } => recipe.start_from_prompt(),
+            Source::Prompt { .. } => recipe.start_from_prompt()?,
             Source::Take { take, .. } => recipe.start_from_take(from, *take),
             Source::Clip { clip, .. } => recipe.start_from_clip(from, clip, map)?,
         }
@@ -88,7 +89,7 @@ impl<'a> SlotRecipe<'a> {
         Ok(Some(recipe))
     }
 
-    fn start_from_prompt(&mut self) {
+    fn start_from_prompt(&mut self) -> Result<()> {
         let SlotContext { planner, asset, spec: SlotSpec { options, .. }, .. } = *self.context;
         self.origin = match &options.constraints.keep {
             None => Digest::of(&options.prompt),
@@ -98,11 +99,25 @@ impl<'a> SlotRecipe<'a> {
                 Digest::of_settings(&(&options.prompt, keep, motion))
             }
         };
+        if options.from.is_some() || !options.pose.is_empty() {
+            let varied = options.from.as_deref().map(|clip| motion_of(asset, Some(clip)));
+            let lent = options.pose.iter().map(|key| {
+                let unknown = || {
+                    Error::usage(
+                        format!("the pose `{key}` names no asset of the project"),
+                        "name its file as `rigline status` does",
+                    )
+                };
+                Ok(motion_of(planner.asset(&key.file).ok_or_else(unknown)?, key.clip.as_deref()))
+            });
+            self.origin = Digest::of(&(self.origin, varied, lent.collect::<Result<Vec<_>>>()?));
+        }
         self.key.clips = self.origin;
         // With no model the takes stay due, and `work` says why it cannot make them.
         let model = planner.project.model_of(options);
         self.key.model = model.map(|model| Digest::of(model.card().hash)).unwrap_or_default();
         (self.source, self.forward) = (TakeSource::Generate(self.prompting(options)), options.forward);
+        Ok(())
     }
 
     fn start_from_clip(&mut self, from: &Asset, name: &str, map: Option<&MapFile>) -> Result<()> {
@@ -144,7 +159,9 @@ impl<'a> SlotRecipe<'a> {
     }
 
     fn prompting(&self, options: &GenerateOptions) -> Prompting {
-        Prompting { options: options.of_take(options.seed), model: self.context.planner.project.model_folder(options) }
+        let project = self.context.planner.project;
+        let assets = project.path(&project.config.assets.root);
+        Prompting { options: options.of_take(options.seed), model: project.model_folder(options), assets }
     }
 
     /// The asset's own clip that the slot stands for.
@@ -244,6 +261,11 @@ fn settings(asset: &Asset, spec: &SlotSpec, from: &Asset, map: Option<&MapFile>)
         source_anatomy: from.anatomy.clone().filter(|_| is_retargeted),
         ..ClipSettings::default()
     }
+}
+
+/// Of the clip of that name, or else of the whole asset.
+fn motion_of(asset: &Asset, clip: Option<&str>) -> Digest {
+    clip.and_then(|clip| Some(asset.scan.done()?.find_clip(clip)?.1)).unwrap_or_else(|| asset.input.files())
 }
 
 fn source_is_gone(asset: &Asset, spec: &SlotSpec) -> Error {

@@ -17,6 +17,7 @@ use rigline_scene::{Clip, Notes, Scene};
 use super::{Input, Prompting, RetargetSource, SourceClip, TakeJob, TakeRecord, TakeSource};
 use crate::{
     asset::{self, Warning},
+    generate::key_poses,
     pipeline::{
         Digest,
         clip_file::ClipFile,
@@ -165,10 +166,11 @@ impl OpenAsset {
         &mut self,
         job: &TakeJob,
         later: &[&TakeJob],
-        Prompting { options, model: folder }: &Prompting,
+        Prompting { options, model: folder, assets }: &Prompting,
         device: DeviceChoice,
     ) -> Result<GeneratedTake> {
         let anatomy = self.anatomy.as_ref().map_err(Error::clone)?;
+        let key_poses = &key_poses(&options.pose, assets, &self.input.load, (&self.scene, anatomy))?;
         let planned = job.step.key.model;
         let is_planned = |model: &dyn MotionModel| planned.is_nothing() || Digest::of(model.card().hash) == planned;
         let warm =
@@ -181,7 +183,7 @@ impl OpenAsset {
         let joins = |other: &&&TakeJob| device.is_cuda() && other.is_another_seed_of(job);
         let batch: Vec<&TakeJob> = [&job].into_iter().chain(later.iter().filter(joins)).copied().collect();
         let seeds: Vec<u64> = batch.iter().filter_map(|job| Some(job.prompting()?.options.seed)).collect();
-        let actor = Actor { scene: &self.scene, anatomy, checks: &self.input.checks };
+        let actor = Actor { scene: &self.scene, anatomy, checks: &self.input.checks, key_poses };
         let takes = make_takes(&*model, actor, options, &seeds, &job.clip, &|_, _| {});
         MODEL.set(Some(OpenModel { model, folder: folder.clone(), device }));
         self.ahead.extend(batch.iter().map(|job| job.step).zip(takes?));

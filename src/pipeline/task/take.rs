@@ -58,6 +58,9 @@ pub struct Prompting {
     /// A model's folder, if not the embedded one.
     #[serde(with = "any_path::optional")]
     pub model: Option<PathBuf>,
+    /// The folder that key poses name their files from.
+    #[serde(with = "any_path")]
+    pub assets: PathBuf,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -1,5 +1,5 @@
 //! Rules about frames that are not the motion that was meant: a calibration pose, a clip or a stretch that is frozen,
-//! and a take that misses its prompt.
+//! and a take that misses its prompt or a constraint.
 
 use std::ops::RangeInclusive;
 
@@ -23,6 +23,13 @@ pub fn off_prompt(clip: &Clip) -> Vec<Fault> {
         .then(|| Fault::new(1.0, what, "try other words or another seed"))
         .into_iter()
         .collect()
+}
+
+/// As the take's own record lists them.
+pub fn missed_constraints(clip: &Clip) -> Vec<Fault> {
+    let listed = clip.properties.values().filter_map(|record| record.get("missed")?.as_array()).flatten();
+    let remedy = "ask for less, say in the prompt how the body gets there, or try another seed";
+    listed.filter_map(|what| Some(Fault::new(1.0, what.as_str()?, remedy).gross_if(true))).collect()
 }
 
 pub fn frozen(clip: &Clip, stillness: &Stillness, limit: Option<f64>) -> Vec<Fault> {

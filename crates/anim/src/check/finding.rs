@@ -22,6 +22,7 @@ pub enum Rule {
     SelfIntersection,
     CalibrationPose,
     OffPrompt,
+    MissedConstraint,
     Weights,
     Influences,
     Scale,

@@ -110,7 +110,7 @@ impl<'a> Checker<'a> {
         faults.into_iter().flat_map(findings).collect()
     }
 
-    fn faults(&self, playback: &Playback) -> [(Rule, Vec<Fault>); 10] {
+    fn faults(&self, playback: &Playback) -> [(Rule, Vec<Fault>); 11] {
         let (Playback { scene, anatomy, clip, .. }, limit) = (playback, |rule| self.settings.limit(rule));
         let (signals, footing) = (Signal::all(scene, anatomy, clip), Footing::of(playback));
         let lead_in = calibration_frames(scene, anatomy, clip);
@@ -129,6 +129,7 @@ impl<'a> Checker<'a> {
         [
             (Rule::CalibrationPose, capture::calibration_pose(clip, lead_in)),
             (Rule::OffPrompt, capture::off_prompt(clip)),
+            (Rule::MissedConstraint, capture::missed_constraints(clip)),
             (Rule::FootSlide, slides),
             (Rule::GroundPenetration, dips),
             (Rule::Hovering, ground::hovering(playback, footing, limit(Rule::Hovering))),

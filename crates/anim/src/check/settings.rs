@@ -87,6 +87,7 @@ impl TryFrom<BTreeMap<Rule, RuleSettings>> for Settings {
                     rule,
                     Rule::CalibrationPose
                         | Rule::OffPrompt
+                        | Rule::MissedConstraint
                         | Rule::DuplicateNames
                         | Rule::MissingTextures
                         | Rule::Naming

@@ -104,7 +104,7 @@ fn each_clip<'a, T: Send>(
     work: impl Fn(&Actor, &'a Entry, &Clip) -> Result<T> + Sync,
 ) -> Vec<T> {
     let rigs = clips.each_rig(split, errors, |scene, anatomy, entries| {
-        let actor = Actor { scene, anatomy: &anatomy, checks: &Settings::default() };
+        let actor = Actor { scene, anatomy: &anatomy, checks: &Settings::default(), key_poses: &[] };
         let entries = entries.iter().filter(|entry| !entry.action.is_empty());
         entries.map(|entry| work(&actor, entry, entry.clip(scene)?)).collect::<Result<Vec<T>>>()
     });

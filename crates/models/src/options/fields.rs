@@ -44,7 +44,8 @@ enum Shape {
     Switch,
     Decimal,
     Whole,
-    List,
+    /// Its items stand apart by this, or by `;`.
+    List(char),
     Text,
 }
 
@@ -57,7 +58,7 @@ impl OptionField {
     fn of(flag: &Arg) -> Option<Self> {
         let holds = |wanted: TypeId| flag.get_value_parser().type_id() == wanted;
         let shape = match flag.get_value_delimiter() {
-            Some(_) => Shape::List,
+            Some(delimiter) => Shape::List(delimiter),
             None if holds(TypeId::of::<bool>()) => Shape::Switch,
             None if holds(TypeId::of::<f64>()) => Shape::Decimal,
             None if holds(TypeId::of::<u64>()) || holds(TypeId::of::<usize>()) => Shape::Whole,
@@ -78,16 +79,17 @@ impl OptionField {
             Shape::Switch if YES.contains(&word.as_str()) => "true".into(),
             Shape::Switch if NO.contains(&word.as_str()) => "false".into(),
             Shape::Decimal => {
-                let bare = ["seconds", "second", "secs", "sec", "s"].iter().find_map(|unit| word.strip_suffix(unit));
+                let bare =
+                    ["m/s", "seconds", "second", "secs", "sec", "s"].iter().find_map(|unit| word.strip_suffix(unit));
                 bare.unwrap_or(&word).trim().replace(',', ".")
             }
             // "1,000" and "1.000" may mean one or a thousand, so they are left to be refused.
             Shape::Whole => {
                 [".0", ",0", ".00", ",00"].iter().find_map(|zeros| text.strip_suffix(zeros)).unwrap_or(text).into()
             }
-            Shape::List => {
-                let items = text.split([',', ';']).map(str::trim).filter(|item| !item.is_empty());
-                items.collect::<Vec<_>>().join(",")
+            Shape::List(delimiter) => {
+                let items = text.split([delimiter, ';']).map(str::trim).filter(|item| !item.is_empty());
+                items.collect::<Vec<_>>().join(&delimiter.to_string())
             }
             Shape::Switch | Shape::Text => text.into(),
         };

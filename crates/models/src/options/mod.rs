@@ -3,12 +3,14 @@
 //! The flags, the keys of `pipeline.yaml`, its schema, a sheet's columns and the review screen's form are all derived
 //! from [`GenerateOptions`]. The comments on its fields are their help.
 
+mod direction;
 mod edit_flags;
 mod fields;
 
 use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
+pub use direction::{FloorPath, KeyPose, Place, Reach, When};
 pub use fields::OptionField;
 use rigline_anim::anatomy::Facing;
 use rigline_base::error::{Error, Result};
@@ -20,6 +22,7 @@ use super::Constraints;
 
 /// Of one prompt. More is a slip of the finger, which would keep a farm busy for days.
 pub const MOST_TAKES: usize = 1000;
+const MOST_KEYS: usize = 200;
 
 /// A request for motion. What is left out is the model's to choose.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, clap::Args)]
@@ -57,6 +60,35 @@ pub struct GenerateOptions {
     #[command(flatten)]
     #[serde(rename = "keep")]
     pub constraints: Constraints,
+    /// Travel through these points on the floor, in metres
+    #[arg(long, value_name = "X,Z;..", allow_hyphen_values = true)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<FloorPath>,
+    /// In metres a second: along the path, or else of a cycle's steps
+    #[arg(long, value_name = "M")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub speed: Option<f64>,
+    /// Have a hand, a foot or the head there then, as in right_hand=-0.3,1.2,0.5@1.5. Repeatable
+    #[arg(long, value_name = "ROLE=X,Y,Z@SECONDS", value_delimiter = ';')]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reach: Vec<Reach>,
+    /// Keep the head turned to this point
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub look: Option<Place>,
+    /// Be in a pose from any clip or rig then, as in hero.glb:Idle:0@0 or hero.glb:Idle@end. Repeatable
+    #[arg(long, value_name = "FILE[:CLIP[:FRAME]]@SECONDS", value_delimiter = ';')]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pose: Vec<KeyPose>,
+    /// Make a variation of this clip of the rig, restyled by the prompt
+    #[arg(long, value_name = "CLIP")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<String>,
+    /// How far a variation departs from its clip, from 0 to 1 [default: 0.5]
+    #[arg(long, value_name = "S")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0, max = 1))]
+    pub strength: Option<f64>,
     /// The way that the rig faces, with Y up, if it is misjudged
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true, ignore_case = true)]
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -114,7 +146,52 @@ impl GenerateOptions {
         if self.raw && (self.is_loop || self.root_motion) {
             return refuse("raw", "raw output is not looped or given root motion", "ask for one or the other");
         }
+        if self.speed.is_some_and(|speed| !(1e-3..=1e3).contains(&speed)) {
+            return refuse("speed", "the speed is out of range", "ask for 0.001 to 1000 metres a second");
+        }
+        if self.strength.is_some_and(|strength| !(0.0..=1.0).contains(&strength) || self.from.is_none()) {
+            return refuse(
+                "strength",
+                "a strength is from 0 to 1, and needs a clip to vary",
+                "give it such a value, and `from`",
+            );
+        }
+        if self.reach.len() + self.pose.len() > MOST_KEYS {
+            return refuse("reach", "there are too many reaches and poses", &format!("ask for up to {MOST_KEYS}"));
+        }
+        let is_placed = self.path.is_some() || self.speed.is_some() || !self.reach.is_empty() || !self.pose.is_empty();
+        if self.path.is_some() && self.is_loop {
+            return refuse(
+                "path",
+                "a clip that follows a path does not loop",
+                "drop the loop, or ask for a speed in the place of the path",
+            );
+        }
+        if self.speed.is_some() && self.path.is_none() && (!self.reach.is_empty() || !self.pose.is_empty()) {
+            return refuse(
+                "speed",
+                "a speed alone makes a cycle, which has no reaches or key poses",
+                "give a path too",
+            );
+        }
+        if self.from.is_some() && (is_placed || self.seconds.is_some()) {
+            return refuse(
+                "from",
+                "a variation has the length and the course of its clip",
+                "drop the length, path, speed, reaches and poses",
+            );
+        }
+        if self.raw && (is_placed || self.look.is_some()) {
+            return refuse(
+                "raw",
+                "raw output is not held to a path, speed, reach, look or pose",
+                "ask for one or the other",
+            );
+        }
         let keep = self.constraints.keep.as_ref()?;
+        if is_placed || self.look.is_some() || self.from.is_some() {
+            return refuse("keep", "an edit is directed by what it keeps", "drop the edit, or the other constraints");
+        }
         if self.seconds.is_some() || self.is_loop || self.root_motion {
             let remedy = "drop the length, loop and root motion";
             return refuse("keep", "an edit has the length, ends and travel of its clip", remedy);

@@ -7,7 +7,7 @@
 //! | `text` | words, their vectors, and which of them the model has learnt |
 //! | `features` | motion as the network sees it |
 //! | `network`, `batch` | the network, and its inputs |
-//! | `script`, `sample`, `perform`, `model` | from a prompt to poses |
+//! | `script`, `steer`, `sample`, `perform`, `model` | from a prompt to poses |
 //! | `likeness` | how near two texts are in meaning |
 //! | `config`, `folder` | the files of a model |
 
@@ -22,6 +22,7 @@ pub(crate) mod network;
 mod perform;
 mod sample;
 mod script;
+mod steer;
 pub(crate) mod text;
 
 pub use config::{Config, Part, Sizes};

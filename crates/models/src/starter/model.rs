@@ -17,9 +17,10 @@ use super::{
     perform::{Performance, Performer},
     sample::{Job, Plan, Question},
     script::Script,
+    steer::Steering,
     text::{Lexicon, Stem, Vocabulary},
 };
-use crate::{Card, GenerateOptions, MotionModel, Request, Sample, clips::Clips, train};
+use crate::{Card, FRAME_RATE, GenerateOptions, MotionModel, Request, Sample, clips::Clips, train};
 
 pub struct Starter {
     pub config: Config,
@@ -52,7 +53,13 @@ impl Starter {
 
     /// One sample of some words, as they come from the network: an action, or one turn of a cycle.
     pub(crate) fn rehearse(&self, proxy: &Proxy, words: &[Stem]) -> Result<(Vec<Pose>, Plan)> {
-        let performer = Performer { model: self, proxy, options: &GenerateOptions::default(), seeds: &[0] };
+        let performer = Performer {
+            model: self,
+            proxy,
+            options: &GenerateOptions::default(),
+            seeds: &[0],
+            steering: &Steering::default(),
+        };
         let question = Question::new(self, proxy, words);
         let plan = question.plan()?;
         let made = match plan.is_cycle() {
@@ -60,6 +67,53 @@ impl Starter {
             false => performer.sequence(&[question], &[plan])?,
         };
         Ok((made.into_iter().flat_map(|performance| performance.poses).collect(), plan))
+    }
+
+    fn perform(
+        &self,
+        request: &Request,
+        script: &Script,
+        binding: &Binding,
+        seeds: &[u64],
+    ) -> Result<Vec<Performance>> {
+        let (Request { options, direction, .. }, proxy) = (request, &binding.proxy);
+        let free = Performer { model: self, proxy, options, seeds, steering: &Steering::default() };
+        let whole = || Question::new(self, proxy, &script.parts.join(&Stem::from("then")));
+        if let Some(kept) = &request.kept {
+            return free.edit(&whole(), binding, request, kept);
+        } else if let Some((frames, strength)) = &direction.original {
+            return free.vary(
+                &whole(),
+                &frames.iter().map(|pose| binding.observe(pose)).collect::<Vec<_>>(),
+                *strength,
+            );
+        } else if direction.route.is_none() && !direction.has_keys() {
+            let steering = &Steering::at(direction.speed.map(|speed| (speed / binding.size) as f32));
+            return Performer { steering, ..free }.perform(script);
+        }
+        let seconds = match (options.seconds, &direction.route) {
+            (Some(seconds), _) => seconds,
+            (None, Some(route)) => {
+                route.seconds_at(f64::from(free.own_speed(&script.parts[0])?) * binding.size).clamp(0.5, 600.0)
+            }
+            (None, None) => free.own_seconds(script)?,
+        };
+        let (options, count) = (
+            &GenerateOptions { seconds: Some(seconds), ..(*options).clone() },
+            (seconds * FRAME_RATE).round() as usize + 1,
+        );
+        let mut steering = Steering::of(request, binding, count);
+        let made = Performer { options, steering: &steering, ..free }.perform(script)?;
+        if !direction.has_reaches() {
+            return Ok(made);
+        }
+        // Each sample is bent to its goals at their moments, and the network then finds a natural way there and back.
+        let keys = |made: &Performance| {
+            let reaching = direction.reaching(count, |frame| binding.fit(&made.poses[frame.min(made.poses.len() - 1)]));
+            reaching.into_iter().map(|(frame, pose)| (frame, binding.observe(&pose))).collect()
+        };
+        steering.own_keys = made.iter().map(keys).collect();
+        Performer { options, steering: &steering, ..free }.perform(script)
     }
 
     fn script(&self, prompt: &str) -> Result<Script> {
@@ -80,6 +134,10 @@ impl MotionModel for Starter {
         true
     }
 
+    fn can_vary(&self) -> bool {
+        true
+    }
+
     fn understand(&self, prompt: &str) -> Result<Vec<String>> {
         Ok(self.script(prompt)?.ignored)
     }
@@ -91,17 +149,8 @@ impl MotionModel for Starter {
     fn sample(&self, request: &Request, seeds: &[u64], progress: &dyn Fn(usize, usize)) -> Result<Vec<Sample>> {
         progress(0, 1);
         let (script, binding) = (self.script(&request.options.prompt)?, Binding::new(request.scene, request.anatomy));
-        let performer = Performer { model: self, proxy: &binding.proxy, options: request.options, seeds };
-        let performances = match &request.kept {
-            Some(kept) => performer.edit(
-                &Question::new(self, &binding.proxy, &script.parts.join(&Stem::from("then"))),
-                &binding,
-                request,
-                kept,
-            )?,
-            None => performer.perform(&script)?,
-        };
-        let is_meant_to_move = !script.is_quiet() && request.kept.is_none();
+        let performances = self.perform(request, &script, &binding, seeds)?;
+        let is_meant_to_move = !script.is_quiet() && request.kept.is_none() && !request.direction.can_be_missed();
         let sample = |performance: &Performance| {
             let is_feeble = is_meant_to_move && performance.barely_moves(&binding.proxy);
             Sample {

@@ -6,14 +6,16 @@ use glam::{Quat, Vec3};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rigline_anim::motion::{ease, poses_of_clip};
-use rigline_base::error::Result;
+use rigline_base::error::{Error, Result};
 
 use super::{
     Starter,
     body::{Binding, Pose, Proxy},
     features::{CHANNELS, Features, LONGEST, Span, headings},
-    sample::{Job, Plan, Question},
+    sample::{Job, LAST_TIME, Plan, Question, knob},
     script::Script,
+    steer::Steering,
+    text::Stem,
 };
 use crate::{FRAME_RATE, GenerateOptions, Kept, Request, Segment, Travel};
 
@@ -27,7 +29,8 @@ const OVERLAP: usize = 9;
 const STRETCH: f32 = 6.0;
 /// In body sizes. An action that goes no further stays as it is when the clip plays in place.
 const NEAR: f32 = 0.75;
-
+/// A gait is played at up to this many times its own pace, or as much slower.
+const MOST_HASTE: f32 = 1.7;
 /// In body sizes. A sample in which nothing goes further barely moves.
 const FEEBLE: f32 = 0.025;
 
@@ -46,6 +49,7 @@ pub struct Performer<'a> {
     pub proxy: &'a Proxy,
     pub options: &'a GenerateOptions,
     pub seeds: &'a [u64],
+    pub steering: &'a Steering,
 }
 
 impl Performer<'_> {
@@ -55,6 +59,8 @@ impl Performer<'_> {
         let plans = questions.iter().map(Question::plan).collect::<Result<Vec<_>>>()?;
         let wants_loop = self.options.is_loop || script.asks_for_loop();
         match plans[..] {
+            _ if self.steering.is_timed() => self.sequence(&questions, &plans),
+            [plan] if self.steering.speed.is_some() => self.cycle_at_speed(&questions[0], plan),
             [plan] if plan.is_cycle() || wants_loop && plan.steadiness > 0.1 => {
                 self.cycle(&questions[0], plan, self.options.seconds)
             }
@@ -62,14 +68,52 @@ impl Performer<'_> {
         }
     }
 
+    /// How fast some words would go of their own accord, in the proxy's sizes a second.
+    pub fn own_speed(&self, words: &[Stem]) -> Result<f32> {
+        let question = Question::new(self.model, self.proxy, words);
+        let made = Performer { seeds: &[0], ..*self }.cycle(&question, question.plan()?, None)?;
+        Ok(made.iter().map(|made| made.speed(self.proxy)).find(|speed| *speed > 0.12).unwrap_or(0.6))
+    }
+
+    /// How long a script would last, with time to leave one key pose and to reach another.
+    pub fn own_seconds(&self, script: &Script) -> Result<f64> {
+        let plan = |words: &Vec<Stem>| Question::new(self.model, self.proxy, words).plan().map(length);
+        Ok(0.5 + f64::from(script.parts.iter().map(plan).sum::<Result<f32>>()?))
+    }
+
     /// Played a whole number of times, so that it loops.
     pub fn cycle(&self, question: &Question, plan: Plan, seconds: Option<f64>) -> Result<Vec<Performance>> {
-        let timing = |&seed: &u64| {
-            let period = plan.period * ChaCha8Rng::seed_from_u64(seed).random_range(0.87..1.15);
-            let turns = (seconds.map_or(USUAL_SECONDS, |seconds| seconds as f32) / period).round().max(1.0);
-            ((seconds.map_or(turns * period, |seconds| seconds as f32) * RATE).round().max(1.0), turns)
+        let period = |&seed: &u64| plan.period * ChaCha8Rng::seed_from_u64(seed).random_range(0.87..1.15);
+        let timings: Vec<_> = self.seeds.iter().map(|seed| timing(period(seed), seconds, USUAL_SECONDS)).collect();
+        self.cycles(question, plan, &timings)
+    }
+
+    /// A faster gait has both longer and quicker steps, so the network is asked again at a nearer period. The rest is
+    /// a change of pace. Unless a length is asked for, it is one turn, as the cycles of a blend have to be.
+    fn cycle_at_speed(&self, question: &Question, plan: Plan) -> Result<Vec<Performance>> {
+        let haste = |made: &Performance| match self.steering.speed {
+            Some(speed) if !plan.is_afloat && made.speed(self.proxy) > 0.05 => speed / made.speed(self.proxy),
+            _ => 1.0,
         };
-        let timings: Vec<(f32, f32)> = self.seeds.iter().map(timing).collect();
+        let period = |made: &Performance, power: f32| {
+            let period = (made.poses.len() - 1) as f32 / RATE / haste(made).powf(power);
+            period.clamp(plan.period / MOST_HASTE, plan.period * MOST_HASTE)
+        };
+        let first = self.cycles(question, plan, &vec![timing(plan.period, None, 0.0); self.seeds.len()])?;
+        let timings: Vec<_> = first.iter().map(|made| timing(period(made, 0.6), None, 0.0)).collect();
+        let retimed = |made: Performance| {
+            let ((frames, turns), last) = (timing(period(&made, 1.0), self.options.seconds, 0.0), made.poses.len() - 1);
+            let place = |frame: usize| (frame as f32 / frames * turns).fract() * last as f32;
+            Performance {
+                poses: (0..=frames as usize).map(|frame| Pose::between(&made.poses, place(frame))).collect(),
+                ..made
+            }
+        };
+        Ok(self.cycles(question, plan, &timings)?.into_iter().map(retimed).collect())
+    }
+
+    /// Each seed has its own frames, and turns of the cycle in them.
+    fn cycles(&self, question: &Question, plan: Plan, timings: &[(f32, f32)]) -> Result<Vec<Performance>> {
         let span = |(frames, turns): (f32, f32)| Span {
             seconds: (frames / turns / RATE).clamp(0.25, LONGEST),
             is_cycle: true,
@@ -77,7 +121,7 @@ impl Performer<'_> {
         let jobs = self
             .seeds
             .iter()
-            .zip(&timings)
+            .zip(timings)
             .map(|(&seed, &timing)| Job::free(span(timing), self.proxy.limbs.len(), [seed, 0]));
         let jobs: Vec<Job> = jobs.collect();
         let motions = question.sample(&jobs, self.options)?;
@@ -87,12 +131,11 @@ impl Performer<'_> {
             let poses = motion.resample(places, true).decode(self.proxy, 0.0);
             Performance { poses, is_cycle: true, is_afloat: plan.is_afloat, agreement }
         };
-        Ok(motions.iter().zip(question.agreements(&jobs, &motions)?).zip(timings).map(play).collect())
+        Ok(motions.iter().zip(question.agreements(&jobs, &motions)?).zip(timings.iter().copied()).map(play).collect())
     }
 
     pub fn sequence(&self, questions: &[Question], plans: &[Plan]) -> Result<Vec<Performance>> {
-        let (limbs, lengths) =
-            (self.proxy.limbs.len(), plans.iter().map(|plan| plan.seconds.clamp(LEAST_SECONDS, STRETCH)));
+        let (limbs, lengths) = (self.proxy.limbs.len(), plans.iter().copied().map(length));
         let natural: f32 = lengths.clone().sum();
         let total = (self.options.seconds.map_or(natural, |seconds| seconds as f32) * RATE).round();
         let mut clips = vec![(Features { values: Vec::new(), limbs }, f32::MAX); self.seeds.len()];
@@ -108,11 +151,12 @@ impl Performer<'_> {
             for (stretch, stream) in (1..=stretches).zip(&mut stream) {
                 let (first, last) = (done - done.min(OVERLAP), start + (end - start) * stretch / stretches);
                 let span = Span { seconds: ((last - first) as f32 / RATE).max(0.25), is_cycle: false };
-                let jobs = clips
-                    .iter()
-                    .zip(self.seeds)
-                    .map(|((clip, _), &seed)| following(clip, first, Job::free(span, limbs, [seed, stream])));
-                let jobs: Vec<Job> = jobs.collect();
+                let job = |(sample, &seed): (usize, &u64)| {
+                    let mut job = following(&clips[sample].0, first, Job::free(span, limbs, [seed, stream]));
+                    self.steering.give(&mut job, self.proxy, sample, first);
+                    job
+                };
+                let jobs: Vec<Job> = self.seeds.iter().enumerate().map(job).collect();
                 let motions = question.sample(&jobs, self.options)?;
                 for ((clip, least), (motion, agreement)) in
                     clips.iter_mut().zip(motions.iter().zip(question.agreements(&jobs, &motions)?))
@@ -125,12 +169,42 @@ impl Performer<'_> {
         }
         let is_afloat = plans.iter().any(|plan| plan.is_afloat);
         let play = |(clip, agreement): (Features, f32)| Performance {
-            poses: clip.decode(self.proxy, 1.0 / RATE),
+            poses: clip.decode(self.proxy, if self.steering.has_route() { 0.0 } else { 1.0 / RATE }),
             is_cycle: false,
             is_afloat,
             agreement,
         };
         Ok(clips.into_iter().map(play).collect())
+    }
+
+    /// Noises the frames of a clip, by as much as `strength` says, and has the network make them clean again.
+    pub fn vary(&self, question: &Question, frames: &[Pose], strength: f64) -> Result<Vec<Performance>> {
+        let (last, is_afloat) = (frames.len() - 1, question.plan()?.is_afloat);
+        let is_cycle = frames[0].distance(&frames[last]) < 0.03 && frames[0].root.distance(frames[last].root) < 0.02;
+        let span = Span { seconds: last as f32 / RATE, is_cycle };
+        if span.seconds > LONGEST {
+            let cause = format!("the clip to vary lasts {:.1} s", span.seconds);
+            return Err(Error::usage(cause, format!("cut it to {LONGEST} s or less with `rigline edit`")));
+        }
+        let mut poses: Vec<Pose> = span.times().map(|time| Pose::between(frames, time * RATE)).collect();
+        let heading = Some(poses[0].facing().to_angle()).filter(|heading| heading.abs() > 0.8).unwrap_or(0.0);
+        poses.iter_mut().for_each(|pose| pose.rotate(-heading, self.proxy.root));
+        let (known, start) =
+            (Features::encode(self.proxy, &poses, span), 0.9 * LAST_TIME * (1.0 - strength).powf(knob("VARY", 2.5)));
+        let job = |&seed: &u64| Job { known: known.clone(), start, ..Job::free(span, known.limbs, [seed, 0]) };
+        let jobs: Vec<Job> = self.seeds.iter().map(job).collect();
+        let motions = question.sample(&jobs, self.options)?;
+        let play = |(motion, agreement): (&Features, f32)| {
+            let round = (0..=last).map(|frame| (frame * span.samples()) as f32 / last as f32);
+            let frames = if is_cycle { motion.resample(round, true) } else { frames_of(motion, last) };
+            Performance {
+                poses: frames.decode(self.proxy, if is_cycle { 0.0 } else { 1.0 / RATE }),
+                is_cycle,
+                is_afloat,
+                agreement,
+            }
+        };
+        Ok(motions.iter().zip(question.agreements(&jobs, &motions)?).map(play).collect())
     }
 
     /// Fills in what an edit does not keep of its clip.
@@ -163,6 +237,7 @@ impl Performer<'_> {
             noise: [seed, 0],
             given: job.given.clone(),
             known: known.clone(),
+            start: 0.0,
         });
         let (jobs, is_afloat): (Vec<Job>, _) = (jobs.collect(), question.plan()?.is_afloat);
         let (motions, last) = (question.sample(&jobs, self.options)?, (seconds * FRAME_RATE).ceil() as usize);
@@ -181,6 +256,11 @@ impl Performer<'_> {
 }
 
 impl Performance {
+    /// That which the steps of a cycle imply.
+    pub fn speed(&self, proxy: &Proxy) -> f32 {
+        proxy.implied_velocity(&self.poses, 1.0 / RATE).length()
+    }
+
     pub fn barely_moves(&self, proxy: &Proxy) -> bool {
         let first = proxy.points(&self.poses[0]);
         let stays =
@@ -209,6 +289,17 @@ impl Performance {
             travel,
         }
     }
+}
+
+/// Of one part of a script, in seconds.
+fn length(plan: Plan) -> f32 {
+    plan.seconds.clamp(LEAST_SECONDS, STRETCH)
+}
+
+/// The frames of a clip, and the whole turns of a cycle in it. Without `seconds`, it lasts about as long as `usual`.
+fn timing(period: f32, seconds: Option<f64>, usual: f32) -> (f32, f32) {
+    let turns = (seconds.map_or(usual, |seconds| seconds as f32) / period).round().max(1.0);
+    ((seconds.map_or(turns * period, |seconds| seconds as f32) * RATE).round().max(1.0), turns)
 }
 
 /// A motion on frames 0 to `last`.

@@ -25,7 +25,7 @@ pub fn knob(name: &str, usual: f64) -> f64 {
 }
 
 /// The last flow time at which the network is asked. It has seen few that are later.
-const LAST_TIME: f64 = 0.7;
+pub const LAST_TIME: f64 = 0.7;
 
 /// What the network expects of a sentence's motion.
 #[derive(Debug, Clone, Copy)]
@@ -45,6 +45,8 @@ pub struct Job {
     pub noise: [u64; 2],
     pub given: Given,
     pub known: Features,
+    /// The flow time to start at, from noise that is so far mixed with what is `known`. It is alike for a batch.
+    pub start: f64,
 }
 
 pub struct Question<'a> {
@@ -64,13 +66,14 @@ impl Job {
     /// With nothing given.
     pub fn free(span: Span, limbs: usize, noise: [u64; 2]) -> Self {
         let known = Features { values: vec![0.0; span.samples() * limbs * CHANNELS], limbs };
-        Self { span, noise, given: Given::nothing(span, limbs), known }
+        Self { span, noise, given: Given::nothing(span, limbs), known, start: 0.0 }
     }
 
     fn noise(&self) -> Vec<f32> {
         let mut rng = ChaCha8Rng::seed_from_u64(self.noise[0]);
         rng.set_stream(self.noise[1]);
-        noise(self.span, self.known.limbs, &mut rng)
+        let noise = noise(self.span, self.known.limbs, &mut rng).into_iter().zip(&self.known.values);
+        noise.map(|(noise, known)| noise + self.start as f32 * (known - noise)).collect()
     }
 }
 
@@ -95,7 +98,8 @@ impl<'a> Question<'a> {
         }
         // The steps are dense near the noise, where the motion is decided.
         let steps = options.steps.unwrap_or(knob("STEPS", 10.0) as usize);
-        let time = |step: usize| LAST_TIME * (step as f64 / (steps - 1).max(1) as f64).powi(2);
+        let start = jobs.first().map_or(0.0, |job| job.start);
+        let time = |step: usize| start + (LAST_TIME - start) * (step as f64 / (steps - 1).max(1) as f64).powi(2);
         let (times, guidance): (Vec<f64>, _) =
             ((0..steps).map(time).collect(), options.guidance.unwrap_or(knob("GUIDE", 2.5)));
         let denoise = |x: &Tensor, time: f64| {

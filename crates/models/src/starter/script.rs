@@ -4,7 +4,7 @@ use std::mem;
 
 use rigline_base::error::{Error, Result};
 
-use super::text::{self, Lexicon, MOST_WORDS, Stem, Vocabulary, by_likeness, mentions};
+use super::text::{self, COUNTS, Lexicon, MOST_WORDS, Stem, Vocabulary, by_likeness, mentions};
 use crate::train::is_subject;
 
 /// A word that the model has not learnt is read as one that it has, if their cosine is at least this.
@@ -138,7 +138,10 @@ impl Reader<'_> {
         let Self { vocabulary, script: Script { parts, .. }, part, .. } = self;
         part.pop_if(|last| &**last == "and");
         match parts.last_mut() {
-            _ if part.iter().any(|word| vocabulary.is_action(word)) => parts.push(mem::take(part)),
+            _ if part.iter().any(|word| vocabulary.is_action(word)) => {
+                let times = take_count(part);
+                parts.extend(std::iter::repeat_n(mem::take(part), times));
+            }
             _ if part.is_empty() => {}
             Some(last) if last.len() + part.len() < MOST_WORDS => {
                 last.extend(["then".into()].into_iter().chain(part.drain(..)))
@@ -165,4 +168,22 @@ impl Reader<'_> {
             nearest.iter().take(OFFERED[0]).map(|(action, _)| self.lexicon.spelling(action)).collect();
         Error::usage(cause, format!("say what the body does; the nearest that it knows: {}", offered.join(", ")))
     }
+}
+
+/// Takes "three times" or the like out of a part, and returns how often to play it. The network cannot count so far.
+fn take_count(part: &mut Vec<Stem>) -> usize {
+    let count = |word: &Stem| COUNTS.iter().position(|count| text::stem(count) == *word).map(|at| at + 1);
+    for at in 0..part.len() {
+        let (times, words) = match (&*part[at], part.get(at + 1).map(|next| &**next)) {
+            ("twice", _) => (2, 1),
+            ("thrice", _) => (3, 1),
+            (_, next) => (count(&part[at]).filter(|_| next == Some("time")).unwrap_or(0), 2),
+        };
+        if times == 0 {
+            continue;
+        }
+        part.drain(at..at + words);
+        return times;
+    }
+    1
 }

@@ -1,5 +1,6 @@
 //! The one way to make a take: sample, ground, loop, plant, key, enforce the constraints, check, and keep the best.
 
+mod gait;
 mod ground;
 mod pace;
 mod sequence;
@@ -11,16 +12,16 @@ use rigline_anim::{
     anatomy::Anatomy,
     check::{Checker, Finding, Settings, Severity},
     motion::{
-        Playback, Repair, clip_of_poses,
+        BodyPose, Playback, Repair, clip_of_poses,
         collision::{BodyShape, clear_arms, lift_limbs},
-        repair,
+        poses_of_clip, repair,
     },
 };
 use rigline_base::error::{Error, Result};
 use rigline_scene::{Clip, Notes, Scene};
 use sequence::Sequence;
 
-use crate::{FRAME_RATE, GenerateOptions, MotionModel, Provenance, Request, Sample, Segment, Travel};
+use crate::{Direction, FRAME_RATE, GenerateOptions, MotionModel, Provenance, Request, Sample, Segment, Travel};
 
 /// The samples of a small network that compete for a take in each round.
 const CANDIDATES: usize = 6;
@@ -41,6 +42,8 @@ pub struct Actor<'a> {
     pub scene: &'a Scene,
     pub anatomy: &'a Anatomy,
     pub checks: &'a Settings,
+    /// On this rig, each pose that the options name.
+    pub key_poses: &'a [BodyPose],
 }
 
 /// The best of the candidates for one seed.
@@ -63,12 +66,28 @@ pub fn make_takes(
     progress: &dyn Fn(usize, usize),
 ) -> Result<Vec<GeneratedTake>> {
     options.check()?;
-    let Actor { scene, anatomy, checks } = actor;
+    let Actor { scene, anatomy, checks, .. } = actor;
+    if options.from.is_some() && !model.can_vary() {
+        return Err(Error::usage(
+            "this model makes no variations",
+            "use the embedded model, or keep frames of the clip with an edit",
+        ));
+    }
+    let direction = Direction::find(actor, options)?;
+    let timed = &GenerateOptions { seconds: direction.seconds, ..options.clone() };
     let kept = options.constraints.keep.as_ref().map(|keep| keep.find(scene, anatomy)).transpose()?;
     let ground = (!options.raw).then(|| Ground::new(scene, anatomy));
     let shape = BodyShape::of(scene, anatomy).filter(|shape| shape.stands_on_skin() && !options.raw);
     let checker = Checker::new(scene, Some(anatomy), checks);
-    let maker = Maker { model, request: Request { scene, anatomy, options, kept }, ground, shape, checker, name };
+    let maker = Maker {
+        model,
+        asked: options,
+        request: Request { scene, anatomy, options: timed, kept, direction },
+        ground,
+        shape,
+        checker,
+        name,
+    };
     // A large network makes all its takes in one batch, which costs a GPU little more than one.
     let batches: Vec<&[u64]> = seeds.chunks(if model.is_small() { 1 } else { seeds.len().max(1) }).collect();
     let mut takes = Vec::new();
@@ -90,6 +109,7 @@ pub fn penalty_of(findings: &[Finding]) -> f64 {
 
 struct Maker<'a> {
     model: &'a dyn MotionModel,
+    asked: &'a GenerateOptions,
     request: Request<'a>,
     /// `None` for the network's own output.
     ground: Option<Ground<'a>>,
@@ -156,18 +176,26 @@ impl Maker<'_> {
         segments.iter().map(settled).reduce(|first, next| first.then(self.request.anatomy, next))
     }
 
-    fn finish(&self, mut sample: Sample, sequence: Sequence, seed: u64) -> Result<GeneratedTake> {
-        let Request { scene, anatomy, options, .. } = self.request;
+    fn finish(&self, mut sample: Sample, mut sequence: Sequence, seed: u64) -> Result<GeneratedTake> {
+        let Request { scene, anatomy, options, ref direction, .. } = self.request;
+        let mut missed = Vec::from_iter(gait::pace(&mut sequence, direction, anatomy, sample.is_loop));
+        if let Some(steps) = direction.lay_on_route(&mut sequence.poses) {
+            (sequence.steps, sample.is_loop) = (steps, false);
+        }
         if options.root_motion && sample.segments.iter().any(|segment| segment.is_cycle) && !sequence.moves() {
             sample.notes.add_count("the clip plays in place, as no steps imply a speed", 1);
         }
         let is_loop = options.is_loop || sample.is_loop && !options.raw;
         let mut clip = self.key(&sample, sequence, is_loop)?;
         clip.name = self.name.into();
+        if direction.can_be_missed() {
+            missed.extend(direction.misses(&poses_of_clip(scene, anatomy, &clip, &clip.frame_times())));
+        }
         let card = self.model.card();
         let provenance = Provenance {
             version: Provenance::VERSION,
-            options: GenerateOptions { is_loop, ..options.of_take(seed) },
+            options: GenerateOptions { is_loop, ..self.asked.of_take(seed) },
+            missed,
             airborne: sample.segments.iter().any(|segment| segment.is_airborne),
             off_prompt: sample.agreement.is_some_and(|agreement| agreement < LEAST_AGREEMENT),
             action: sample.action,
@@ -185,24 +213,29 @@ impl Maker<'_> {
 
     /// Loops, plants and moves the poses, and keys them on the rig.
     fn key(&self, sample: &Sample, mut sequence: Sequence, is_loop: bool) -> Result<Clip> {
-        let Request { scene, anatomy, options, ref kept } = self.request;
+        let Request { scene, anatomy, options, ref kept, ref direction } = self.request;
         if is_loop && !sample.is_loop {
             sequence.close_loop(anatomy);
         }
+        // Planting moves a key pose a little, so it is held again after that.
+        direction.hold_key_poses(&mut sequence.poses);
         self.ground.iter().for_each(|ground| ground.plant(&mut sequence, is_loop));
         if let Some(shape) = &self.shape {
             clear_arms(anatomy, shape, shape.floor, &mut sequence.poses, FRAME_RATE);
             lift_limbs(anatomy, shape, shape.floor, &mut sequence.poses, FRAME_RATE);
         }
+        direction.hold_key_poses(&mut sequence.poses);
         let any = |test: fn(&Segment) -> bool| sample.segments.iter().any(test);
         match kept {
             Some(kept) if !any(|segment| segment.travel == Travel::InPoses) => {
                 let times: Vec<f64> = (0..sequence.poses.len()).map(|frame| frame as f64 / FRAME_RATE).collect();
                 sequence.follow(kept.path(scene, anatomy, &times));
             }
+            _ if direction.route.is_some() => sequence.travel(),
             _ if kept.is_some() || options.root_motion || any(|segment| segment.is_turning) => sequence.travel(),
             _ => {}
         }
+        direction.reach_and_look(&mut sequence.poses, is_loop);
         let mut clip = clip_of_poses(scene, anatomy, &sequence.poses, FRAME_RATE);
         if options.root_motion && scene.ancestors(anatomy.points[0].node).any(|node| scene.nodes[node].is_joint) {
             repair(scene, anatomy, &mut clip, &[Repair::ExtractRootMotion])?;

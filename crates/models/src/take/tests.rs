@@ -51,7 +51,7 @@ impl MotionModel for Walks {
 fn make(options: GenerateOptions) -> (GeneratedTake, Vec<BodyPose>, f64) {
     let scene = biped();
     let anatomy = Anatomy::of(&scene, None).unwrap();
-    let actor = Actor { scene: &scene, anatomy: &anatomy, checks: &Settings::default() };
+    let actor = Actor { scene: &scene, anatomy: &anatomy, checks: &Settings::default(), key_poses: &[] };
     let take = make_takes(&Walks, actor, &options, &[options.seed], "take", &|_, _| {}).unwrap().remove(0);
     let playback = Playback::new(&scene, &anatomy, &take.clip);
     let (poses, slide) = (playback.poses.clone(), playback.contacts.longest_slide());

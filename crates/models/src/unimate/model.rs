@@ -98,7 +98,7 @@ impl MotionModel for UniMate {
     }
 
     fn sample(&self, request: &Request, seeds: &[u64], progress: &dyn Fn(usize, usize)) -> Result<Vec<Sample>> {
-        let Request { scene, anatomy, options, ref kept } = *request;
+        let Request { scene, anatomy, options, ref kept, .. } = *request;
         let (card, captions) = (&self.folder.card, captions(&options.prompt)?);
         let (family, statistics) = card.family(anatomy.overrides.unimate.statistics.as_deref())?;
         let puppet = Puppet::new(scene, anatomy, card.most_joints, family)?;

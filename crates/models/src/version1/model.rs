@@ -66,7 +66,7 @@ impl MotionModel for Version1 {
     }
 
     fn sample(&self, request: &Request, seeds: &[u64], progress: &dyn Fn(usize, usize)) -> Result<Vec<Sample>> {
-        let Request { scene, anatomy, options, ref kept } = *request;
+        let Request { scene, anatomy, options, ref kept, .. } = *request;
         progress(0, 1);
         let script = self.script(&options.prompt)?;
         let figure = Figure::reduce(anatomy, BUDGET);

@@ -25,7 +25,7 @@ pub struct Binding<'a> {
     /// For each of the anatomy's points, the bones whose rotations it blends. With none, it follows its parent.
     drivers: Vec<Vec<(usize, f32)>>,
     /// The proxy's size, in body sizes.
-    size: f64,
+    pub size: f64,
 }
 
 struct Tie {

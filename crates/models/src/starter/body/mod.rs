@@ -132,6 +132,12 @@ impl Pose {
         Self { root: self.root.lerp(other.root, share), rotations }
     }
 
+    /// The pose between two of some frames, of which there are two or more.
+    pub fn between(frames: &[Self], frame: f32) -> Self {
+        let before = (frame as usize).min(frames.len() - 2);
+        frames[before].mix(&frames[before + 1], (frame - before as f32).min(1.0))
+    }
+
     /// About the mean angle between its bones and those of another pose, in radians.
     pub fn distance(&self, other: &Self) -> f32 {
         let misses = self.rotations.iter().zip(&other.rotations).map(|(a, &b)| 1.0 - a.dot(b).abs().min(1.0));

@@ -31,7 +31,7 @@ const SHORT_FORMS: [(&str, &str); 13] = [
     ("sat", "sit"),
     ("threw", "throw"),
 ];
-const COUNTS: [&str; 10] = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
+pub const COUNTS: [&str; 10] = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
 /// Other numbers only tell clips apart.
 const ANGLES: [&str; 6] = ["45", "90", "180", "270", "360", "720"];
 

@@ -102,8 +102,7 @@ pub enum Course {
 impl Track {
     /// The pose between two frames.
     pub fn at(&self, frame: f32) -> Pose {
-        let before = (frame as usize).min(self.poses.len() - 2);
-        self.poses[before].mix(&self.poses[before + 1], (frame - before as f32).min(1.0))
+        Pose::between(&self.poses, frame)
     }
 
     fn last(&self) -> usize {
