@@ -22,6 +22,8 @@ part_convert() { bench convert; }
 part_scale() { bench scale; }
 part_retarget() { bench retarget; }
 part_review() { bench review; }
+part_training() { python3 scripts/compare_training.py "$rigline"; }
+part_direction() { cargo test -q --workspace --test cli benchmark_of_direction -- --ignored --nocapture; }
 part_network() { python3 scripts/compare_speed.py "$rigline"; }
 
 part_pipeline() {
@@ -65,7 +67,7 @@ part_damage() {
 }
 
 cargo bench --locked --no-run --bench '*' || exit
-[ $# -gt 0 ] || set -- assimp convert scale retarget pipeline review network memory roles checks damage
+[ $# -gt 0 ] || set -- assimp convert scale retarget pipeline review network training direction memory roles checks damage
 failed=0
 for part; do
   printf '\n== %s\n' "$part"

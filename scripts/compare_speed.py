@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import Any
 
 OVER_PADDED, OVER_UNPADDED, MOST_GIGABYTES = 4.0, 1.2, 1.2
-# Of one unpadded evaluation.
-MOST_FOR_A_TAKE = 0.5
+# Of one unpadded evaluation, and in gigabytes.
+MOST_FOR_A_TAKE, MOST_MEMORY_FOR_A_TAKE = 1.0, 0.3
 
 
 def measure(command: list[str], threads: int) -> dict[str, Any]:
@@ -33,16 +33,16 @@ def measure(command: list[str], threads: int) -> dict[str, Any]:
     return {**json.loads(output), "gigabytes": peak_bytes / 1e9}
 
 
-def time_take(rigline: str) -> float:
-    """The median time of a default take of the starter model, from the start of the process to its proved file."""
-    rig, times = Path(__file__).parent.parent / "fixtures/humanoid.glb", []
+def measure_take(rigline: str, threads: int) -> tuple[float, float]:
+    """The median time of a default take of 3 s, from process start to verified file, and the most gigabytes."""
+    rig, times, peaks = Path(__file__).parent.parent / "fixtures/humanoid.glb", [], []
     with tempfile.TemporaryDirectory() as folder:
-        for seed in range(5):
+        for prompt in ("walks", "waves", "jumps", "dances", "sits down"):
             start = time.perf_counter()
-            command = [rigline, "generate", str(rig), "walks", f"--seed={seed}", "-o", f"{folder}/{seed}.glb"]
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+            command = [rigline, "generate", str(rig), prompt, "--seconds=3", "--json", "-o", f"{folder}/take.glb"]
+            peaks.append(measure(command, threads)["gigabytes"])
             times.append(time.perf_counter() - start)
-    return statistics.median(times)
+    return statistics.median(times), max(peaks)
 
 
 def main() -> int:
@@ -64,9 +64,10 @@ def main() -> int:
     for kind, least in (("padded", OVER_PADDED), ("unpadded", OVER_UNPADDED)):
         gain = theirs[f"{kind}_seconds"] / seconds
         marks[f"{gain:.2f} times as fast as {kind} PyTorch ({gain * seconds:.3f} s), of {least} asked"] = gain >= least
-    take = time_take(str(args.rigline.resolve()))
+    take, memory = measure_take(str(args.rigline.resolve()), args.threads)
     share = take / theirs["unpadded_seconds"]
     marks[f"a starter take costs {share:.2f} of the unpadded evaluation ({take:.3f} s)"] = share <= MOST_FOR_A_TAKE
+    marks[f"and {memory:.2f} GB, of {MOST_MEMORY_FOR_A_TAKE} allowed"] = memory < MOST_MEMORY_FOR_A_TAKE
     for mark, is_met in marks.items():
         print("ok  " if is_met else "MISS", mark)
     return 0 if all(marks.values()) else 1

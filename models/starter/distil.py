@@ -62,7 +62,9 @@ def main(word_list: Path, out: Path) -> None:
     table = table @ (axes[:, -WIDTH:] * spreads[-WIDTH:] ** -0.25)
     table /= table.square().mean(1, keepdim=True).sqrt()
     words = torch.tensor(list("\n".join(group[0] for group in groups).encode()), dtype=torch.uint8)
-    save_file({"words": words, "vectors": (table * STEPS).round().clamp(-127, 127).to(torch.int8)}, out, {"version": "2"})
+    save_file(
+        {"words": words, "vectors": (table * STEPS).round().clamp(-127, 127).to(torch.int8)}, out, {"version": "2"}
+    )
 
 
 if __name__ == "__main__":

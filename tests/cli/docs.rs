@@ -60,18 +60,9 @@ fn stand_ins() -> Scratch {
     scratch
 }
 
-/// One clip stands for every action of the starter.
 fn add_corpus(scratch: &Scratch) {
-    let mut clips = String::new();
-    for action in Regex::new(r"\{ name: (\w+)").unwrap().captures_iter(include_str!("../../models/starter/recipe.yaml"))
-    {
-        let split = if &action[1] == "nod" { &["train", "val"][..] } else { &["train"] };
-        for split in split {
-            let entry = json!({ "file": "walk.fbx", "animation": "walk", "action": &action[1], "loops": true,
-                                "captions": [&action[1]], "split": split });
-            clips += &format!("{entry}\n");
-        }
-    }
+    let entry = |split| json!({ "file": "walk.fbx", "animation": "walk", "action": "walk", "captions": ["walks"], "split": split });
+    let clips = format!("{}\n{}\n", entry("train"), entry("val"));
     scratch.write("corpus/clips.jsonl", clips).write("corpus/walk.fbx", scratch.read("walk.fbx"));
     scratch.write("models/unimate/small.yaml", include_str!("../../models/unimate/small.yaml"));
     write_text_encoder(scratch);

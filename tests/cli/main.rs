@@ -13,6 +13,7 @@ mod diff;
 mod docs;
 mod edit;
 mod engine;
+mod find;
 mod fix;
 mod generate;
 mod guard;

@@ -47,7 +47,7 @@ fn a_resumed_run_learns_and_ends_as_an_unbroken_one() {
 
     let report = scratch.run("generate corpus/lamp.glb nods --model whole -o out.glb --json").exits(0).json();
     assert_eq!(["model", "licence"].map(|field| &report["takes"][0]["provenance"][field]), ["tiny", "CC0-1.0"]);
-    scratch.run("generate corpus/lamp.glb walks --model whole -o out.glb").exits(2).says(&["knows: nod"]);
+    scratch.run("generate corpus/lamp.glb swims --model whole -o out.glb").exits(2).says(&["knows: nod"]);
 }
 
 #[test]
@@ -66,8 +66,8 @@ fn a_damaged_or_newer_model_is_refused_by_name() {
     let generate = || scratch.run("generate corpus/lamp.glb nods --model model -o out.glb").exits(1);
     scratch.write("model/motion.safetensors", &scratch.read("model/motion.safetensors")[..1000]);
     generate().says(&["motion.safetensors"]);
-    scratch.write("model/config.json", r#"{"version": 2}"#);
-    generate().says(&["config.json", "version 2", "newer"]);
+    scratch.write("model/config.json", r#"{"version": 3}"#);
+    generate().says(&["config.json", "version 3", "newer"]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `rigline train --from starter` and `rigline eval`, on a studio's folder.
 
 use crate::{
-    rigs::{animated, glb},
+    rigs::{animated, glb, read_glb},
     scratch::Scratch,
 };
 
@@ -11,7 +11,7 @@ fn studio() -> Scratch {
     for name in ["a", "b", "c"] {
         scratch.write(format!("clips/{name}.glb"), glb(animated("lamp")));
     }
-    scratch.write("clips/captions.csv", "\u{feff}Clip;Caption\r\nsway;A lamp nods.\r\nhop;a red teapot\r\n");
+    scratch.write("clips/captions.csv", "\u{feff}Clip;Caption\r\nsway;A lamp nods.\r\nhop;Take 001\r\n");
     scratch
 }
 
@@ -20,11 +20,34 @@ fn fine_tuning_lowers_the_error_on_held_out_clips_and_keeps_the_other_actions() 
     let scratch = studio();
     scratch.write("clips/cut.glb", &glb(animated("lamp"))[..500]);
     let run = scratch.run("train clips --from starter --steps 20 -o ours --json").exits(1);
-    let report = run.says(&["cut.glb", "left out", "a red teapot"]).json();
+    let report = run.says(&["cut.glb", "left out"]).json();
     let [before, after] = ["before", "after"].map(|when| report["held_out_error"][when].as_f64().unwrap());
     assert!(after < 0.98 * before, "{before} to {after}");
     let run = scratch.run("generate clips/a.glb jumps --model ours -o out.glb --json").exits(0);
     assert_eq!(run.json()["takes"][0]["provenance"]["model"], "starter, fine-tuned");
+}
+
+#[test]
+fn fine_tuning_teaches_an_action_that_has_no_name_in_english() {
+    let scratch = Scratch::new();
+    scratch.write("lamp.glb", glb(animated("lamp"))).write("clips/a.glb", glb(animated("lamp")));
+    scratch.write("clips/captions.csv", "clip,caption\nsway,zorbulate\nhop,hop\n");
+    let generate = "generate lamp.glb zorbulates --seconds 2 --raw -o out.glb";
+    scratch.run(generate).exits(2).says(&["no action"]);
+    scratch.run("train clips --from starter --steps 120 -o ours").exits(0);
+    scratch.run(&format!("{generate} --model ours")).exits(0);
+
+    // How far the last joint ranges along each axis.
+    let scene = read_glb(&scratch.read("out.glb"));
+    let posed =
+        |clip: usize, share: f64| scene.world(&scene.pose(&scene.clips[clip], share * scene.clips[clip].duration));
+    let spread = |clip: usize| {
+        let places: Vec<_> =
+            (0..=20).map(|part| posed(clip, f64::from(part) / 20.0).last().unwrap().translation).collect();
+        places.iter().fold(glam::DVec3::MIN, |a, b| a.max(*b)) - places.iter().fold(glam::DVec3::MAX, |a, b| a.min(*b))
+    };
+    let [taught, other, made] = [0, 1, 2].map(spread);
+    assert!(made.distance(taught) < 0.5 * other.distance(taught), "{made} is not like {taught}, beside {other}");
 }
 
 #[test]

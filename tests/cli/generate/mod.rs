@@ -1,5 +1,6 @@
 //! `rigline generate`, with the embedded model.
 
+mod direction;
 mod edits;
 mod game_ready;
 mod sentences;
@@ -116,21 +117,21 @@ fn the_clip_is_added_to_the_asset_and_says_where_it_came_from() {
     assert_eq!((clip.name.as_str(), clip.duration), ("new", 1.5));
     let record = &clip.properties["rigline"];
     assert_eq!(record["version"], 1);
-    assert_eq!([&record["prompt"], &record["action"], &record["model"]], ["the lamp hops", "jump", "starter"]);
+    assert_eq!([&record["prompt"], &record["action"], &record["model"]], ["the lamp hops", "hop", "starter"]);
     assert_eq!((record["seed"].as_u64(), record["licence"].as_str()), (Some(3), Some("MIT OR Apache-2.0")));
 }
 
 #[test]
 fn words_that_the_model_cannot_honour_are_named() {
-    let run = generate(fixture("humanoid"), "nods angrily", "--json").1.exits(0).says(&["ignores", "angrily"]);
-    assert_eq!(run.json()["ignored_words"][0], "angrily");
+    let run = generate(fixture("humanoid"), "nods xqzt without waving", "--json").1.exits(0).says(&["ignores", "xqzt"]);
+    assert_eq!(run.json()["ignored_words"], serde_json::json!(["xqzt", "without waving"]));
 }
 
 #[test]
-fn a_prompt_with_no_known_action_gets_the_list_and_no_motion() {
-    for (prompt, cause) in [("  ", "empty"), ("a red teapot", "no action"), ("he climbs a ladder", "not learnt")] {
+fn a_prompt_with_no_known_action_gets_the_nearest_and_no_motion() {
+    for (prompt, cause) in [("  ", "empty"), ("a red teapot", "no action"), ("does not walk", "no action")] {
         let (scratch, run) = generate(fixture("lamp"), prompt, "");
-        run.exits(2).says(&["rig.glb", cause, "walk, run"]);
+        run.exits(2).says(&["rig.glb", cause, "the nearest that it knows"]);
         assert_eq!(scratch.files(""), ["rig.glb"]);
     }
 }

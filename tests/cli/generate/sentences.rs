@@ -1,4 +1,4 @@
-//! Manners and chains.
+//! Manners, sides, counts and chains.
 
 use glam::DVec3;
 
@@ -49,7 +49,7 @@ fn a_turn_ends_facing_its_side() {
 #[test]
 fn two_actions_follow_each_other_without_a_jolt() {
     let (scratch, run) = generate(fixture("humanoid"), "he walks, then drops dead", "--seconds 5 --json");
-    assert_eq!(run.exits(0).json()["takes"][0]["provenance"]["action"], "walk, then die");
+    assert_eq!(run.exits(0).json()["takes"][0]["provenance"]["action"], "walk, then drop dead");
     let scene = read_glb(&scratch.read("out.glb"));
     let (head, foot) = (path(&scene, "head"), path(&scene, "foot_l"));
     assert_eq!(head.len(), 151);
@@ -58,9 +58,39 @@ fn two_actions_follow_each_other_without_a_jolt() {
 }
 
 #[test]
-fn a_short_chain_has_the_asked_length_or_is_refused() {
+fn a_short_chain_has_the_asked_length() {
     for prompt in ["walks, then jumps", "walks, then jumps, then runs, then dies"] {
         assert_eq!(humanoid(prompt, "head", "--seconds 0.3 --raw").len(), 10, "{prompt}");
-        generate(fixture("humanoid"), prompt, "--seconds 0.1").1.exits(2).says(&["too short", "0.3 seconds"]);
     }
+}
+
+#[test]
+fn a_clip_name_and_a_slip_of_the_finger_read_as_the_words() {
+    let action = |prompt| {
+        generate(fixture("lamp"), prompt, "--raw --json").1.exits(0).json()["takes"][0]["provenance"]["action"].clone()
+    };
+    assert_eq!(action("Run_Fwd_Loop"), "run forward loop");
+    assert_eq!(action("the duck jupms backwards"), "jump backward");
+    assert_eq!(action("hands on hips"), "hand on hip");
+}
+
+#[test]
+fn three_times_is_three_jumps() {
+    let feet = humanoid("jumps up three times", "foot_l", "");
+    let level = 0.5 * (feet[0].y + peak(&feet)).min(2.0 * feet[0].y + 0.12);
+    assert_eq!(feet.windows(2).filter(|step| step[0].y < level && step[1].y >= level).count(), 3, "{feet:?}");
+}
+
+#[test]
+fn one_who_sits_down_starts_on_their_feet() {
+    let head = humanoid("sits down on the floor", "head", "");
+    assert!(head[0].y > 1.2 && head[head.len() - 1].y < 1.0, "{head:?}");
+}
+
+#[test]
+fn a_creature_moves_the_part_that_is_named() {
+    let head = |prompt| path(&read_glb(&take(fixture("quadruped"), prompt, "")), "head");
+    let [left, right] =
+        ["looks to the left", "looks to the right"].map(|prompt| head(prompt).iter().map(|at| at.x).sum::<f64>());
+    assert!(left > 0.0 && right < 0.0, "{left} {right}");
 }

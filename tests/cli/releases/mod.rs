@@ -156,7 +156,7 @@ fn a_project_keeps_its_takes_decisions_and_requests() {
 }
 
 #[test]
-fn models_and_maps_give_the_same_motion_and_training_resumes() {
+fn maps_give_the_same_motion_and_models_still_generate() {
     for release in releases() {
         let project = Project::of(&release);
         for (line, _) in steps(&text(&release, "motions.txt")) {
@@ -165,8 +165,16 @@ fn models_and_maps_give_the_same_motion_and_training_resumes() {
             project.run(&format!("diff made/{file} again/{file}")).exits(0);
         }
         for model in ["model", "paper"] {
-            let line = format!("train corpus --recipe {model}.yaml -o {model} --pause-after 1 --json");
-            assert_eq!(project.run(&line).exits(0).json()["steps_done"], 11);
+            let line = format!("generate art/lamp.glb nods --model {model} --steps 2 -o {model}.glb --json");
+            assert_eq!(project.run(&line).exits(0).json()["takes"][0]["provenance"]["model"], "tiny");
         }
     }
+}
+
+#[test]
+fn a_paused_model_of_the_first_release_is_not_trained_over() {
+    let project = Project::of(&releases()[0]);
+    let weights = project.0.read("model/motion.safetensors");
+    project.run("train corpus --recipe model.yaml -o model").exits(2).says(&["model", "train anew"]);
+    assert!(project.0.read("model/motion.safetensors") == weights);
 }

@@ -80,14 +80,14 @@ impl Direction<'_> {
             let miss = passes.fold(f64::MAX, f64::min);
             misses.extend(
                 (miss > PATH_MISS * self.height)
-                    .then(|| format!("point {} of the path is missed by {:.2} m", number + 1, metres(miss))),
+                    .then(|| format!("point {} of the path is missed by {:.3} m", number + 1, metres(miss))),
             );
         }
         for goal in &self.goals {
             let miss = poses[frame_of(goal.asked.when, poses.len())].positions[goal.reacher.point].distance(goal.place);
             misses.extend(
                 (miss > REACH_MISS * self.height)
-                    .then(|| format!("the reach `{}` is missed by {:.2} m", goal.asked, metres(miss))),
+                    .then(|| format!("the reach `{}` is missed by {:.3} m", goal.asked, metres(miss))),
             );
         }
         for (key, wanted) in self.key_poses(poses) {

@@ -197,7 +197,8 @@ impl Maker<'_> {
             options: GenerateOptions { is_loop, ..self.asked.of_take(seed) },
             missed,
             airborne: sample.segments.iter().any(|segment| segment.is_airborne),
-            off_prompt: sample.agreement.is_some_and(|agreement| agreement < LEAST_AGREEMENT),
+            off_prompt: sample.agreement.is_some_and(|agreement| agreement < LEAST_AGREEMENT)
+                && !direction.can_be_missed(),
             action: sample.action,
             model: card.name.into(),
             model_hash: card.hash.into(),
