@@ -17,20 +17,22 @@ muon_rate: 0.008
 noise: [-1.8, 1.3]
 
 # How often each kind of lesson is drawn, where the corpus has it. A kind that is not listed has 10, but
-# `bends` has none.
+# `bends` and `turns` have none.
 shares:
   spans: 15 # captioned stretches of capture, whole
   excerpts: 11 # short stretches of takes that show one thing
-  events: 12 # jumps, kicks, bows and the like, found and captioned by measurement
-  gestures: 8 # the same for arms and heads, set on a body that stands or walks
+  events: 16 # jumps, kicks, bows and the like, found and captioned by measurement
+  gestures: 10 # the same for arms and heads, set on a body that stands or walks
   travel: 7 # the same for steps and turns
   strides: 4 # cycles that are found in capture
   people: 19 # whole clips of people
-  creatures: 24 # whole clips of any other body
+  creatures: 21 # whole clips of any other body
   bends: 9 # creatures' idles and walks, with the head, tail or wings bent
+  turns: 2 # creatures' walks, bent into turns on the spot
 
 # Other shares, for the steps up to each `until`.
 early:
-  - { until: 1000, shares: { bends: 0 } }
+  - { until: 1000, shares: { events: 12, gestures: 8, creatures: 24, bends: 0, turns: 0 } }
+  - { until: 3600, shares: { events: 12, gestures: 8, creatures: 24, turns: 0 } }
 
 # A list of `{ name: walk, weight: 1.5 }` under `actions` trains on the clips of those actions alone.

@@ -9,6 +9,8 @@ use crate::train::is_subject;
 
 /// A word that the model has not learnt is read as one that it has, if their cosine is at least this.
 const NEAR: f32 = 0.55;
+/// At this, two words mean the same.
+const SAME: f32 = 0.7;
 /// Bounds the work on a pasted page.
 const MOST_READ: usize = 200;
 const UNREAD: &str = "all after the first 200 words";
@@ -57,7 +59,7 @@ impl Script {
             }
         }
         reader.end_part();
-        if reader.script.parts.is_empty() && reader.is_posture() {
+        if reader.script.parts.is_empty() && (reader.is_posture() || reader.is_near_an_action()) {
             reader.script.parts.push(mem::take(&mut reader.part));
         }
         if reader.script.parts.is_empty() { Err(reader.refusal(prompt)) } else { Ok(reader.script) }
@@ -100,7 +102,15 @@ impl Reader<'_> {
 
     fn read_clause(&mut self, words: Vec<String>) {
         let mut words = words.into_iter().peekable();
-        while let Some(word) = words.next() {
+        while let Some(mut word) = words.next() {
+            // As in "cart wheel".
+            let is_one_action = |next: &String| {
+                !self.vocabulary.is_action(&text::stem(&word))
+                    && self.vocabulary.is_action(&text::stem(&format!("{word}{next}")))
+            };
+            if let Some(next) = words.next_if(is_one_action) {
+                word += &next;
+            }
             if word == "then" || self.part.len() >= MOST_WORDS {
                 self.end_part();
             }
@@ -155,6 +165,12 @@ impl Reader<'_> {
         let is_place = |word: &Stem| mentions(std::slice::from_ref(word), PLACES);
         let part = self.part.iter().position(|word| mentions(std::slice::from_ref(word), BODY_PARTS));
         part.is_some_and(|part| self.part[part + 1..].iter().any(is_place))
+    }
+
+    /// The list of actions cannot have every verb.
+    fn is_near_an_action(&self) -> bool {
+        let nearest = by_likeness(&self.part, self.vocabulary.actions.keys().map(String::as_str), self.lexicon);
+        nearest.first().is_some_and(|(_, likeness)| *likeness >= SAME)
     }
 
     fn refusal(&self, prompt: &str) -> Error {

@@ -10,7 +10,7 @@ use rigline_anim::{
 };
 use rigline_scene::Scene;
 
-use super::Sequence;
+use super::{Sequence, tails::Tail};
 use crate::{FRAME_RATE, Segment, Travel};
 
 /// How far a flyer or swimmer stays above the floor, in body sizes.
@@ -31,11 +31,12 @@ pub struct Ground<'a> {
     anatomy: &'a Anatomy,
     feet: Vec<Foot>,
     hull: Hull,
+    tail: Tail,
 }
 
 impl<'a> Ground<'a> {
     pub fn new(scene: &Scene, anatomy: &'a Anatomy) -> Self {
-        Self { anatomy, feet: Foot::all(anatomy), hull: Hull::of(scene, anatomy) }
+        Self { anatomy, feet: Foot::all(anatomy), hull: Hull::of(scene, anatomy), tail: Tail::of(scene, anatomy) }
     }
 
     /// Moves the sequence of one segment to its height, and finds how it travels.
@@ -54,6 +55,9 @@ impl<'a> Ground<'a> {
             }
         };
         sequence.poses.iter_mut().for_each(|pose| pose.shift(DVec3::NEG_Y * height));
+        for pose in sequence.poses.iter_mut().filter(|_| !segment.is_airborne) {
+            self.tail.lay(self.anatomy, pose);
+        }
 
         match segment.travel {
             Travel::None => {}

@@ -4,6 +4,7 @@ mod gait;
 mod ground;
 mod pace;
 mod sequence;
+mod tails;
 #[cfg(test)]
 mod tests;
 

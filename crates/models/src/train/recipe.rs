@@ -99,7 +99,11 @@ impl Recipe {
     }
 
     pub(super) fn share_of(&self, course: Course) -> f64 {
-        self.shares.get(&course).copied().unwrap_or(if course == Course::Bends { 0.0 } else { USUAL_SHARE })
+        self.shares.get(&course).copied().unwrap_or(if matches!(course, Course::Bends | Course::Turns) {
+            0.0
+        } else {
+            USUAL_SHARE
+        })
     }
 
     /// How often the clips of an action are drawn, if at all.

@@ -128,3 +128,16 @@ pub fn settle(source: Source, mut caption: Vec<Stem>, rng: &mut impl Rng) -> Pla
     }
     Played { poses, span, caption, is_steady: false }
 }
+
+/// From standing, through some steps on a tight curve, to standing.
+pub fn turn(source: Source, degrees: u16, caption: Vec<Stem>, rng: &mut impl Rng) -> Played {
+    let angle = f32::from(degrees).to_radians();
+    let span = Span { seconds: rng.random_range(1.5..3.0) + 0.25 * angle, is_cycle: false };
+    let walk: Vec<Pose> = span.times().map(|time| source.looped(time / source.seconds())).collect();
+    let (velocity, standing) = (cycles::velocity(source, &walk, span.step()), source.proxy.reference());
+    let share = |time: f32| ease(f64::from(time.min(span.seconds - time) / 0.35).clamp(0.0, 1.0)) as f32;
+    let mut poses: Vec<Pose> =
+        walk.iter().zip(span.times()).map(|(pose, time)| standing.mix(pose, 0.8 * share(time))).collect();
+    cycles::travel(&mut poses, 0.25 * velocity * span.step(), angle);
+    Played { poses, span, caption, is_steady: false }
+}

@@ -63,6 +63,7 @@ impl Example {
             Form::Cycle | Form::Walking => cycles::play(source, caption, rng),
             Form::Gesture(part) => gestures::play(corpus, source, part, caption, rng),
             Form::Bent(bend, walks) => bends::play(source, &own.category, (bend, walks), caption, rng),
+            Form::Turning(degrees) => bends::turn(source, degrees, caption, rng),
             Form::Settling => bends::settle(source, caption, rng),
         };
         source.place(&mut poses, span);

@@ -80,6 +80,25 @@ pub fn find(track: &Track, proxy: &Proxy, entry: &Entry, lexicon: &Lexicon) -> V
     BENDS.iter().filter(can).map(lesson).collect()
 }
 
+/// For a clip of a creature. Only people turn on the spot in the corpus.
+pub fn turns(track: &Track, entry: &Entry, lexicon: &Lexicon) -> Vec<Lesson> {
+    const TURNS: [(u16, f32, &str); 3] = [
+        (
+            90,
+            3.0,
+            "turn left|turn to left|turn 90 degrees to left|turn left on spot|turn to face left|step to face left",
+        ),
+        (180, 1.0, "turn around|turn around to left|turn 180 degrees"),
+        (360, 1.0, "turn in circle|spin around|turn full circle to left|walk in tight circle"),
+    ];
+    let lesson = |(degrees, weight, says): (u16, f32, &str)| {
+        let (captions, topic) = (says.split('|').map(|phrase| read(phrase, "", lexicon)).collect(), &entry.category);
+        Lesson::new(Course::Turns, topic, Form::Turning(degrees), [0, track.last()], captions).weighing(weight)
+    };
+    let walks = entry.action == "walk" && entry.category != "rigid" && !track.is_afloat;
+    TURNS.into_iter().filter(|_| walks).map(lesson).collect()
+}
+
 /// A bird's wings may be taken for arms.
 pub fn wings(proxy: &Proxy, category: &str) -> impl Iterator<Item = usize> {
     proxy.limbs_of(Kind::Wing).chain(proxy.limbs_of(Kind::Arm).filter(move |_| category == "avian"))

@@ -74,6 +74,8 @@ pub enum Form {
     Bent(Bend, bool),
     /// A creature's held pose, which it has to get into.
     Settling,
+    /// A creature's walk, on a tight curve of so many degrees to the left.
+    Turning(u16),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -97,6 +99,7 @@ pub enum Course {
     People,
     Creatures,
     Bends,
+    Turns,
 }
 
 impl Track {
@@ -156,6 +159,7 @@ pub fn cut(track: &Track, proxy: &Proxy, entry: &Entry, lexicon: &Lexicon) -> Ve
     }
     if !proxy.is_person && is_one_action {
         lessons.extend(bends::find(track, proxy, entry, lexicon));
+        lessons.extend(bends::turns(track, entry, lexicon));
     }
     if proxy.is_person && track.is_captured && !track.is_afloat {
         let frames = measures::of(track, proxy);
