@@ -14,7 +14,7 @@ muon_rate: 0.008
 
 # The mean and the deviation of the logit of the flow time. A lower mean trains more on noisy motion, where the
 # sentence decides.
-noise: [-1.8, 1.3]
+noise: [-1.4, 1.2]
 
 # How often each kind of lesson is drawn, where the corpus has it. A kind that is not listed has 10, but
 # `bends` and `turns` have none.
@@ -30,9 +30,10 @@ shares:
   bends: 9 # creatures' idles and walks, with the head, tail or wings bent
   turns: 2 # creatures' walks, bent into turns on the spot
 
-# Other shares, for the steps up to each `until`.
+# Other settings, for the steps up to each `until`.
 early:
   - { until: 1000, shares: { events: 12, gestures: 8, creatures: 24, bends: 0, turns: 0 } }
   - { until: 3600, shares: { events: 12, gestures: 8, creatures: 24, turns: 0 } }
 
 # A list of `{ name: walk, weight: 1.5 }` under `actions` trains on the clips of those actions alone.
+  - { until: 4800, noise: [-1.8, 1.3] }

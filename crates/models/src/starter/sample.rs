@@ -73,7 +73,12 @@ impl Job {
         let mut rng = ChaCha8Rng::seed_from_u64(self.noise[0]);
         rng.set_stream(self.noise[1]);
         let noise = noise(self.span, self.known.limbs, &mut rng).into_iter().zip(&self.known.values);
-        noise.map(|(noise, known)| noise + self.start as f32 * (known - noise)).collect()
+        noise
+            .map(|(noise, known)| {
+                let noise = noise * knob("TEMP", 1.3) as f32;
+                noise + self.start as f32 * (known - noise)
+            })
+            .collect()
     }
 }
 
@@ -99,17 +104,19 @@ impl<'a> Question<'a> {
         // The steps are dense near the noise, where the motion is decided.
         let steps = options.steps.unwrap_or(knob("STEPS", 10.0) as usize);
         let start = jobs.first().map_or(0.0, |job| job.start);
-        let time = |step: usize| start + (LAST_TIME - start) * (step as f64 / (steps - 1).max(1) as f64).powi(2);
+        let time = |step: usize| {
+            start + (LAST_TIME - start) * (step as f64 / (steps - 1).max(1) as f64).powf(knob("POW", 2.0))
+        };
         let (times, guidance): (Vec<f64>, _) =
-            ((0..steps).map(time).collect(), options.guidance.unwrap_or(knob("GUIDE", 2.5)));
+            ((0..steps).map(time).collect(), options.guidance.unwrap_or(knob("GUIDE", 3.5)));
         let denoise = |x: &Tensor, time: f64| {
-            let guidance = if time < knob("UNTIL", 0.3) { guidance as f32 } else { 1.0 };
+            let guidance = if time < knob("UNTIL", 0.75) { guidance as f32 } else { 1.0 };
             self.denoise(&self.model.engine, jobs, &x.to_vec1()?, time as f32, guidance)
         };
         let x =
             sampler.solve(Tensor::from_iter(jobs.iter().flat_map(Job::noise), &Device::Cpu)?, &times, |x, time| {
                 let time = time.min(LAST_TIME);
-                (Tensor::new(denoise(x, time)?, &Device::Cpu)? - x)? / (1.0 - time)
+                (Tensor::new(sharpened(denoise(x, time)?, jobs), &Device::Cpu)? - x)? / (1.0 - time)
             })?;
         let mut clean = denoise(&x, times[steps - 1])?.into_iter();
         if !clean.as_slice().iter().all(|number| number.is_finite()) {
@@ -180,4 +187,26 @@ impl<'a> Question<'a> {
         let outputs = outputs(&mut graph, &context);
         engine.evaluate(&graph, outputs)
     }
+}
+
+/// Where the network is unsure when something happens, it smears that over time. Pressing each guess a little towards
+/// its own peaks makes the next step commit to them.
+fn sharpened(mut clean: Vec<f32>, jobs: &[Job]) -> Vec<f32> {
+    let (mut rest, gain) = (&mut clean[..], knob("SHARP", 0.0) as f32);
+    for Job { span, known, .. } in jobs {
+        let (own, later) = rest.split_at_mut(known.values.len());
+        let (before, width, count) = (own.to_vec(), known.limbs * CHANNELS, span.samples() as isize);
+        let reach = (knob("REACH", 0.2) as f32 / span.step()).round().max(1.0) as isize;
+        for (sample, values) in (0..).zip(own.chunks_exact_mut(width)).filter(|_| !span.is_cycle) {
+            for other in (sample - reach..=sample + reach).map(|other: isize| other.clamp(0, count - 1) as usize) {
+                let pairs = before[sample as usize * width..].iter().zip(&before[other * width..]);
+                values
+                    .iter_mut()
+                    .zip(pairs)
+                    .for_each(|(value, (own, other))| *value += gain * (own - other) / (2 * reach + 1) as f32);
+            }
+        }
+        rest = later;
+    }
+    clean
 }

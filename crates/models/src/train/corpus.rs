@@ -105,7 +105,7 @@ impl Corpus {
             let weights = self.lessons.iter().map(|lesson| lesson.weight * factor(lesson.course));
             Some((stage.until, WeightedIndex::new(weights).ok()?))
         };
-        let last = Stage { until: usize::MAX, shares: BTreeMap::new() };
+        let last = Stage { until: usize::MAX, noise: None, shares: BTreeMap::new() };
         self.choices = recipe.early.iter().chain([&last]).filter_map(choice).collect();
     }
 

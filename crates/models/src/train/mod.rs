@@ -164,7 +164,7 @@ fn batch(corpus: &Corpus, recipe: &Recipe, step: usize) -> Vec<Shard> {
         let mut rng = ChaCha8Rng::seed_from_u64(recipe.seed);
         rng.set_stream((step * shards + index) as u64);
         let size = (index + 1) * recipe.batch / shards - index * recipe.batch / shards;
-        let mut shard = Shard::of(&corpus.draw(size, step, &mut rng), &corpus.lexicon, recipe.noise, &mut rng);
+        let mut shard = Shard::of(&corpus.draw(size, step, &mut rng), &corpus.lexicon, recipe.noise_at(step), &mut rng);
         shard.trains_critic = index % 2 == 0;
         shard
     };

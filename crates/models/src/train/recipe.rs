@@ -39,11 +39,13 @@ pub struct Recipe {
     pub(super) actions: Vec<ActionWeight>,
 }
 
-/// Other shares, for the steps up to `until`.
+/// Other settings, for the steps up to `until`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Stage {
     pub until: usize,
+    pub noise: Option<[f32; 2]>,
+    #[serde(default)]
     pub shares: BTreeMap<Course, f64>,
 }
 
@@ -60,7 +62,14 @@ impl Recipe {
         let recipe: Self = rigline_base::yaml::parse(text, Self::VERSION)?;
         recipe.network.check()?;
         check_run(recipe.steps, recipe.batch, &[("adam_rate", recipe.adam_rate), ("muon_rate", recipe.muon_rate)])?;
-        if !recipe.noise.iter().all(|number| number.abs() <= 10.0) {
+        if !recipe
+            .early
+            .iter()
+            .filter_map(|stage| stage.noise)
+            .chain([recipe.noise])
+            .flatten()
+            .all(|number| number.abs() <= 10.0)
+        {
             return Err(Error::usage("`noise` is out of range", "give it two numbers from -10 to 10"));
         }
         if !recipe.early.iter().flat_map(|stage| stage.shares.values()).all(|share| (0.0..=1e9).contains(share)) {
@@ -96,6 +105,10 @@ impl Recipe {
     pub fn config(&self) -> Config {
         let (name, licence) = (self.name.clone(), self.licence.clone());
         Config { version: Config::VERSION, name, licence, network: self.network.clone() }
+    }
+
+    pub(super) fn noise_at(&self, step: usize) -> [f32; 2] {
+        self.early.iter().filter(|stage| step <= stage.until).find_map(|stage| stage.noise).unwrap_or(self.noise)
     }
 
     pub(super) fn share_of(&self, course: Course) -> f64 {
