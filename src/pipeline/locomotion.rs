@@ -42,9 +42,11 @@ pub fn sheet(root: &Path, assets: &[&Path]) -> Result<Vec<u8>> {
         |job, found| {
             let Ok(Inspected { summary, anatomy: Some(anatomy) }) = found else { return };
             let asset = format!("./{}", slashed(job.file.strip_prefix(root).unwrap_or(&job.file)));
+            // A fish may rest on its fins.
+            let has_legs = anatomy.joints.iter().any(|joint| joint.role.limb().is_some_and(|limb| limb.kind.is_leg()));
             // Only people are known to step sideways.
             let clips = CLIPS.iter().filter(|(name, ..)| anatomy.feet.len() == 2 || !name.starts_with("strafe"));
-            for (name, prompt, speed) in clips.filter(|_| anatomy.feet.len() >= 2) {
+            for (name, prompt, speed) in clips.filter(|_| has_legs) {
                 let speed = if *speed > 0.0 {
                     format!("{:.2}", (speed * summary.height_metres / HEIGHT).max(0.01))
                 } else {

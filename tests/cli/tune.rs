@@ -1,5 +1,8 @@
 //! `rigline train --from starter` and `rigline eval`, on a studio's folder.
 
+use glam::DVec3;
+use rigline_anim::anatomy::bounds;
+
 use crate::{
     rigs::{animated, glb, read_glb},
     scratch::Scratch,
@@ -37,16 +40,14 @@ fn fine_tuning_teaches_an_action_that_has_no_name_in_english() {
     scratch.run("train clips --from starter --steps 120 -o ours").exits(0);
     scratch.run(&format!("{generate} --model ours")).exits(0);
 
-    // How far the last joint ranges along each axis.
+    // How far the lamp's joints range along each axis.
     let scene = read_glb(&scratch.read("out.glb"));
-    let posed =
-        |clip: usize, share: f64| scene.world(&scene.pose(&scene.clips[clip], share * scene.clips[clip].duration));
-    let spread = |clip: usize| {
-        let places: Vec<_> =
-            (0..=20).map(|part| posed(clip, f64::from(part) / 20.0).last().unwrap().translation).collect();
-        places.iter().fold(glam::DVec3::MIN, |a, b| a.max(*b)) - places.iter().fold(glam::DVec3::MAX, |a, b| a.min(*b))
-    };
-    let [taught, other, made] = [0, 1, 2].map(spread);
+    let [taught, other, made] = [0, 1, 2].map(|clip| {
+        let clip = &scene.clips[clip];
+        let frames: Vec<_> = clip.frame_times().iter().map(|&time| scene.world(&scene.pose(clip, time))).collect();
+        let range = |node: usize| bounds(frames.iter().map(|world| world[node].translation));
+        (0..scene.nodes.len()).map(range).map(|(low, high)| high - low).sum::<DVec3>()
+    });
     assert!(made.distance(taught) < 0.5 * other.distance(taught), "{made} is not like {taught}, beside {other}");
 }
 

@@ -2,7 +2,7 @@
 
 use rigline_anim::{anatomy::Facing, edit::Edits, motion::Repair};
 use rigline_base::error::{Error, Result};
-use rigline_models::GenerateOptions;
+use rigline_models::{GenerateOptions, KeyPose};
 use serde_json::json;
 
 use super::{
@@ -99,18 +99,18 @@ impl<'a> SlotRecipe<'a> {
                 Digest::of_settings(&(&options.prompt, keep, motion))
             }
         };
-        if options.from.is_some() || !options.pose.is_empty() {
-            let varied = options.from.as_deref().map(|clip| motion_of(asset, Some(clip)));
-            let lent = options.pose.iter().map(|key| {
-                let unknown = || {
-                    Error::usage(
-                        format!("the pose `{key}` names no asset of the project"),
-                        "name its file as `rigline status` does",
-                    )
-                };
-                Ok(motion_of(planner.asset(&key.file).ok_or_else(unknown)?, key.clip.as_deref()))
-            });
-            self.origin = Digest::of(&(self.origin, varied, lent.collect::<Result<Vec<_>>>()?));
+        let lent = |key: &'a KeyPose| {
+            let cause = || format!("the pose `{key}` names no asset of the project");
+            let lender =
+                planner.asset(&key.file).ok_or_else(|| Error::usage(cause(), "name its file as `rigline status` does"));
+            Ok((lender?, key.clip.as_deref()))
+        };
+        let varied = options.from.as_deref().map(|clip| Ok((asset, Some(clip))));
+        let sources = varied.into_iter().chain(options.pose.iter().map(lent)).collect::<Result<Vec<_>>>()?;
+        if !sources.is_empty() {
+            let (motions, files): (Vec<_>, Vec<_>) =
+                sources.into_iter().map(|(asset, clip)| (motion_of(asset, clip), asset.input.files())).unzip();
+            (self.origin, self.source_files) = (Digest::of(&(self.origin, motions)), Some(Digest::of(&files)));
         }
         self.key.clips = self.origin;
         // With no model the takes stay due, and `work` says why it cannot make them.

@@ -227,6 +227,7 @@ impl Slot {
         if self.origin.is_some_and(|origin| origin != approval.origin) {
             return Ok(Some(match &approval.source {
                 Source::Clip { .. } => "its source clip has changed".into(),
+                source if *source == context.spec.source => "a clip that it was made from has changed".into(),
                 source => format!("it was approved for {source}"),
             }));
         }

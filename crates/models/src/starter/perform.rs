@@ -61,7 +61,10 @@ impl Performer<'_> {
         match plans[..] {
             _ if self.steering.is_timed() => self.sequence(&questions, &plans),
             [plan] if self.steering.speed.is_some() => self.cycle_at_speed(&questions[0], plan),
-            [plan] if plan.is_cycle() || wants_loop && plan.steadiness > 0.1 => {
+            [plan]
+                if script.is_cycle(&self.model.vocabulary).unwrap_or(plan.is_cycle())
+                    || wants_loop && plan.steadiness > 0.1 =>
+            {
                 self.cycle(&questions[0], plan, self.options.seconds)
             }
             _ => self.sequence(&questions, &plans),

@@ -20,6 +20,11 @@ const STYLES: &str = "zombie mummy drunk drunkard toddler ballerina";
 /// Actions in which a body may hardly move.
 const QUIET: &str =
     "idle stand wait rest sleep breathe hold still stay sit lie listen pose stance meditate crouch float";
+const GAITS: &str = "walk stroll amble stride saunter plod trudge run jog trot sprint gallop canter sneak creep prowl \
+    limp hobble shamble march skip swagger strut waddle slither scuttle scurry swim fly";
+/// Words by which a gait does not go steadily on.
+const COURSES: &str = "and then around forth stair upstairs downstairs over under up off into curve arc line shape \
+    square left right clockwise counterclockwise diagonal start";
 const BODY_PARTS: &str = "arm hand fist head chin leg knee foot feet back tail wing";
 const PLACES: &str = "up down out on over above behind forward backward side left right together apart away off high";
 /// How many actions a refusal offers, and out of how many of the commonest.
@@ -69,6 +74,17 @@ impl Script {
         matches!(&self.parts[..], [part] if mentions(part, "loop cycle"))
     }
 
+    /// Where the words settle it. The planner goes by whether the corpus has such words on a loop or in a long take.
+    pub fn is_cycle(&self, vocabulary: &Vocabulary) -> Option<bool> {
+        let [part] = &self.parts[..] else { return Some(false) };
+        let mut actions = part.iter().filter(|word| vocabulary.is_action(word)).map(std::slice::from_ref);
+        if actions.clone().next().is_some_and(|first| mentions(first, "step")) {
+            return Some(false);
+        }
+        let is_gait = mentions(part, GAITS) && actions.all(|action| mentions(action, GAITS));
+        (is_gait && part.len() <= 4 && !mentions(part, COURSES)).then_some(true)
+    }
+
     pub fn is_quiet(&self) -> bool {
         self.parts.iter().all(|part| mentions(part, QUIET))
     }
@@ -87,7 +103,10 @@ impl Reader<'_> {
             let is_inflected = ["s", "ing", "ed"].iter().any(|ending| word.ends_with(ending))
                 || !self.vocabulary.has(&text::stem(word));
             word == "is"
-                || is_inflected && self.known(&text::stem(word)).is_some_and(|known| self.vocabulary.is_action(&known))
+                || is_inflected
+                    && self
+                        .known(&self.lexicon.stems_of(word)[0])
+                        .is_some_and(|known| self.vocabulary.is_action(&known))
         };
         let first = clause.split_whitespace().next().unwrap_or_default().to_lowercase();
         let has_article = ["a", "an", "the"].contains(&first.as_str());

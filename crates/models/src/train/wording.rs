@@ -68,7 +68,10 @@ impl Wordings {
             brought
                 .extend(self.lines[*line].iter().flatten().map(|word| (&**word, each.ceil())).filter(|_| each > 0.0));
         }
-        for (word, count) in brought.into_iter().chain(self.subjects.iter().map(|word| (&**word, 1e3))) {
+        // As a subject, "fish" teaches no fishing.
+        let actions = self.actions();
+        let subjects = self.subjects.iter().filter(|word| !actions.contains(*word)).map(|word| (&**word, 1e3));
+        for (word, count) in brought.into_iter().chain(subjects) {
             *counts.entry(word).or_default() += count;
         }
     }

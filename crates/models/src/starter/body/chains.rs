@@ -80,8 +80,9 @@ impl Chain {
         self.arcs[self.arcs.len() - 1]
     }
 
+    /// Rounded, so that twins tie whatever the rig's scale.
     fn worth(&self) -> f64 {
-        self.length() + f64::from(self.kind != Kind::Other)
+        (self.length() * 1e3).round() / 1e3 + f64::from(self.kind != Kind::Other)
     }
 
     /// The marker at the start of the rig's bone that leads to `arc`.
