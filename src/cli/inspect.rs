@@ -2,7 +2,10 @@
 
 use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf};
 
-use rigline_anim::anatomy::Findings;
+use rigline_anim::{
+    anatomy::Findings,
+    mechanism::{PartFinding, Source},
+};
 use rigline_base::error::{Error, Result};
 use serde::Serialize;
 use serde_json::Value;
@@ -141,7 +144,7 @@ fn print_asset(Asset { file, summary, anatomy }: &Asset) {
 }
 
 /// A row for each role. A `?` marks a joint whose role comes from its place alone.
-fn print_anatomy(Findings { convention, forward, floor_metres, feet, joints }: &Findings) {
+fn print_anatomy(Findings { convention, forward, floor_metres, feet, joints, parts }: &Findings) {
     let paired = joints.iter().filter(|joint| joint.twin.is_some()).count();
     let deforming = joints.iter().filter(|joint| joint.deforms == Some(true)).count();
     let facts = [
@@ -161,6 +164,16 @@ fn print_anatomy(Findings { convention, forward, floor_metres, feet, joints }: &
     });
     print::line("");
     print::table(["convention", convention.as_deref().unwrap_or("unknown")], facts.into_iter().chain(roles));
+    if let Some(parts) = parts {
+        let row = |part: &PartFinding| {
+            [
+                format!("  {}", part.name),
+                format!("{}{}", part.moves, if part.source == Source::Shape { "?" } else { "" }),
+            ]
+        };
+        print::line("");
+        print::table(["object", &print::count(parts.len(), "moving part")], parts.iter().map(row));
+    }
 }
 
 fn print_property(key: &str, value: &Value) {

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Character, JointNames, Leg, Role, Segment, character::Part, facing};
+use super::{Anatomy, Character, JointNames, Leg, Role, Segment, character::Part, facing};
+use crate::mechanism::{Nature, PartFinding, describe};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Findings {
@@ -13,6 +14,9 @@ pub struct Findings {
     /// Those that reach the floor.
     pub feet: Vec<String>,
     pub joints: Vec<JointFinding>,
+    /// The moving parts, if it is an object.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parts: Option<Vec<PartFinding>>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -55,7 +59,11 @@ impl Findings {
         };
         let mut joints: Vec<JointFinding> = character.joints.iter().map(finding).collect();
         joints.sort_by_key(|joint| joint.role);
+        // Parts move from the rest pose, which the reference pose need not be.
+        let is_object = Nature::of(character.scene, anatomy) == Nature::Object;
+        let at_rest = is_object.then(|| Anatomy::with(character.scene, &character.stated).ok()).flatten();
         Self {
+            parts: at_rest.and_then(|anatomy| describe(character.scene, &anatomy)),
             convention: character.convention.map(|convention| convention.name.into()),
             forward: facing::name(anatomy.forward()),
             floor_metres: anatomy.floor.clamp(f64::MIN, f64::MAX),

@@ -10,7 +10,7 @@ mod facing;
 mod findings;
 mod hull;
 mod label;
-mod lexicon;
+pub(crate) mod lexicon;
 mod limbs;
 mod names;
 mod nearby;
@@ -167,6 +167,11 @@ impl Anatomy {
         let locate = |point: &Point| world[point.node].transform_point3(point.tip.unwrap_or_default());
         self.points.iter().map(|point| self.to_body.transform_point3(locate(point))).collect()
     }
+}
+
+/// A generated clip follows what was guessed of its rig when it was made, so it would only confirm the guess.
+pub(crate) fn is_generated(clip: &Clip) -> bool {
+    clip.properties.values().any(|group| group.get("model_hash").is_some())
 }
 
 /// The lowest and the highest corner of the box around some points.

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_saphyr::Spanned;
 
 use super::{Anatomy, Facing, Leg, Role, Segment, Side, names::JointNames};
+use crate::mechanism::Articulation;
 
 const VERSION: u32 = 1;
 
@@ -24,6 +25,10 @@ pub struct Overrides {
     pub roles: BTreeMap<usize, Role>,
     /// Joints that move with another than their parent.
     pub follows: BTreeMap<usize, usize>,
+    /// Whether it is an object, and no creature.
+    pub object: Option<bool>,
+    /// How the joints of an object move.
+    pub parts: BTreeMap<usize, Articulation>,
     pub unimate: ForUnimate<BTreeMap<usize, String>>,
 }
 
@@ -50,20 +55,30 @@ struct File {
     roles: BTreeMap<String, Spanned<Role>>,
     #[serde(default)]
     follows: BTreeMap<String, Spanned<String>>,
+    object: Option<bool>,
+    #[serde(default)]
+    parts: BTreeMap<String, Spanned<Articulation>>,
     #[serde(default)]
     unimate: ForUnimate<BTreeMap<String, Spanned<String>>>,
 }
 
 impl Overrides {
     pub fn parse(text: &str, scene: &Scene) -> Result<Self> {
-        let File { forward, floor, skeleton, roles, follows, unimate, .. } = yaml::parse(text, VERSION)?;
+        let File { forward, floor, skeleton, roles, follows, object, parts, unimate, .. } = yaml::parse(text, VERSION)?;
         if floor.is_some_and(|floor| !floor.is_finite()) {
             return Err(Error::usage("`floor` is not a finite number", "give a height in metres"));
         }
         let names = JointNames::of(scene);
         let skeleton =
             skeleton.map(|joint| names.find(&joint.value, "the rig", joint.referenced.line())).transpose()?;
-        let mut overrides = Self { forward, floor, skeleton, ..Self::default() };
+        let mut overrides = Self { forward, floor, skeleton, object, ..Self::default() };
+        for (joint, part) in parts {
+            let line = part.referenced.line();
+            if let Some((cause, remedy)) = part.value.fault() {
+                return Err(Error::usage(format!("line {line}: {cause}"), remedy));
+            }
+            overrides.parts.insert(names.find(&joint, "the rig", line)?, part.value);
+        }
         for (joint, role) in roles {
             overrides.roles.insert(names.find(&joint, "the rig", role.referenced.line())?, role.value);
         }
@@ -86,9 +101,10 @@ impl Overrides {
 
     /// Whether a file that serves a whole folder is about other rigs: it names joints, and `scene` has none of them.
     pub fn is_for_other_rigs(text: &str, scene: &Scene) -> Result<bool> {
-        let File { skeleton, roles, follows, unimate, .. } = yaml::parse(text, VERSION)?;
+        let File { skeleton, roles, follows, parts, unimate, .. } = yaml::parse(text, VERSION)?;
         let (names, skeleton) = (JointNames::of(scene), skeleton.map(|joint| joint.value));
-        let mut joints = roles.keys().chain(follows.keys()).chain(unimate.labels.keys()).chain(&skeleton).peekable();
+        let moved = follows.keys().chain(parts.keys());
+        let mut joints = roles.keys().chain(moved).chain(unimate.labels.keys()).chain(&skeleton).peekable();
         Ok(joints.peek().is_some() && joints.all(|joint| names.node(joint, "").is_err()))
     }
 

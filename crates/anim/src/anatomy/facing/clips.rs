@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 use rigline_scene::{Clip, Transform};
 
 use super::{View, cue, weigh};
-use crate::anatomy::{Leg, centre, mean, names::mentions};
+use crate::anatomy::{Leg, centre, is_generated, mean, names::mentions};
 
 // These bound the work.
 const MOST_CLIPS: usize = 24;
@@ -18,8 +18,6 @@ const AT_EASE: &[&str] = &["idle", "stand", "eat", "eating", "drink", "graze", "
 const BACKWARD: &[&str] = &["back", "backward", "backwards", "bwd", "reverse"];
 
 pub fn vote(view: &View, clips: &[Clip]) -> f64 {
-    // A generated clip goes the way that was guessed when it was made, so it would only confirm the guess.
-    let is_generated = |clip: &Clip| clip.properties.values().any(|group| group.get("model_hash").is_some());
     let own: Vec<&Clip> = clips.iter().filter(|clip| !is_generated(clip) && !mentions(&clip.name, BACKWARD)).collect();
     let spread = own.iter().step_by(own.len().div_ceil(MOST_CLIPS).max(1));
     let played: Vec<Played> = spread.filter_map(|clip| Played::new(view, clip)).collect();
