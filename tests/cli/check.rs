@@ -22,7 +22,7 @@ pub fn popping_lamp(degrees: f64) -> (Vec<u8>, String) {
 #[test]
 fn the_sample_rigs_have_no_finding() {
     let run = Scratch::new().run_args(["check", "--json", concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures")]).exits(0);
-    assert_eq!((&run.json()["files"], &run.json()["findings"]), (&json!(7), &json!([])));
+    assert_eq!((&run.json()["files"], &run.json()["findings"]), (&json!(10), &json!([])));
 }
 
 #[test]
