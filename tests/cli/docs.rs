@@ -49,7 +49,10 @@ fn is_run(line: &str) -> bool {
 /// Every file that a page speaks of.
 fn stand_ins() -> Scratch {
     let scratch = Scratch::new();
-    scratch.write("fox.glb", fixture("quadruped")).write("fixtures/quadruped.glb", fixture("quadruped"));
+    scratch.write("fox.glb", fixture("quadruped"));
+    for name in ["quadruped", "chest", "windmill", "robot_arm"] {
+        scratch.write(format!("fixtures/{name}.glb"), fixture(name));
+    }
     scratch.write("person.glb", fixture("humanoid")).run("rename person.glb unreal -o mannequin.glb").exits(0);
     scratch.run("generate mannequin.glb walks --name walk -o walk.fbx").exits(0);
     scratch.run("generate walk.fbx runs --name run -o hero.glb").exits(0);

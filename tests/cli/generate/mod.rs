@@ -3,6 +3,8 @@
 mod direction;
 mod edits;
 mod game_ready;
+mod hands;
+mod objects;
 mod sentences;
 
 use glam::{DAffine3, DQuat, DVec3};

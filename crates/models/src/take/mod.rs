@@ -1,28 +1,32 @@
 //! The one way to make a take: sample, ground, loop, plant, key, enforce the constraints, check, and keep the best.
 
+mod finish;
 mod gait;
 mod ground;
+mod hands;
+mod jaw;
+mod object;
 mod pace;
+mod sentence;
 mod sequence;
 mod tails;
 #[cfg(test)]
 mod tests;
 
 use ground::Ground;
+use hands::Hands;
+use jaw::Jaw;
+use object::Object;
 use rigline_anim::{
-    anatomy::Anatomy,
+    anatomy::{Anatomy, Character},
     check::{Checker, Finding, Settings, Severity},
-    motion::{
-        BodyPose, Playback, Repair, clip_of_poses,
-        collision::{BodyShape, clear_arms, lift_limbs},
-        poses_of_clip, repair,
-    },
+    motion::{BodyPose, collision::BodyShape},
 };
 use rigline_base::error::{Error, Result};
 use rigline_scene::{Clip, Notes, Scene};
 use sequence::Sequence;
 
-use crate::{Direction, FRAME_RATE, GenerateOptions, MotionModel, Provenance, Request, Sample, Segment, Travel};
+use crate::{Direction, GenerateOptions, MotionModel, Provenance, Request, Sample, Segment};
 
 /// The samples of a small network that compete for a take in each round.
 const CANDIDATES: usize = 6;
@@ -32,10 +36,6 @@ const ROUNDS: usize = 3;
 const ERROR: f64 = 10.0;
 /// The penalty for each unit by which a sample's agreement with its prompt falls short.
 const DISAGREEMENT: f64 = 15.0;
-/// A sample with less agreement does not show its prompt.
-const LEAST_AGREEMENT: f64 = 0.25;
-/// In body sizes: a planted foot that slides this far is worth a warning.
-const SLIDE: f64 = 0.03;
 
 /// A rig to animate, and what its clips are held to.
 #[derive(Clone, Copy)]
@@ -77,18 +77,18 @@ pub fn make_takes(
     let direction = Direction::find(actor, options)?;
     let timed = &GenerateOptions { seconds: direction.seconds, ..options.clone() };
     let kept = options.constraints.keep.as_ref().map(|keep| keep.find(scene, anatomy)).transpose()?;
-    let ground = (!options.raw).then(|| Ground::new(scene, anatomy));
-    let shape = BodyShape::of(scene, anatomy).filter(|shape| shape.stands_on_skin() && !options.raw);
+    let object = Object::of(scene, anatomy, options);
+    object.iter().try_for_each(Object::check_direction)?;
+    let (object, is_body) = (object.as_ref(), !options.raw && object.is_none());
+    let anatomy = object.map_or(anatomy, Object::anatomy);
+    let ground = is_body.then(|| Ground::new(scene, anatomy));
+    let shape = BodyShape::of(scene, anatomy).filter(|shape| shape.stands_on_skin() && is_body);
+    let character = is_body.then(|| Character::at_rest(scene, anatomy.clone()));
+    let hands = character.as_ref().map(|character| Hands::new(character, &options.prompt));
+    let jaw = character.and_then(|character| Jaw::new(&character, &options.prompt));
     let checker = Checker::new(scene, Some(anatomy), checks);
-    let maker = Maker {
-        model,
-        asked: options,
-        request: Request { scene, anatomy, options: timed, kept, direction },
-        ground,
-        shape,
-        checker,
-        name,
-    };
+    let request = Request { scene, anatomy, options: timed, kept, direction };
+    let maker = Maker { model, asked: options, request, ground, shape, object, hands, jaw, checker, name };
     // A large network makes all its takes in one batch, which costs a GPU little more than one.
     let batches: Vec<&[u64]> = seeds.chunks(if model.is_small() { 1 } else { seeds.len().max(1) }).collect();
     let mut takes = Vec::new();
@@ -116,6 +116,10 @@ struct Maker<'a> {
     ground: Option<Ground<'a>>,
     /// `None` for that too, and for a rig that has no mesh to stand on.
     shape: Option<BodyShape>,
+    /// An object has none of the other steps, which are a creature's.
+    object: Option<&'a Object<'a>>,
+    hands: Option<Hands>,
+    jaw: Option<Jaw>,
     checker: Checker<'a>,
     name: &'a str,
 }
@@ -156,12 +160,15 @@ impl Maker<'_> {
     }
 
     /// The candidates of one seed, each with a penalty for how its pace stands out from the others'.
-    fn finish_all(&self, samples: Vec<Sample>, seed: u64) -> Result<Vec<GeneratedTake>> {
+    fn finish_all(&self, mut samples: Vec<Sample>, seed: u64) -> Result<Vec<GeneratedTake>> {
+        let drive = |sample: &mut Sample| self.object.map_or(0.0, |object| object.drive(sample));
+        let misfits: Vec<f64> = samples.iter_mut().map(drive).collect();
         let sequences: Vec<Sequence> = samples.iter().filter_map(|sample| self.join(&sample.segments)).collect();
-        let penalties = match samples.iter().map(|sample| sample.agreement).collect::<Option<Vec<f64>>>() {
+        let penalties: Vec<f64> = match samples.iter().map(|sample| sample.agreement).collect::<Option<Vec<f64>>>() {
             Some(agreements) => agreements.iter().map(|agreement| DISAGREEMENT * (1.0 - agreement)).collect(),
             None => pace::penalties(&sequences, samples.iter().all(|sample| sample.is_brisk)),
         };
+        let penalties = misfits.into_iter().zip(penalties).map(|(misfit, penalty)| penalty + misfit);
         let finish = |((sample, sequence), penalty): ((Sample, Sequence), f64)| {
             self.finish(sample, sequence, seed).map(|take| GeneratedTake { penalty: take.penalty + penalty, ..take })
         };
@@ -175,77 +182,6 @@ impl Maker<'_> {
             sequence
         };
         segments.iter().map(settled).reduce(|first, next| first.then(self.request.anatomy, next))
-    }
-
-    fn finish(&self, mut sample: Sample, mut sequence: Sequence, seed: u64) -> Result<GeneratedTake> {
-        let Request { scene, anatomy, options, ref direction, .. } = self.request;
-        let mut missed = Vec::from_iter(gait::pace(&mut sequence, direction, anatomy, sample.is_loop));
-        if let Some(steps) = direction.lay_on_route(&mut sequence.poses) {
-            (sequence.steps, sample.is_loop) = (steps, false);
-        }
-        if options.root_motion && sample.segments.iter().any(|segment| segment.is_cycle) && !sequence.moves() {
-            sample.notes.add_count("the clip plays in place, as no steps imply a speed", 1);
-        }
-        let is_loop = options.is_loop || sample.is_loop && !options.raw;
-        let mut clip = self.key(&sample, sequence, is_loop)?;
-        clip.name = self.name.into();
-        if direction.can_be_missed() {
-            missed.extend(direction.misses(&poses_of_clip(scene, anatomy, &clip, &clip.frame_times())));
-        }
-        let card = self.model.card();
-        let provenance = Provenance {
-            version: Provenance::VERSION,
-            options: GenerateOptions { is_loop, ..self.asked.of_take(seed) },
-            missed,
-            airborne: sample.segments.iter().any(|segment| segment.is_airborne),
-            off_prompt: sample.agreement.is_some_and(|agreement| agreement < LEAST_AGREEMENT)
-                && !direction.can_be_missed(),
-            action: sample.action,
-            model: card.name.into(),
-            model_hash: card.hash.into(),
-            licence: card.licence.into(),
-        };
-        provenance.record_in(&mut clip);
-
-        let playback = Playback::new(scene, anatomy, &clip);
-        let findings = self.checker.check_playback(&playback);
-        let penalty = penalty_of(&findings) + (playback.contacts.longest_slide() / SLIDE).min(1.0);
-        Ok(GeneratedTake { clip, provenance, findings, penalty, notes: sample.notes })
-    }
-
-    /// Loops, plants and moves the poses, and keys them on the rig.
-    fn key(&self, sample: &Sample, mut sequence: Sequence, is_loop: bool) -> Result<Clip> {
-        let Request { scene, anatomy, options, ref kept, ref direction } = self.request;
-        if is_loop && !sample.is_loop {
-            sequence.close_loop(anatomy);
-        }
-        // Planting moves a key pose a little, so it is held again after that.
-        direction.hold_key_poses(&mut sequence.poses);
-        self.ground.iter().for_each(|ground| ground.plant(&mut sequence, is_loop));
-        if let Some(shape) = &self.shape {
-            clear_arms(anatomy, shape, shape.floor, &mut sequence.poses, FRAME_RATE);
-            lift_limbs(anatomy, shape, shape.floor, &mut sequence.poses, FRAME_RATE);
-        }
-        direction.hold_key_poses(&mut sequence.poses);
-        let any = |test: fn(&Segment) -> bool| sample.segments.iter().any(test);
-        match kept {
-            Some(kept) if !any(|segment| segment.travel == Travel::InPoses) => {
-                let times: Vec<f64> = (0..sequence.poses.len()).map(|frame| frame as f64 / FRAME_RATE).collect();
-                sequence.follow(kept.path(scene, anatomy, &times));
-            }
-            _ if direction.route.is_some() => sequence.travel(),
-            _ if kept.is_some() || options.root_motion || any(|segment| segment.is_turning) => sequence.travel(),
-            _ => {}
-        }
-        direction.reach_and_look(&mut sequence.poses, is_loop);
-        let mut clip = clip_of_poses(scene, anatomy, &sequence.poses, FRAME_RATE);
-        if options.root_motion && scene.ancestors(anatomy.points[0].node).any(|node| scene.nodes[node].is_joint) {
-            repair(scene, anatomy, &mut clip, &[Repair::ExtractRootMotion])?;
-        }
-        Ok(match kept {
-            Some(kept) => kept.restore(scene, &clip),
-            None => clip,
-        })
     }
 }
 

@@ -1,12 +1,12 @@
 //! Takes from a model whose samples are known.
 
 use glam::DVec3;
-use rigline_anim::motion::{BodyPose, testing::walk};
+use rigline_anim::motion::{Playback, testing::walk};
 use rigline_nn::device::DeviceChoice;
 use rigline_testing::biped;
 
 use super::*;
-use crate::Card;
+use crate::{Card, Travel};
 
 /// It walks over the floor, a little sunk into it and a little faster than its legs. With seed 0 it teleports too.
 struct Walks;
