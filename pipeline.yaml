@@ -1,4 +1,4 @@
-# `rigline run` animates the seven sample rigs and writes them to out/. docs/config.md describes every key.
+# `rigline run` animates the ten sample rigs and writes them to out/. docs/config.md describes every key.
 version: 1
 
 assets:
@@ -12,6 +12,10 @@ jobs:
     assets: bird.glb
     generate:
       prompts: { fly: a bird flies, idle: a bird stands still, walk: a bird walks }
+  chest:
+    assets: chest.glb
+    generate:
+      prompts: { open: a chest opens }
   fish:
     assets: fish.glb
     generate:
@@ -37,12 +41,21 @@ jobs:
     assets: quadruped.glb
     generate:
       prompts: { idle: a dog stands still, run: a dog runs, walk: a dog walks }
+  robot_arm:
+    assets: robot_arm.glb
+    generate:
+      prompts: { reach: a robot arm reaches forward }
   snake:
     assets: snake.glb
     generate:
       prompts: { attack: a snake attacks, slither: a snake slithers }
       # Two seeds for each prompt. The better take wins.
       takes: 2
+  windmill:
+    assets: windmill.glb
+    generate:
+      prompts: { spin: a windmill spins }
+      loop: true
 
 exports:
   - path: out/{asset}.glb

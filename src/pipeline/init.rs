@@ -18,14 +18,17 @@ macro_rules! embed {
 }
 
 /// The configuration comes last, as it marks the folder as a project.
-const DEMO: [(&str, &[u8]); 8] = embed![
+const DEMO: [(&str, &[u8]); 11] = embed![
     "fixtures/bird.glb",
+    "fixtures/chest.glb",
     "fixtures/fish.glb",
     "fixtures/humanoid.glb",
     "fixtures/insect.glb",
     "fixtures/lamp.glb",
     "fixtures/quadruped.glb",
+    "fixtures/robot_arm.glb",
     "fixtures/snake.glb",
+    "fixtures/windmill.glb",
     "pipeline.yaml"
 ];
 

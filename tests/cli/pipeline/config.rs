@@ -5,11 +5,11 @@ use serde_json::Value;
 use super::*;
 
 #[test]
-fn the_demo_animates_all_seven_rigs() {
+fn the_demo_animates_all_ten_rigs() {
     let scratch = Scratch::new();
     scratch.run("init --demo demo").exits(0);
-    scratch.run("run --project demo").exits(0).prints(&["7 assets, 18 clips: 18 approved"]);
-    assert_eq!(scratch.files("demo/out").len(), 7);
+    scratch.run("run --project demo").exits(0).prints(&["10 assets, 21 clips: 21 approved"]);
+    assert_eq!(scratch.files("demo/out").len(), 10);
     assert_eq!(scratch.clips("demo/out/humanoid.glb"), ["idle", "jump", "run", "walk", "wave"]);
     scratch.run("init --demo demo").exits(2).says(&["pipeline.yaml", "there already"]);
 }
