@@ -12,7 +12,7 @@ use super::{
     Starter,
     body::{Binding, Pose, Proxy},
     features::{CHANNELS, Features, LONGEST, Span, headings},
-    sample::{Job, LAST_TIME, Plan, Question, knob},
+    sample::{Job, LAST_TIME, Plan, Question},
     script::Script,
     steer::Steering,
     text::Stem,
@@ -192,8 +192,7 @@ impl Performer<'_> {
         let mut poses: Vec<Pose> = span.times().map(|time| Pose::between(frames, time * RATE)).collect();
         let heading = Some(poses[0].facing().to_angle()).filter(|heading| heading.abs() > 0.8).unwrap_or(0.0);
         poses.iter_mut().for_each(|pose| pose.rotate(-heading, self.proxy.root));
-        let (known, start) =
-            (Features::encode(self.proxy, &poses, span), 0.9 * LAST_TIME * (1.0 - strength).powf(knob("VARY", 2.5)));
+        let (known, start) = (Features::encode(self.proxy, &poses, span), 0.9 * LAST_TIME * (1.0 - strength).powf(2.5));
         let job = |&seed: &u64| Job { known: known.clone(), start, ..Job::free(span, known.limbs, [seed, 0]) };
         let jobs: Vec<Job> = self.seeds.iter().map(job).collect();
         let motions = question.sample(&jobs, self.options)?;

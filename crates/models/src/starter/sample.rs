@@ -20,10 +20,11 @@ use super::{
 };
 use crate::GenerateOptions;
 
-pub fn knob(name: &str, usual: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(usual)
-}
-
+const STEPS: usize = 10;
+const GUIDANCE: f64 = 3.5;
+/// Sampling starts from noise that is this much stronger than in training. A small network averages what it is unsure
+/// of, such as the moment of a strike, and stronger noise makes it commit.
+const TEMPERATURE: f32 = 1.3;
 /// The last flow time at which the network is asked. It has seen few that are later.
 pub const LAST_TIME: f64 = 0.7;
 
@@ -58,7 +59,7 @@ pub struct Question<'a> {
 
 impl Plan {
     pub fn is_cycle(self) -> bool {
-        self.steadiness > knob("STEADY", 0.35) as f32
+        self.steadiness > 0.35
     }
 }
 
@@ -72,13 +73,9 @@ impl Job {
     fn noise(&self) -> Vec<f32> {
         let mut rng = ChaCha8Rng::seed_from_u64(self.noise[0]);
         rng.set_stream(self.noise[1]);
+        let start = self.start as f32;
         let noise = noise(self.span, self.known.limbs, &mut rng).into_iter().zip(&self.known.values);
-        noise
-            .map(|(noise, known)| {
-                let noise = noise * knob("TEMP", 1.3) as f32;
-                noise + self.start as f32 * (known - noise)
-            })
-            .collect()
+        noise.map(|(noise, known)| (1.0 - start) * TEMPERATURE * noise + start * known).collect()
     }
 }
 
@@ -102,21 +99,16 @@ impl<'a> Question<'a> {
             return Ok(jobs.chunks(1).map(|job| self.sample(job, options)).collect::<Result<Vec<_>>>()?.concat());
         }
         // The steps are dense near the noise, where the motion is decided.
-        let steps = options.steps.unwrap_or(knob("STEPS", 10.0) as usize);
+        let steps = options.steps.unwrap_or(STEPS);
         let start = jobs.first().map_or(0.0, |job| job.start);
-        let time = |step: usize| {
-            start + (LAST_TIME - start) * (step as f64 / (steps - 1).max(1) as f64).powf(knob("POW", 2.0))
-        };
-        let (times, guidance): (Vec<f64>, _) =
-            ((0..steps).map(time).collect(), options.guidance.unwrap_or(knob("GUIDE", 3.5)));
-        let denoise = |x: &Tensor, time: f64| {
-            let guidance = if time < knob("UNTIL", 0.75) { guidance as f32 } else { 1.0 };
-            self.denoise(&self.model.engine, jobs, &x.to_vec1()?, time as f32, guidance)
-        };
+        let time = |step: usize| start + (LAST_TIME - start) * (step as f64 / (steps - 1).max(1) as f64).powi(2);
+        let (times, guidance): (Vec<f64>, _) = ((0..steps).map(time).collect(), options.guidance.unwrap_or(GUIDANCE));
+        let denoise =
+            |x: &Tensor, time: f64| self.denoise(&self.model.engine, jobs, &x.to_vec1()?, time as f32, guidance as f32);
         let x =
             sampler.solve(Tensor::from_iter(jobs.iter().flat_map(Job::noise), &Device::Cpu)?, &times, |x, time| {
                 let time = time.min(LAST_TIME);
-                (Tensor::new(sharpened(denoise(x, time)?, jobs), &Device::Cpu)? - x)? / (1.0 - time)
+                (Tensor::new(denoise(x, time)?, &Device::Cpu)? - x)? / (1.0 - time)
             })?;
         let mut clean = denoise(&x, times[steps - 1])?.into_iter();
         if !clean.as_slice().iter().all(|number| number.is_finite()) {
@@ -187,26 +179,4 @@ impl<'a> Question<'a> {
         let outputs = outputs(&mut graph, &context);
         engine.evaluate(&graph, outputs)
     }
-}
-
-/// Where the network is unsure when something happens, it smears that over time. Pressing each guess a little towards
-/// its own peaks makes the next step commit to them.
-fn sharpened(mut clean: Vec<f32>, jobs: &[Job]) -> Vec<f32> {
-    let (mut rest, gain) = (&mut clean[..], knob("SHARP", 0.0) as f32);
-    for Job { span, known, .. } in jobs {
-        let (own, later) = rest.split_at_mut(known.values.len());
-        let (before, width, count) = (own.to_vec(), known.limbs * CHANNELS, span.samples() as isize);
-        let reach = (knob("REACH", 0.2) as f32 / span.step()).round().max(1.0) as isize;
-        for (sample, values) in (0..).zip(own.chunks_exact_mut(width)).filter(|_| !span.is_cycle) {
-            for other in (sample - reach..=sample + reach).map(|other: isize| other.clamp(0, count - 1) as usize) {
-                let pairs = before[sample as usize * width..].iter().zip(&before[other * width..]);
-                values
-                    .iter_mut()
-                    .zip(pairs)
-                    .for_each(|(value, (own, other))| *value += gain * (own - other) / (2 * reach + 1) as f32);
-            }
-        }
-        rest = later;
-    }
-    clean
 }
