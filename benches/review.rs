@@ -1,29 +1,42 @@
 //! Drives `rigline review` in a pseudo-terminal: how soon it opens, what a frame costs, and what a pause costs.
 //!
-//! `cargo bench --bench review`. CPU time is read from /proc, so it shows on Linux only.
+//! `cargo bench --bench review`, with `-- pictures` for the mesh alone. CPU time is read from /proc, so it shows on Linux only.
 
 #![allow(clippy::print_stdout, clippy::unwrap_used, reason = "the timings are the result")]
 
+#[allow(dead_code, reason = "the other benchmarks use the rest")]
+mod common;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../tests/cli/review/terminal.rs"]
 mod terminal;
 
 use std::{
-    fs,
+    env, fs,
+    io::Cursor,
     path::Path,
     thread,
     time::{Duration, Instant},
 };
 
+use glam::Vec2;
+use image::{ImageFormat, Rgb, RgbImage};
+use rigline_scene::{Attribute, Image, Notes, Scene, Surface, Texture, TextureSlot};
 use terminal::Terminal;
 
 const OPENINGS: usize = 9;
 const WATCHED: Duration = Duration::from_secs(4);
 const FRAME_MS: f64 = 1000.0 / 30.0;
 const SIZES: [[u16; 2]; 2] = [[80, 24], [200, 50]];
+const TRIANGLES: usize = 20_000;
+/// Cells of 10 by 20 pixels, and sixels.
+const ANSWER: &str = "\x1b[6;20;10t\x1b[?62;4c";
 const JOBS: &str = "version: 1\njobs: { busy: { generate: { prompts: { walk: it walks }, takes: 1000 } } }";
 
 fn main() {
+    pictures();
+    if env::args().any(|argument| argument == "pictures") {
+        return;
+    }
     opening();
     for has_jobs in [false, true] {
         SIZES.into_iter().for_each(|size| drawing(size, has_jobs));
@@ -37,7 +50,7 @@ fn opening() {
     for _ in 0..OPENINGS {
         for ((_, folder), [drawn, playing]) in trees.iter().zip(&mut times) {
             let start = Instant::now();
-            let mut terminal = Terminal::open(folder.path(), "review", &[], SIZES[0]);
+            let mut terminal = Terminal::answering(ANSWER, folder.path(), "review --graphics auto", &[], SIZES[0]);
             terminal.sees(&["▶"]);
             playing.push(start.elapsed());
             drawn.push(terminal.seen().first_frame.unwrap() - start);
@@ -81,6 +94,57 @@ fn drawing(size: [u16; 2], has_jobs: bool) {
         println!("  paused for {seconds} s: {:.3} ms of CPU in all its threads, {} bytes", used.process_ms, used.bytes);
     }
     terminal.quit();
+}
+
+/// The whole cost of a frame: skinning, shading, encoding and writing. The pane of `preview` is 640 by 480 pixels.
+fn pictures() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("hero.glb"), character()).unwrap();
+    for protocol in ["kitty", "sixel", "blocks"] {
+        let line = format!("preview hero.glb --graphics {protocol}");
+        let mut terminal = Terminal::answering(ANSWER, folder.path(), &line, &[("COLORTERM", "truecolor")], [64, 27]);
+        let used = watch(terminal.sees(&["hero.glb"]));
+        let (cost, size) = (used.screen_ms / used.frames, used.bytes / used.frames / 1000.0);
+        let share = cost / FRAME_MS * 100.0;
+        println!("{TRIANGLES} triangles, {protocol}: {cost:.1} ms of CPU a frame ({share:.0}% of one), {size:.0} kB");
+        terminal.quit();
+    }
+}
+
+/// The humanoid with a texture, and its faces quartered until there are enough.
+fn character() -> Vec<u8> {
+    let mut raw = common::swaying(common::fixture("humanoid").unwrap(), 2.0, 30.0).unwrap().into_raw();
+    let before: usize = raw.meshes[0].surfaces.iter().map(Surface::face_count).sum();
+    for surface in &mut raw.meshes[0].surfaces {
+        let wanted = (surface.face_count() * TRIANGLES).div_ceil(before);
+        while surface.face_count() < wanted {
+            let [a, b, c] = [0, 1, 2].map(|corner| surface.corners[corner]);
+            let [ab, bc, ca] = [[a, b], [b, c], [c, a]].map(|edge| add_midpoint(surface, edge.map(|end| end as usize)));
+            surface.corners.drain(..3);
+            surface.corners.extend([a, ab, ca, ab, b, bc, ca, bc, c, ab, bc, ca]);
+        }
+        surface.colour_sets.clear();
+        surface.uv_sets =
+            vec![Attribute::per_vertex(surface.positions.iter().map(|at| Vec2::new(at.x + at.z, at.y)).collect())];
+    }
+    let mut png = Cursor::new(Vec::new());
+    RgbImage::from_fn(512, 512, |x, y| Rgb([(x ^ y) as u8, (x / 2) as u8, (y / 2) as u8]))
+        .write_to(&mut png, ImageFormat::Png)
+        .unwrap();
+    raw.images = vec![Image { bytes: Some(png.into_inner().into()), ..Image::default() }];
+    raw.materials
+        .iter_mut()
+        .for_each(|material| _ = material.textures.insert(TextureSlot::BaseColour, Texture::default()));
+    rigline_gltf::write(&Scene::new(raw, &mut Notes::default()).unwrap(), rigline_gltf::Container::Glb, "")
+        .unwrap()
+        .bytes
+}
+
+fn add_midpoint(surface: &mut Surface, [a, b]: [usize; 2]) -> u32 {
+    surface.positions.push(surface.positions[a].midpoint(surface.positions[b]));
+    surface.normals.iter_mut().for_each(|normals| normals.values.push(normals.values[a] + normals.values[b]));
+    surface.influences.push(surface.influences.of(a).to_vec());
+    surface.positions.len() as u32 - 1
 }
 
 struct Used {

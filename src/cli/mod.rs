@@ -29,6 +29,7 @@ mod report;
 mod retarget;
 mod review;
 mod run;
+mod showing;
 mod status;
 mod summary;
 mod train;

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use glam::UVec2;
 use rigline_base::error::{Error, Result};
 
-use super::{Outcome, print, reading::Reading};
+use super::{Outcome, print, reading::Reading, showing::Showing};
 use crate::{
     guard::Document,
     pipeline::{BakeClip, Motion},
-    render::{BakedClip, Camera, Colours, Detail, Gallery, Palette, Player, Plot, Screen, View},
+    render::{BakedClip, Camera, Colours, Detail, Gallery, Graphics, Palette, Player, Plot, Screen, View},
     worker,
 };
 
@@ -45,6 +45,8 @@ pub struct Args {
     #[arg(long, conflicts_with = "output")]
     ascii: bool,
     #[command(flatten)]
+    showing: Showing,
+    #[command(flatten)]
     reading: Reading,
 }
 
@@ -58,17 +60,18 @@ enum Target<'a> {
 pub fn run(args: Args) -> Result<Outcome> {
     let target = args.target()?;
     args.output.iter().try_for_each(|file| Document::Preview.check(file, args.overwrite))?;
+    let (camera, palette, graphics) = (Camera::at(args.view), Palette::detect(args.ascii), args.showing.graphics()?);
     let detail = match target {
-        Target::Terminal => Detail::Silhouette,
+        Target::Terminal if graphics.suited(palette) == Graphics::Off => Detail::Silhouette,
+        Target::Terminal => Detail::Full,
         Target::Png(_) | Target::Gif(_) if !args.skeleton => Detail::Full,
         _ => Detail::Skeleton,
     };
     let baked_clips = args.load(detail, matches!(target, Target::Gif(_)));
-    let (camera, palette) = (Camera::at(args.view), Palette::detect(args.ascii));
     let gallery = |size: UVec2| Gallery { baked_clips: &baked_clips, camera, size: args.size.unwrap_or(size) };
     match target {
         _ if baked_clips.is_empty() => {}
-        Target::Terminal => Player::new(&baked_clips, camera, palette).run()?,
+        Target::Terminal => Player::new(&baked_clips, camera, palette).run(graphics)?,
         Target::Log => {
             for (caption, baked) in &baked_clips {
                 print::line(format_args!(

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use rigline_base::error::{Error, Result};
 
-use super::Outcome;
+use super::{Outcome, showing::Showing};
 use crate::{
     render::{Palette, Screen},
     review,
@@ -19,6 +19,8 @@ pub struct Args {
     /// Draw with ASCII alone [default: if the locale is not UTF-8]
     #[arg(long)]
     ascii: bool,
+    #[command(flatten)]
+    showing: Showing,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
@@ -26,5 +28,5 @@ pub fn run(args: Args) -> Result<Outcome> {
         let remedy = "in a script, use `rigline status`, `approve`, `reject` and `export`; over SSH, pass -t";
         return Err(Error::usage("`review` needs an interactive terminal", remedy));
     }
-    review::run(&args.folder, Palette::detect(args.ascii)).map(|()| Outcome::AllWell)
+    review::run(&args.folder, Palette::detect(args.ascii), args.showing.graphics()?).map(|()| Outcome::AllWell)
 }

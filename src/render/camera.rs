@@ -19,6 +19,8 @@ const MARGIN: f32 = 0.06;
 pub struct Camera {
     /// Whether it travels with the body, or stands back to see the whole path.
     pub follows: bool,
+    /// Whether it frames the selected joint, where there is one.
+    pub is_close: bool,
     /// `None` once it has been turned by hand.
     view: Option<View>,
     yaw: f32,
@@ -69,12 +71,12 @@ impl Camera {
             View::Top => (90.0, 90.0),
         };
         let (yaw, pitch) = (yaw.to_radians(), pitch.to_radians());
-        Self { follows: true, view: Some(view), yaw, pitch, zoom: 1.0, pan: Vec2::ZERO }
+        Self { follows: true, is_close: false, view: Some(view), yaw, pitch, zoom: 1.0, pan: Vec2::ZERO }
     }
 
     /// Also undoes any zoom and pan.
     pub fn set_view(&mut self, view: View) {
-        *self = Self { follows: self.follows, ..Self::at(view) };
+        *self = Self { follows: self.follows, is_close: self.is_close, ..Self::at(view) };
     }
 
     /// The one after this, round and round.
@@ -120,6 +122,11 @@ impl Camera {
             centre: size * (0.5 + self.pan * self.zoom),
             radius,
         }
+    }
+
+    /// The same lens on a ball around `place`.
+    pub(super) fn close_up(&self, lens: Lens, place: Vec3, radius: f32, size: Vec2) -> Lens {
+        Lens { target: place, scale: size.min_element() / (2.0 * radius) * self.zoom, ..lens }
     }
 }
 

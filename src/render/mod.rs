@@ -3,7 +3,8 @@
 //! | to | use |
 //! |---|---|
 //! | get a clip ready to draw | the pipeline's job `BakeClip`, which gives a [`BakedClip`] |
-//! | draw it in cells, find the joint under the mouse, or get the legend | [`Plot`] |
+//! | draw it in a terminal, as a picture or in cells, find the joint under the mouse, or get the legend | [`Plot`] |
+//! | plot a joint's channels over time | [`Curves`] |
 //! | steer the view of any number of panes | [`Camera`], and [`Framing::around`] to give them one scale |
 //! | make a PNG or a GIF | [`Gallery`] |
 //! | put it in a web page | [`Sketch`] |
@@ -19,6 +20,8 @@ mod cells;
 mod colouring;
 mod digits;
 mod figure;
+mod graphics;
+mod input;
 mod mesh;
 mod packed;
 mod palette;
@@ -33,9 +36,11 @@ mod tests;
 
 pub use baked::{BakedClip, Framing, Rigging};
 pub use camera::{Camera, View};
-pub use cells::Plot;
+pub use cells::{Curves, Plot};
 pub use colouring::Colouring;
 pub use mesh::{Detail, SkinShape};
+pub use graphics::{Capabilities, Graphics, Picture};
+pub use mesh::Detail;
 pub use palette::{Colours, Palette};
 pub use picture::Gallery;
 pub use player::Player;

@@ -26,6 +26,17 @@ pub enum Colours {
 const RAMP: [u8; 10] = [63, 33, 38, 36, 34, 106, 142, 172, 202, 197];
 const SHORT_RAMP: [Color; 5] = [Color::LightBlue, Color::Cyan, Color::Green, Color::Yellow, Color::Red];
 
+/// What each of the six steps of a channel is in the cube of the 256 colours.
+pub(super) const CUBE_LEVELS: [u8; 6] = [0, 95, 135, 175, 215, 255];
+
+/// One of the 256 colours from 16 on, which no theme changes.
+pub(super) fn indexed_colour(index: u8) -> [u8; 3] {
+    match index.checked_sub(232) {
+        Some(grey) => [8 + 10 * grey; 3],
+        None => [36, 6, 1].map(|place| CUBE_LEVELS[usize::from(index.saturating_sub(16) / place % 6)]),
+    }
+}
+
 impl Palette {
     /// The steps of a ramp, one for each digit.
     pub(super) const STEPS: usize = RAMP.len();

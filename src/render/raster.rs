@@ -1,24 +1,30 @@
 //! Fills triangles and thick lines.
 
-use glam::{Vec2, Vec3};
+use glam::{IVec2, Vec2, Vec3};
 
 /// Calls `shade` with each dot whose middle the triangle covers, as its index in rows of `width`, and with the weights
 /// of the corners there. It may wind either way.
 #[inline]
 pub fn fill(corners: [Vec3; 3], [width, height]: [usize; 2], mut shade: impl FnMut(usize, Vec3)) {
-    let [a, b, c] = corners.map(Vec3::truncate);
+    let (a, b, c) = (corners[0].truncate(), corners[1].truncate(), corners[2].truncate());
+    let low = (a.min(b).min(c) + 0.5).as_ivec2().max(IVec2::ZERO);
+    let high = (a.max(b).max(c) + 0.5).as_ivec2().min(IVec2::new(width as i32, height as i32));
     let area = (b - a).perp_dot(c - a);
-    if !area.is_normal() {
+    if low.x >= high.x || !area.is_normal() {
         return;
     }
-    let (low, high) = (a.min(b).min(c) + 0.5, a.max(b).max(c) + 0.5);
-    for y in low.y as usize..(high.y as usize).min(height) {
-        for x in low.x as usize..(high.x as usize).min(width) {
+    let per_area = area.recip();
+    for y in low.y..high.y {
+        let mut has_entered = false;
+        for x in low.x..high.x {
             let dot = Vec2::new(x as f32 + 0.5, y as f32 + 0.5);
             let (a, b, c) = (a - dot, b - dot, c - dot);
-            let weights = Vec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)) / area;
+            let weights = Vec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)) * per_area;
             if weights.min_element() >= 0.0 {
-                shade(y * width + x, weights);
+                has_entered = true;
+                shade(y as usize * width + x as usize, weights);
+            } else if has_entered {
+                break;
             }
         }
     }

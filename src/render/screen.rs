@@ -3,27 +3,42 @@
 use std::{
     env,
     io::{self, BufWriter, IsTerminal, Stdout},
-    ops::{Deref, DerefMut},
-    panic, process,
+    mem, panic, process,
     sync::{
         Once,
         atomic::{AtomicBool, Ordering},
     },
+    time::{Duration, Instant},
 };
 
 use ratatui::{
     Terminal,
     backend::CrosstermBackend,
+    buffer::Buffer,
     crossterm::{
         cursor::{Hide, Show},
-        event::{DisableBracketedPaste, EnableBracketedPaste},
-        execute,
-        style::ResetColor,
-        terminal::{Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode},
+        event::{DisableBracketedPaste, EnableBracketedPaste, Event},
+        execute, queue,
+        style::{Print, ResetColor},
+        terminal::{
+            BeginSynchronizedUpdate, Clear, ClearType, EndSynchronizedUpdate, EnterAlternateScreen,
+            LeaveAlternateScreen, disable_raw_mode, enable_raw_mode,
+        },
     },
+    layout::Rect,
 };
 use rigline_base::error::{Error, Result};
 
+use super::{
+    Capabilities, Graphics, Palette, Picture,
+    graphics::{self, ASK_NAME, Probe},
+    input::{self, RECEIPTS_OWED},
+};
+
+/// A link has this many frames on their way at most, so that a key is answered soon however much SSH would buffer.
+const MOST_FRAMES_IN_FLIGHT: usize = 3;
+/// A receipt that takes longer than this is taken for lost.
+const RECEIPT_PATIENCE: Duration = Duration::from_secs(5);
 /// As when the main thread panics.
 const PANIC_EXIT_CODE: i32 = 101;
 
@@ -32,22 +47,91 @@ static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 type Backend = CrosstermBackend<BufWriter<Stdout>>;
 
 /// In raw mode on the alternate screen, with the mouse and bracketed paste. Ctrl-C and Ctrl-Z come as keys.
-pub struct Screen(Terminal<Backend>);
+pub struct Screen {
+    terminal: Terminal<Backend>,
+    /// Until its answer has been read.
+    probe: Option<Probe>,
+    graphics: Option<Capabilities>,
+    /// What the terminal holds, and the size that it had then.
+    shown: Vec<Picture>,
+    area: Rect,
+    last_sent: Instant,
+}
 
 impl Screen {
+    /// How soon to ask [`Self::is_behind`] again.
+    pub const RETRY: Duration = Duration::from_millis(5);
+
     /// Whether there is a terminal that can be drawn on and typed at.
     pub fn is_available() -> bool {
         io::stdin().is_terminal() && io::stdout().is_terminal() && env::var_os("TERM").is_none_or(|term| term != "dumb")
     }
 
-    pub fn open() -> Result<Self> {
+    /// It asks the terminal what it can show, and does not wait for the answer.
+    pub fn open(graphics: Graphics, palette: Palette) -> Result<Self> {
         static GUARDS: Once = Once::new();
         GUARDS.call_once(guard);
         // Room for a whole frame, so that it arrives at once.
         let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout()));
-        let screen = Self(Terminal::new(backend).map_err(Self::error)?);
-        take().map_err(Self::error)?;
+        let (terminal, probe) = (Terminal::new(backend).map_err(Self::error)?, Probe::of(graphics, palette));
+        let query = probe.as_ref().filter(|_| cfg!(unix)).map(Probe::query).unwrap_or_default();
+        let (shown, area, last_sent) = (Vec::new(), Rect::ZERO, Instant::now());
+        let screen = Self { terminal, probe, graphics: None, shown, area, last_sent };
+        take(&query).map_err(Self::error)?;
         Ok(screen)
+    }
+
+    /// Reads the terminal's answer, and from then on hands each of the user's events to `deliver`, until that says
+    /// false. Gives how pictures are shown, if they are.
+    pub fn listen(&mut self, deliver: impl Fn(io::Result<Event>) -> bool + Send + 'static) -> Option<Capabilities> {
+        let probe = self.probe.take();
+        self.graphics = probe.and_then(|probe| probe.conclude(&input::read_answer(|it| probe.is_answered(it))));
+        input::listen(deliver);
+        self.graphics
+    }
+
+    /// Whether a frame should wait for those before it to arrive.
+    pub fn is_behind(&self) -> bool {
+        if self.last_sent.elapsed() > RECEIPT_PATIENCE {
+            RECEIPTS_OWED.store(0, Ordering::SeqCst);
+        }
+        RECEIPTS_OWED.load(Ordering::SeqCst) >= MOST_FRAMES_IN_FLIGHT
+    }
+
+    /// Draws a frame, with the pictures that `draw` gives. A terminal that can shows it all at once.
+    pub fn show(&mut self, draw: impl FnOnce(&mut Buffer, Option<Capabilities>) -> Vec<Picture>) -> Result<()> {
+        self.graphics = self.graphics.map(Capabilities::refreshed);
+        let (graphics, mut pictures) = (self.graphics, Vec::new());
+        queue!(self.terminal.backend_mut(), BeginSynchronizedUpdate).map_err(Self::error)?;
+        let drawn = self.terminal.draw(|frame| {
+            let all = draw(frame.buffer_mut(), graphics).into_iter().enumerate();
+            pictures.extend(all.filter_map(|(number, it)| Some(graphics?.settle(it, number, frame.buffer_mut()))));
+        });
+        let area = drawn.map_err(Self::error)?.area;
+        if area != mem::replace(&mut self.area, area) {
+            self.forget_pictures();
+        }
+        self.finish_frame(pictures).map_err(Self::error)
+    }
+
+    fn finish_frame(&mut self, pictures: Vec<Picture>) -> io::Result<()> {
+        // A signal must not give the terminal back in the middle of a picture.
+        let (_stdout, out) = (io::stdout().lock(), self.terminal.backend_mut());
+        if let Some(graphics) = self.graphics {
+            graphics.send(&pictures, &self.shown, out)?;
+            if graphics.gives_receipts {
+                RECEIPTS_OWED.fetch_add(1, Ordering::SeqCst);
+                queue!(out, Print(ASK_NAME))?;
+            }
+        }
+        execute!(out, EndSynchronizedUpdate)?;
+        (self.shown, self.last_sent) = (pictures, Instant::now());
+        Ok(())
+    }
+
+    /// After the terminal has been cleared, each must be sent again.
+    fn forget_pictures(&mut self) {
+        self.shown.iter_mut().for_each(|picture| *picture = Picture::default());
     }
 
     /// For Ctrl-Z: stops the process until the shell resumes it. The next frame is drawn in full.
@@ -55,8 +139,9 @@ impl Screen {
         #[cfg(unix)]
         {
             give_back();
-            signal_hook::low_level::raise(signal_hook::consts::SIGTSTP).and_then(|()| take()).map_err(Self::error)?;
-            self.swap_buffers();
+            signal_hook::low_level::raise(signal_hook::consts::SIGTSTP).and_then(|()| take("")).map_err(Self::error)?;
+            self.terminal.swap_buffers();
+            self.forget_pictures();
         }
         Ok(())
     }
@@ -73,33 +158,22 @@ impl Drop for Screen {
     }
 }
 
-impl Deref for Screen {
-    type Target = Terminal<Backend>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
-
-impl DerefMut for Screen {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.0
-    }
-}
-
-fn take() -> io::Result<()> {
+/// What a terminal prints of a `query` that it does not know is cleared away.
+fn take(query: &str) -> io::Result<()> {
     IS_TAKEN.store(true, Ordering::SeqCst);
     enable_raw_mode()?;
     // Windows' older console has no bracketed paste.
     drop(execute!(io::stdout(), EnableBracketedPaste));
-    execute!(io::stdout(), EnterAlternateScreen, Clear(ClearType::All), Hide, mouse::ON)
+    execute!(io::stdout(), EnterAlternateScreen, Print(query), Clear(ClearType::All), Hide, mouse::ON)
 }
 
 fn give_back() {
     if IS_TAKEN.swap(false, Ordering::SeqCst) {
         // With the terminal gone, there is nothing to restore.
         drop(execute!(io::stdout(), DisableBracketedPaste));
-        drop(execute!(io::stdout(), mouse::OFF, ResetColor, LeaveAlternateScreen, Show));
+        drop(graphics::delete_all(&mut io::stdout()));
+        drop(execute!(io::stdout(), mouse::OFF, ResetColor, Clear(ClearType::All), LeaveAlternateScreen, Show));
+        input::await_receipts();
         drop(disable_raw_mode());
     }
 }
@@ -147,8 +221,10 @@ mod tests {
     use std::{io::Read, num::NonZeroU16, thread};
 
     use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+    use rigline_testing::biped;
 
     use super::*;
+    use crate::render::{Camera, Detail, Plot, Rigging};
 
     const IS_INSIDE: &str = "SCREEN_TEST_IS_INSIDE";
 
@@ -156,7 +232,12 @@ mod tests {
     #[test]
     fn a_panic_in_any_thread_gives_the_terminal_back() {
         if env::var_os(IS_INSIDE).is_some() {
-            let _screen = Screen::open().unwrap();
+            let palette = Palette::detect(false);
+            let mut screen = Screen::open(Graphics::Kitty, palette).unwrap();
+            let baked = Rigging::of(&biped(), &Default::default()).record(&biped(), None, Detail::Full);
+            let plot = Plot { shows_mesh: true, ..Plot::new(&baked, 0.0, Camera::default(), palette) };
+            screen.listen(|_| true);
+            screen.show(|buffer, graphics| plot.draw(buffer.area, buffer, graphics).into_iter().collect()).unwrap();
             return drop(thread::spawn(|| panic!("a bug")).join());
         }
         let pty = native_pty_system().openpty(PtySize::default()).unwrap();
@@ -176,6 +257,8 @@ mod tests {
         parser.process(&bytes);
         let screen = parser.screen();
         assert!(String::from_utf8_lossy(&bytes).contains("\x1b[?1049h"), "it never took the screen");
+        let text = String::from_utf8_lossy(&bytes);
+        assert!(text.rfind("_Ga=T").unwrap() < text.rfind("_Ga=d").unwrap(), "the picture is still there");
         assert!(screen.contents().contains("a bug"), "{}", screen.contents());
         assert!(!screen.alternate_screen() && !screen.hide_cursor() && !screen.bracketed_paste());
         assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);

@@ -28,7 +28,7 @@ use super::{
 };
 use crate::{
     pipeline::{Asset, Digest, Goal, Plan, Project, Revision, Slot},
-    render::Palette,
+    render::{Capabilities, Palette, Picture},
 };
 
 /// The panel that the arrows work in.
@@ -73,6 +73,9 @@ pub struct App {
     pub prompts: Vec<String>,
 
     pub palette: Palette,
+    /// How the terminal shows pictures, if it does, and those of the frame that is being drawn.
+    pub graphics: Option<Capabilities>,
+    pub pictures: Vec<Picture>,
     pub focus: Focus,
     pub is_wide: bool,
     pub dialog: Option<Dialog>,
@@ -118,6 +121,8 @@ impl App {
             awaited: None,
             prompts: Vec::new(),
             palette,
+            graphics: None,
+            pictures: Vec::new(),
             focus: Focus::Tree,
             is_wide: false,
             dialog: None,

@@ -156,7 +156,8 @@ impl App {
         }
         let take = subject.take.map(|take| Motion::take(&self.project, subject.asset, take));
         let motion = take.or(subject.own.map(Motion::Own)).unwrap_or(Motion::Rest);
-        let job = BakeClip::of(subject.asset, motion, if key.has_mesh { Detail::Silhouette } else { Detail::Skeleton });
+        let of_mesh = if self.graphics.is_some() { Detail::Full } else { Detail::Silhouette };
+        let job = BakeClip::of(subject.asset, motion, if key.has_mesh { of_mesh } else { Detail::Skeleton });
         Some(Box::new(move |worker| Loaded::Clip(key, worker.run(&job))))
     }
 

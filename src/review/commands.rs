@@ -87,7 +87,10 @@ impl App {
             Command::ResetCamera => *camera = Camera::default(),
             Command::Follow => camera.follows ^= true,
             Command::Trails => self.viewport.shows_trails ^= true,
-            Command::Silhouette => self.viewport.shows_mesh ^= true,
+            Command::OnionSkins => self.viewport.shows_onion_skins ^= true,
+            Command::Mesh => self.viewport.shows_mesh ^= true,
+            Command::Skeleton => self.viewport.shows_skeleton ^= true,
+            Command::CloseUp => self.toggle_close_up()?,
             Command::Inspect => self.inspect(self.focus != Focus::Joints),
             Command::Colour => self.viewport.colouring = self.viewport.colouring.next(),
             Command::Eigenvector(step) => {

@@ -35,36 +35,36 @@ mod view;
 mod viewport;
 
 use std::{
-    io, mem,
+    mem,
     path::Path,
-    sync::mpsc::{self, Sender},
-    thread,
+    sync::mpsc,
     time::{Duration, Instant},
 };
 
-use ratatui::crossterm::{
-    event, execute, queue,
-    terminal::{BeginSynchronizedUpdate, EndSynchronizedUpdate},
-};
 use rigline_base::error::Result;
 
 use self::{app::App, background::Message};
-use crate::render::{Palette, Screen};
+use crate::render::{Graphics, Palette, Screen};
 
 const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 30);
 
 /// `place` is a project, a bare folder, or a folder or asset in either.
-pub fn run(place: &Path, palette: Palette) -> Result<()> {
+pub fn run(place: &Path, palette: Palette, graphics: Graphics) -> Result<()> {
     let (sender, inbox) = mpsc::channel();
     let mut app = App::open(place, palette, sender.clone())?;
-    let mut screen = Screen::open()?;
-    thread::spawn(move || listen(&sender));
+    let mut screen = Screen::open(graphics, palette)?;
+    // The first screen does not wait for the terminal's answer.
+    draw(&mut screen, &mut app)?;
+    app.graphics = screen.listen(move |event| sender.send(Message::Input(event)).is_ok());
+    app.viewport.shows_mesh = app.graphics.is_some();
     let (mut next_frame, mut has_changed) = (Instant::now(), true);
     while !app.has_ended() {
         let now = Instant::now();
-        if now >= next_frame && (has_changed || app.is_moving()) {
+        if screen.is_behind() {
+            next_frame = now + Screen::RETRY;
+        } else if now >= next_frame && (has_changed || app.is_moving()) {
             app.tick(now);
-            draw(&mut screen, &mut app).map_err(Screen::error)?;
+            draw(&mut screen, &mut app)?;
             (next_frame, has_changed) = ((next_frame + FRAME).max(now + FRAME / 2), false);
         }
         let first = if has_changed || app.is_moving() {
@@ -92,19 +92,10 @@ pub fn run(place: &Path, palette: Palette) -> Result<()> {
     Ok(())
 }
 
-fn listen(sender: &Sender<Message>) {
-    loop {
-        let event = event::read();
-        let is_last = event.is_err();
-        if sender.send(Message::Input(event)).is_err() || is_last {
-            return;
-        }
-    }
-}
-
-/// A terminal that can shows the frame all at once.
-fn draw(screen: &mut Screen, app: &mut App) -> io::Result<()> {
-    queue!(screen.backend_mut(), BeginSynchronizedUpdate)?;
-    screen.draw(|frame| view::draw(frame.buffer_mut(), app))?;
-    execute!(screen.backend_mut(), EndSynchronizedUpdate)
+fn draw(screen: &mut Screen, app: &mut App) -> Result<()> {
+    screen.show(|buffer, graphics| {
+        app.graphics = graphics;
+        view::draw(buffer, app);
+        mem::take(&mut app.pictures)
+    })
 }

@@ -29,7 +29,9 @@ pub struct Viewport {
     pub camera: Camera,
     pub colouring: Colouring,
     pub shows_mesh: bool,
+    pub shows_skeleton: bool,
     pub shows_trails: bool,
+    pub shows_onion_skins: bool,
     /// The place in the list of joints, while that is shown.
     pub inspector: Option<Cursor>,
     /// With its name, by which other rigs find it.
@@ -70,7 +72,9 @@ impl Viewport {
             camera: Camera::default(),
             colouring: Colouring::default(),
             shows_mesh: false,
+            shows_skeleton: false,
             shows_trails: false,
+            shows_onion_skins: false,
             inspector: None,
             joint: None,
             finding: None,
@@ -161,14 +165,19 @@ impl App {
     }
 
     pub fn plot<'a>(&self, baked: &'a BakedClip) -> Plot<'a> {
-        let Viewport { camera, colouring, shows_mesh, shows_trails, ref clock, .. } = self.viewport;
+        let Viewport {
+            camera, colouring, shows_mesh, shows_skeleton, shows_trails, shows_onion_skins, ref clock, ..
+        } = self.viewport;
         let (framing, selected) = (self.framing(), self.viewport.joint_in(baked));
         Plot {
             framing,
             colouring,
             selected,
             shows_mesh,
+            shows_skeleton,
             shows_trails,
+            shows_onion_skins,
+            is_moving: self.is_moving(),
             ..Plot::new(baked, clock.time, camera, self.palette)
         }
     }
@@ -183,6 +192,12 @@ impl App {
 
     pub fn select_joint(&mut self, joint: Option<usize>) {
         self.viewport.joint = joint.and_then(|joint| Some((joint, self.baked()?.joints.get(joint)?.name.clone())));
+    }
+
+    pub fn toggle_close_up(&mut self) -> Result<()> {
+        let has_joint = self.baked().is_some_and(|baked| self.viewport.joint_in(baked).is_some());
+        self.viewport.camera.is_close = has_joint && !self.viewport.camera.is_close;
+        has_joint.then_some(()).ok_or_else(|| Error::new("no joint is selected", "click one, or list them with i"))
     }
 
     pub fn go_to_next_finding(&mut self) -> Result<()> {

@@ -139,6 +139,22 @@ impl BakedClip {
         self.mesh.is_some()
     }
 
+    pub fn foot_count(&self) -> usize {
+        self.feet.len()
+    }
+
+    /// The first joint of a foot's sole.
+    pub fn foot_joint(&self, foot: usize) -> &Joint {
+        let of_point = |&point: &usize| self.bones.iter().find(|bone| bone.to == point).map(|bone| bone.joint);
+        let sole = &self.feet[foot].sole;
+        let joint = sole.iter().copied().filter(|&point| point < self.joints.len()).min();
+        &self.joints[joint.or_else(|| sole.iter().find_map(of_point)).unwrap_or(0)]
+    }
+
+    pub fn is_planted(&self, foot: usize, time: f64) -> bool {
+        self.feet[foot].is_planted(self.moment(time).nearest())
+    }
+
     pub(super) fn moment(&self, time: f64) -> Moment {
         let first = ((time * self.sample_rate) as usize).min(self.samples - 1);
         let samples = [first, (first + 1).min(self.samples - 1)];

@@ -33,7 +33,7 @@ impl Rigging {
 
         // A prop has nothing else to show.
         let detail = if self.anatomy.is_none() { detail.max(Detail::Silhouette) } else { detail };
-        let mut gathered = Gathered::of(scene, played, &self.owners, detail, &mut notes);
+        let mut gathered = Gathered::of(scene, played, self, detail, &mut notes);
         let (mut places, mut locals, mut poses) = (Vec::new(), Packed::default(), Vec::new());
         for sample in 0..samples {
             let pose = scene.pose(played, (sample as f64 / sample_rate).min(duration));

@@ -5,6 +5,7 @@ use rigline_anim::anatomy::{Anatomy, Character, Finger, LimbKind, Overrides, Rol
 use rigline_scene::Scene;
 
 use super::{BakedClip, Bone, Head, Joint};
+use crate::render::mesh::Textures;
 
 /// The work for eigenvectors grows with the cube of the joints.
 const MOST_JOINTS_WITH_SPECTRUM: usize = 512;
@@ -24,13 +25,14 @@ pub struct Rigging {
     pub(super) head: Option<Head>,
     pub(super) spectrum: Vec<Vec<f32>>,
     /// For each node, the joint that it is or that is nearest above it.
-    pub(super) owners: Vec<Option<usize>>,
+    pub(in crate::render) owners: Vec<Option<usize>>,
+    pub(in crate::render) textures: Textures,
 }
 
 impl Rigging {
     pub fn of(scene: &Scene, overrides: &Overrides) -> Self {
         let prop = |_| Self { owners: vec![None; scene.nodes.len()], ..Self::default() };
-        Character::of(scene, overrides).map_or_else(prop, Self::of_character)
+        Self { textures: Textures::of(scene), ..Character::of(scene, overrides).map_or_else(prop, Self::of_character) }
     }
 
     fn of_character(Character { scene, anatomy, joints: parts, .. }: Character) -> Self {

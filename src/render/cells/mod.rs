@@ -1,6 +1,7 @@
 //! A baked clip in a terminal's cells.
 
 mod canvas;
+mod curves;
 mod floor;
 mod silhouette;
 
@@ -10,12 +11,17 @@ use glam::{Vec2, Vec3};
 use ratatui::{
     buffer::Buffer,
     layout::{Position, Rect},
+    style::Color,
     text::Line,
     widgets::Widget,
 };
-use rigline_anim::anatomy::{Role, Segment, Side};
+use rigline_anim::{
+    anatomy::{Role, Segment, Side},
+    check::Finding,
+};
 
 use self::canvas::{CELL, Canvas, Layer, Pen, Stroke, size_in_dots};
+pub use self::curves::Curves;
 use super::{
     BakedClip, Camera, Colouring, Framing, Palette,
     camera::Lens,
@@ -25,6 +31,10 @@ use super::{
 
 const TRAIL_SECONDS: f64 = 0.6;
 const TRAIL_DOTS: usize = 36;
+/// The seconds from now to each onion skin, the faintest first.
+const ONION_SKINS: [f64; 4] = [-0.2, 0.2, -0.1, 0.1];
+/// The least and the most radius of a close-up, in body sizes.
+const CLOSE_UP: [f32; 2] = [0.12, 0.3];
 /// A limb this far behind the root, in body sizes, is on the far side.
 const BEHIND: f32 = 0.015;
 /// Dots to a body's size, from which the near side is drawn thick.
@@ -45,10 +55,17 @@ pub struct Plot<'a> {
     pub colouring: Colouring,
     /// An index into the baked clip's joints.
     pub selected: Option<usize>,
-    /// In place of the skeleton, if the baked clip has a mesh.
+    /// In place of the skeleton: as a picture where the terminal shows them, and else as a silhouette.
     pub shows_mesh: bool,
     /// Of the selected joint, or else of the hands and feet.
     pub shows_trails: bool,
+    pub shows_onion_skins: bool,
+    /// Over the mesh in a picture, as it is anyway while a joint is selected.
+    pub shows_skeleton: bool,
+    /// Worst first. A picture marks those of this frame.
+    pub findings: &'a [&'a Finding],
+    /// Whether another frame follows at once, so that a picture need not be smooth.
+    pub is_moving: bool,
 }
 
 impl<'a> Plot<'a> {
@@ -64,6 +81,10 @@ impl<'a> Plot<'a> {
             selected: None,
             shows_mesh: false,
             shows_trails: false,
+            shows_onion_skins: false,
+            shows_skeleton: false,
+            findings: &[],
+            is_moving: false,
         }
     }
 
@@ -90,8 +111,34 @@ impl<'a> Plot<'a> {
 
     fn lens(&self, area: Rect) -> Lens {
         // The last row is kept for the marks under the feet.
-        let size = (size_in_dots(area) - Vec2::Y * CELL.y).max(CELL);
-        self.camera.lens(self.baked, self.baked.moment(self.time), self.framing, size)
+        self.lens_for((size_in_dots(area) - Vec2::Y * CELL.y).max(CELL))
+    }
+
+    pub(super) fn lens_for(&self, size: Vec2) -> Lens {
+        let (baked, moment) = (self.baked, self.baked.moment(self.time));
+        let lens = self.camera.lens(baked, moment, self.framing, size);
+        let Some(joint) = self.selected_joint().filter(|_| self.camera.is_close) else { return lens };
+        let place = baked.place(joint, moment);
+        let ends = baked.bones.iter().filter(|bone| bone.from == joint).map(|bone| baked.place(bone.to, moment));
+        let longest = ends.map(|end| end.distance(place)).fold(0.0, f32::max);
+        self.camera.close_up(lens, place, (1.5 * longest).clamp(CLOSE_UP[0], CLOSE_UP[1]), size)
+    }
+
+    pub(super) fn selected_joint(&self) -> Option<usize> {
+        self.selected.filter(|&joint| joint < self.baked.joints.len())
+    }
+
+    /// Each as its seconds from now, and how far the floor has carried that pose since.
+    pub(super) fn onion_skins(&self) -> impl Iterator<Item = (f64, Vec3)> {
+        let is_shown =
+            |ahead: &f64| self.shows_onion_skins && (0.0..=self.baked.duration).contains(&(self.time + ahead));
+        ONION_SKINS.into_iter().filter(is_shown).map(|ahead| (ahead, Vec3::from(self.baked.stage.belt) * -ahead as f32))
+    }
+
+    /// The points of each.
+    pub(super) fn planted_soles(&self) -> impl Iterator<Item = &[usize]> {
+        let sample = self.baked.moment(self.time).nearest();
+        self.baked.feet.iter().filter(move |foot| foot.is_planted(sample)).map(|foot| &foot.sole[..])
     }
 
     fn draw_skeleton(&self, canvas: &mut Canvas, lens: &Lens, figure: &Figure, tints: &Tints) {
@@ -126,9 +173,20 @@ impl<'a> Plot<'a> {
         }
     }
 
-    fn draw_trails(&self, canvas: &mut Canvas, lens: &Lens, tints: &Tints, selected: Option<usize>) {
-        let joints = &self.baked.joints;
-        let mut traced: Vec<usize> = selected.into_iter().collect();
+    fn draw_onion_skins(&self, canvas: &mut Canvas, lens: &Lens) {
+        for (ahead, drift) in self.onion_skins() {
+            let style = self.palette.ink(if ahead > 0.0 { Color::Green } else { Color::Magenta }).dim();
+            for stick in Figure::of(self.baked, self.baked.moment(self.time + ahead), 0.0).sticks {
+                let [from, to] = stick.ends.map(|end| lens.project(end + drift));
+                canvas.line(from, to, Pen { layer: Layer::Trail, style, stroke: Stroke::Dotted });
+            }
+        }
+    }
+
+    /// Each dot, as a joint and a place where it has been.
+    pub(super) fn trails(&self) -> Vec<(usize, Vec3)> {
+        let (joints, mut dots) = (&self.baked.joints, Vec::new());
+        let mut traced: Vec<usize> = self.selected_joint().into_iter().collect();
         if traced.is_empty() {
             traced.extend((0..joints.len()).filter(|&j| matches!(joints[j].role, Role::Limb(_, Segment::Extremity))));
         }
@@ -136,20 +194,17 @@ impl<'a> Plot<'a> {
             traced.extend(joints.iter().rposition(|joint| !joint.is_control));
         }
         let ages = (1..=TRAIL_DOTS).map(|dot| TRAIL_SECONDS * dot as f64 / TRAIL_DOTS as f64);
-        for age in ages.filter(|age| *age <= self.time) {
+        for age in ages.filter(|age| self.shows_trails && *age <= self.time) {
             let (moment, drift) = (self.baked.moment(self.time - age), Vec3::from(self.baked.stage.belt) * age as f32);
-            for &joint in &traced {
-                let pen = Pen::thin(Layer::Trail, tints.style(joint).dim());
-                canvas.dot(lens.project(self.baked.place(joint, moment) + drift), pen);
-            }
+            dots.extend(traced.iter().map(|&joint| (joint, self.baked.place(joint, moment) + drift)));
         }
+        dots
     }
 
-    fn draw_marks(&self, canvas: &mut Canvas, lens: &Lens, points: &[Vec3], tints: &Tints, selected: Option<usize>) {
-        let sample = self.baked.moment(self.time).nearest();
-        for foot in self.baked.feet.iter().filter(|foot| foot.is_planted(sample)) {
-            let sole = || foot.sole.iter().map(|&point| points[point]);
-            let middle = lens.project(sole().sum::<Vec3>() / foot.sole.len() as f32);
+    fn draw_marks(&self, canvas: &mut Canvas, lens: &Lens, points: &[Vec3], tints: &Tints) {
+        for foot in self.planted_soles() {
+            let sole = || foot.iter().map(|&point| points[point]);
+            let middle = lens.project(sole().sum::<Vec3>() / foot.len() as f32);
             let lowest = sole().map(|place| lens.project(place).y).fold(middle.y, f32::max);
             canvas.glyph(middle.with_y(lowest + CELL.y), Pen::thin(Layer::Contact, tints.planted()), '^');
         }
@@ -158,7 +213,7 @@ impl<'a> Plot<'a> {
                 canvas.glyph(lens.project(place), Pen::thin(Layer::Label, tints.style(joint)), digit);
             }
         }
-        if let Some(joint) = selected {
+        if let Some(joint) = self.selected_joint() {
             let pen = Pen::thin(Layer::Label, tints.style(joint).bold().reversed());
             canvas.glyph(lens.project(points[joint]).with_z(f32::MAX), pen, '@');
         }
@@ -173,16 +228,16 @@ impl Widget for Plot<'_> {
         let (baked, mut canvas) = (self.baked, Canvas::new(area, self.palette.is_ascii));
         let (lens, moment, tints) = (self.lens(area), baked.moment(self.time), self.tints());
         let figure = Figure::of(baked, moment, if canvas.is_ascii { lens.scale / 3.0 } else { lens.scale });
-        let selected = self.selected.filter(|&joint| joint < baked.joints.len());
         floor::draw(&mut canvas, &lens, &baked.stage, self.time.clamp(0.0, baked.duration), self.palette);
         match baked.mesh.as_ref().filter(|_| self.shows_mesh || baked.bones.is_empty()) {
             Some(mesh) => silhouette::draw(&mut canvas, &lens, mesh, moment, &tints, self.palette),
             None => self.draw_skeleton(&mut canvas, &lens, &figure, &tints),
         }
-        if self.shows_trails {
-            self.draw_trails(&mut canvas, &lens, &tints, selected);
+        self.draw_onion_skins(&mut canvas, &lens);
+        for (joint, place) in self.trails() {
+            canvas.dot(lens.project(place), Pen::thin(Layer::Trail, tints.style(joint).dim()));
         }
-        self.draw_marks(&mut canvas, &lens, &figure.points, &tints, selected);
+        self.draw_marks(&mut canvas, &lens, &figure.points, &tints);
         canvas.show(buffer);
     }
 }

@@ -6,6 +6,7 @@ use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use rigline_scene::{Attribute, Channel, Clip, Curve, Notes, Pose, Scene, Setting, Surface};
 
 use super::{Detail, Mesh, Morph, paint::Paints};
+use crate::render::Rigging;
 
 /// A mesh whose motion is being recorded.
 #[derive(Default)]
@@ -30,8 +31,9 @@ struct Piece<'a> {
 }
 
 impl Gathered {
-    /// `owners` gives each node's joint. Scenery is left out where there is a body, which it would hide.
-    pub fn of(scene: &Scene, clip: &Clip, owners: &[Option<usize>], detail: Detail, notes: &mut Notes) -> Option<Self> {
+    /// Scenery is left out where there is a body, which it would hide.
+    pub fn of(scene: &Scene, clip: &Clip, rigging: &Rigging, detail: Detail, notes: &mut Notes) -> Option<Self> {
+        let Rigging { owners, textures, .. } = rigging;
         if detail == Detail::Skeleton {
             return None;
         }
@@ -43,7 +45,7 @@ impl Gathered {
             }
         }
         let (mut gathered, rest) = (Self { is_full: detail == Detail::Full, ..Self::default() }, scene.rest_pose());
-        let mut paints = Paints::default();
+        let mut paints = Paints::new(textures);
         let is_shown = |(_, setting, curve): &(usize, Setting, &Curve<f64>)| {
             *setting == Setting::Visibility && curve.values.contains(&1.0)
         };

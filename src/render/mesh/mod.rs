@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use gather::Gathered;
 pub use paint::{CLAY, Paint};
 pub use sketch::{SkinMotion, SkinShape};
+pub use paint::{CLAY, Paint, Textures};
 
 use super::{baked::Moment, packed::Packed};
 

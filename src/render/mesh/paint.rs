@@ -1,9 +1,13 @@
 //! Base colours and their textures.
 
-use std::{array, collections::HashMap, sync::LazyLock};
+use std::{
+    array,
+    collections::HashMap,
+    sync::{LazyLock, OnceLock},
+};
 
-use glam::{Affine2, Vec2, Vec4};
-use image::{DynamicImage, ImageFormat};
+use glam::{Affine2, IVec2, Vec2, Vec4};
+use image::ImageFormat;
 use rigline_scene::{AlphaMode, Material, Notes, Scene, TextureSlot, Wrap};
 use serde::{Deserialize, Serialize};
 
@@ -44,8 +48,18 @@ pub(super) struct Coat {
     pub uv_map: Affine2,
 }
 
+/// A scene's images as pictures need them. Each is decoded once, however many clips are baked.
 #[derive(Default)]
-pub(super) struct Paints {
+pub struct Textures(Vec<OnceLock<Option<Image>>>);
+
+impl Textures {
+    pub fn of(scene: &Scene) -> Self {
+        Self(vec![OnceLock::new(); scene.images.len()])
+    }
+}
+
+pub(super) struct Paints<'a> {
+    textures: &'a Textures,
     pub paints: Vec<Paint>,
     pub images: Vec<Image>,
     /// By the scene's indices.
@@ -53,7 +67,11 @@ pub(super) struct Paints {
     decoded: HashMap<usize, Option<usize>>,
 }
 
-impl Paints {
+impl<'a> Paints<'a> {
+    pub fn new(textures: &'a Textures) -> Self {
+        Self { textures, paints: Vec::new(), images: Vec::new(), coats: HashMap::new(), decoded: HashMap::new() }
+    }
+
     pub fn coat(&mut self, scene: &Scene, material: Option<usize>, notes: &mut Notes) -> Coat {
         if let Some(coat) = self.coats.get(&material) {
             return *coat;
@@ -87,43 +105,54 @@ impl Paints {
     fn image(&mut self, scene: &Scene, index: usize, notes: &mut Notes) -> Option<usize> {
         *self.decoded.entry(index).or_insert_with(|| {
             let file = &scene.images[index];
-            let Some(image) = decode(file) else {
+            let Some(image) = self.textures.0[index].get_or_init(|| decode(file)) else {
                 notes.add("textures that cannot be read are shown as grey", file.file_name().unwrap_or(&file.name));
                 return None;
             };
-            let (width, height) = (image.width().min(LARGEST_SIDE), image.height().min(LARGEST_SIDE));
-            let image = image.thumbnail_exact(width, height).into_rgba8();
-            self.images.push(Image { size: [width, height], pixels: image.pixels().map(|pixel| pixel.0).collect() });
+            self.images.push(image.clone());
             Some(self.images.len() - 1)
         })
     }
 }
 
-fn decode(file: &rigline_scene::Image) -> Option<DynamicImage> {
+fn decode(file: &rigline_scene::Image) -> Option<Image> {
     let bytes = file.bytes.as_deref()?;
     // TGA has no signature.
     let format = image::guess_format(bytes).ok().or_else(|| ImageFormat::from_extension(file.extension()?))?;
-    image::load_from_memory_with_format(bytes, format).ok().filter(|image| image.width().min(image.height()) > 0)
+    let image = image::load_from_memory_with_format(bytes, format).ok().filter(|it| it.width().min(it.height()) > 0)?;
+    let size @ [width, height] = [image.width(), image.height()].map(|side| side.min(LARGEST_SIDE));
+    let image = if size == [image.width(), image.height()] { image } else { image.thumbnail_exact(width, height) };
+    Some(Image { size, pixels: Packed(image.into_rgba8().as_chunks().0.to_vec()) })
 }
 
 impl Paint {
     /// The linear colour of `image` at `uv`, blended from the four nearest texels.
     pub fn sample(&self, image: &Image, uv: Vec2) -> Vec4 {
         let at = uv * glam::UVec2::from(image.size).as_vec2() - 0.5;
-        let (corner, share) = (at.floor(), at - at.floor());
-        let [xs, ys] = [0, 1].map(|axis| {
-            let size = i64::from(image.size[axis]);
-            [0, 1].map(|step| match (i64::from(corner[axis] as i32) + step, self.clamps[axis], self.mirrors[axis]) {
-                (at, true, _) => at.clamp(0, size - 1),
-                (at, _, true) if at.div_euclid(size) % 2 != 0 => size - 1 - at.rem_euclid(size),
-                (at, ..) => at.rem_euclid(size),
-            } as usize)
-        });
-        let texel = |x: usize, y: usize| {
-            let [r, g, b, a] = image.pixels[y * image.size[0] as usize + x].map(usize::from);
-            Vec4::new(LINEAR[r], LINEAR[g], LINEAR[b], a as f32 / 255.0)
+        // `floor` is a call on the plainest x86, and this is the innermost loop of a picture.
+        let corner = at.as_ivec2().saturating_sub(IVec2::new((at.x < 0.0).into(), (at.y < 0.0).into()));
+        let share = (at - corner.as_vec2()).clamp(Vec2::ZERO, Vec2::ONE);
+        let pair = |axis: usize| {
+            [self.wrap(corner[axis], axis, image), self.wrap(corner[axis].saturating_add(1), axis, image)]
         };
-        let [upper, lower] = ys.map(|y| texel(xs[0], y).lerp(texel(xs[1], y), share.x));
-        upper.lerp(lower, share.y)
+        let (xs, ys, linear) = (pair(0), pair(1), &*LINEAR);
+        let texel = |x: usize, y: usize| {
+            let [r, g, b, a] = image.pixels[y * image.size[0] as usize + x];
+            Vec4::new(linear[usize::from(r)], linear[usize::from(g)], linear[usize::from(b)], f32::from(a) / 255.0)
+        };
+        let along = |y: usize| texel(xs[0], y).lerp(texel(xs[1], y), share.x);
+        along(ys[0]).lerp(along(ys[1]), share.y)
+    }
+
+    /// The column or row of `image` that a texel outside it stands for.
+    #[inline]
+    fn wrap(&self, at: i32, axis: usize, image: &Image) -> usize {
+        let size = image.size[axis] as i32;
+        (match (self.clamps[axis], self.mirrors[axis]) {
+            _ if (0..size).contains(&at) => at,
+            (true, _) => at.clamp(0, size - 1),
+            (_, true) if at.div_euclid(size) % 2 != 0 => size - 1 - at.rem_euclid(size),
+            _ => at.rem_euclid(size),
+        }) as usize
     }
 }

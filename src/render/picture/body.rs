@@ -1,7 +1,8 @@
-//! The lit body and its shadow: the skinned mesh, or rods for bones where there is none.
+//! The lit body: the skinned mesh, or rods for bones where there is none.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec3A, Vec4};
 
+use super::window::Window;
 use crate::render::{
     BakedClip,
     camera::Lens,
@@ -10,14 +11,10 @@ use crate::render::{
     raster::{fill, fill_rod},
 };
 
-/// Each way, for each pixel.
-pub const SAMPLES: usize = 3;
 /// As the eye sees it.
-const LIGHT: Vec3 = Vec3::new(-0.42, 0.62, 0.66);
-/// How far a shadow falls for each unit of height, to the eye's right and away from it.
-const SLANT: Vec2 = Vec2::new(0.2, 0.16);
+const LIGHT: Vec3A = Vec3A::new(-0.42, 0.62, 0.66);
 /// Left, middle and right.
-const SIDES: [Vec3; 3] = [Vec3::new(0.03, 0.24, 0.85), Vec3::new(0.2, 0.21, 0.25), Vec3::new(0.9, 0.16, 0.02)];
+const SIDES: [Vec3A; 3] = [Vec3A::new(0.03, 0.24, 0.85), Vec3A::new(0.2, 0.21, 0.25), Vec3A::new(0.9, 0.16, 0.02)];
 /// What is deeper than this in the floor, in body sizes, shows faintly.
 const SUNK: f32 = -0.008;
 
@@ -29,8 +26,30 @@ pub enum Body<'a> {
 pub struct Rod {
     ends: [Vec3; 2],
     radius: f32,
-    colour: Vec3,
+    colour: Vec3A,
 }
+
+/// Which part of a body each sample sees. Only that is shaded, however many others lie behind it.
+pub struct Exposure<'a> {
+    body: &'a Body<'a>,
+    lens: Lens,
+    window: Window,
+    /// Each way, for each pixel.
+    samples: usize,
+    hits: Vec<Hit>,
+}
+
+#[derive(Clone, Copy)]
+struct Hit {
+    /// Greater is nearer.
+    nearness: f32,
+    /// A triangle or a rod.
+    part: u32,
+    /// The weights of a triangle's corners. For a rod, the offset from its line and then how far along that it is.
+    place: Vec3,
+}
+
+const MISS: Hit = Hit { nearness: f32::MIN, part: u32::MAX, place: Vec3::ZERO };
 
 impl<'a> Body<'a> {
     /// `scale` is the pixels to a body's size.
@@ -52,106 +71,145 @@ impl<'a> Body<'a> {
         Self::Rods(rods)
     }
 
-    /// Places that span it.
-    pub fn outline(self) -> Vec<Vec3> {
+    /// Places that span it, each mapped by `project`. For a mesh they are its vertices.
+    pub fn outline(&self, project: impl Fn(Vec3) -> Vec3) -> Vec<Vec3> {
         match self {
-            Self::Skinned(_, skinned) => skinned.places,
+            Self::Skinned(_, skinned) => skinned.places.iter().map(|&place| project(place)).collect(),
             Self::Rods(rods) => {
                 let around = |end: Vec3, radius: f32| Vec3::AXES.map(|axis| [end + axis * radius, end - axis * radius]);
-                rods.iter().flat_map(|rod| rod.ends.map(|end| around(end, rod.radius))).flatten().flatten().collect()
+                let all = rods.iter().flat_map(|rod| rod.ends.map(|end| around(end, rod.radius))).flatten().flatten();
+                all.map(project).collect()
             }
         }
     }
 
-    /// For each pixel, 1 if the floor there is in shadow.
-    pub fn shadow(&self, lens: &Lens, size: [usize; 2]) -> Vec<f32> {
-        let mut shadow = vec![0.0; size[0] * size[1]];
-        let right = lens.turn.row(0);
-        let slant = right * SLANT.x + Vec3::Y.cross(right) * SLANT.y;
-        let fallen = |place: Vec3| lens.project(place.with_y(0.0) + slant * place.y.max(0.0));
+    /// The part of a picture that it covers when `project` maps it there, widened by `margin`, and for each pixel of
+    /// that 1 if it is covered. `scale` is the pixels to a body's size.
+    pub fn cover(
+        &self,
+        project: impl Fn(Vec3) -> Vec3,
+        scale: f32,
+        margin: f32,
+        size: [usize; 2],
+    ) -> (Window, Vec<f32>) {
+        let seen = self.outline(&project);
+        let window = Window::around(&seen, margin + self.rod_margin(scale), size);
+        let (corner, mut cover) = (window.corner().extend(0.0), vec![0.0; window.size[0] * window.size[1]]);
         match self {
-            _ if lens.is_level() => {}
-            Self::Skinned(mesh, skinned) => {
-                let fallen: Vec<Vec3> = skinned.places.iter().map(|&place| fallen(place)).collect();
+            Self::Skinned(mesh, _) => {
+                let at = |vertex: u32| seen[vertex as usize] - corner;
                 for &[a, b, c, _] in mesh.triangles.iter() {
-                    fill([a, b, c].map(|vertex| fallen[vertex as usize]), size, |at, _| shadow[at] = 1.0);
+                    fill([at(a), at(b), at(c)], window.size, |at, _| cover[at] = 1.0);
                 }
             }
             Self::Rods(rods) => rods.iter().for_each(|rod| {
-                let ends = rod.ends.map(|end| fallen(end).truncate());
-                fill_rod(ends, rod.radius.min(0.03) * lens.scale, size, |at, _, _| shadow[at] = 1.0);
+                let ends = rod.ends.map(|end| (project(end) - corner).truncate());
+                fill_rod(ends, rod.radius.min(0.03) * scale, window.size, |at, _, _| cover[at] = 1.0);
             }),
         }
-        shadow
+        (window, cover)
     }
 
-    /// The linear colour and the opacity of each sample of a picture of `size` pixels.
-    pub fn draw(&self, lens: &Lens, size: [usize; 2]) -> Vec<Vec4> {
-        let lens = Lens { scale: lens.scale * SAMPLES as f32, centre: lens.centre * SAMPLES as f32, ..*lens };
-        let size = size.map(|side| side * SAMPLES);
-        let mut exposure =
-            Exposure { size, samples: vec![Vec4::ZERO; size[0] * size[1]], depths: vec![f32::MIN; size[0] * size[1]] };
+    /// For a picture of `size` pixels.
+    pub fn expose(&'a self, lens: &Lens, size: [usize; 2], samples: usize) -> Exposure<'a> {
+        let mut seen = self.outline(|place| lens.project(place));
+        let window = Window::around(&seen, self.rod_margin(lens.scale), size);
+        let (corner, stretch) = (window.corner().extend(0.0), Vec2::splat(samples as f32).extend(1.0));
+        let size = window.size.map(|side| side * samples);
+        let mut hits = vec![MISS; size[0] * size[1]];
         match self {
-            Self::Skinned(mesh, skinned) => exposure.expose_mesh(&lens, mesh, skinned),
-            Self::Rods(rods) => rods.iter().for_each(|rod| exposure.expose_rod(&lens, rod)),
+            Self::Skinned(mesh, _) => {
+                seen.iter_mut().for_each(|place| *place = (*place - corner) * stretch);
+                for (&[a, b, c, paint], part) in mesh.triangles.iter().zip(0..) {
+                    let corners @ [a, b, c] = [a as usize, b as usize, c as usize];
+                    let holed = mesh.paints.get(paint as usize).filter(|paint| paint.cutoff > 0.0);
+                    let depths = Vec3::new(seen[a].z, seen[b].z, seen[c].z);
+                    fill([seen[a], seen[b], seen[c]], size, |at, place| {
+                        let nearness = place.dot(depths);
+                        if nearness > hits[at].nearness
+                            && holed.is_none_or(|paint| mesh.colour(paint, corners, place).w >= paint.cutoff)
+                        {
+                            hits[at] = Hit { nearness, part, place };
+                        }
+                    });
+                }
+            }
+            Self::Rods(rods) => rods.iter().zip(0..).for_each(|(rod, part)| {
+                let [from, to] = rod.ends.map(|end| (lens.project(end) - corner) * stretch);
+                let radius = rod.radius * lens.scale * stretch.x;
+                fill_rod([from.truncate(), to.truncate()], radius, size, |at, along, off| {
+                    let nearness = from.lerp(to, along).z + rod_normal(off).z * rod.radius;
+                    if nearness > hits[at].nearness {
+                        hits[at] = Hit { nearness, part, place: off.extend(along) };
+                    }
+                });
+            }),
         }
-        exposure.samples
+        Exposure { body: self, lens: *lens, window, samples, hits }
+    }
+
+    /// How many pixels a rod may reach past the outline, whose corners perspective brings closer.
+    fn rod_margin(&self, scale: f32) -> f32 {
+        let Self::Rods(rods) = self else { return 0.0 };
+        rods.iter().map(|rod| rod.radius * scale).fold(0.0, f32::max)
     }
 }
 
-struct Exposure {
-    size: [usize; 2],
-    samples: Vec<Vec4>,
-    /// Greater is nearer.
-    depths: Vec<f32>,
-}
-
-impl Exposure {
-    fn expose_mesh(&mut self, lens: &Lens, mesh: &Mesh, Skinned { places, normals }: &Skinned) {
-        let seen: Vec<Vec3> = places.iter().map(|&place| lens.project(place)).collect();
-        for &[a, b, c, paint] in mesh.triangles.iter() {
-            let corners @ [a, b, c] = [a as usize, b as usize, c as usize];
-            let paint = mesh.paints.get(paint as usize);
-            fill([seen[a], seen[b], seen[c]], self.size, |at, weights| {
-                let nearness = weights.dot(Vec3::new(seen[a].z, seen[b].z, seen[c].z));
-                if nearness <= self.depths[at] {
-                    return;
-                }
-                let (mut colour, mut normal) = (CLAY, Vec3::ZERO);
-                if let Some(paint) = paint {
-                    colour = mesh.colour(paint, corners, weights);
-                    normal = normals[a] * weights.x + normals[b] * weights.y + normals[c] * weights.z;
-                    if colour.w < paint.cutoff {
-                        return;
+impl Exposure<'_> {
+    /// Puts the body in front of a row of the picture, whose colours are linear.
+    pub fn lay_over(&self, y: usize, line: &mut [Vec3A]) {
+        let Some((row, line)) = self.window.row(y, line) else { return };
+        let (samples, width) = (self.samples, line.len() * self.samples);
+        let (hits, share) = (&self.hits[row * samples * width..], ((samples * samples) as f32).recip());
+        for (x, pixel) in line.iter_mut().enumerate() {
+            let behind = *pixel;
+            for down in 0..samples {
+                for hit in &hits[down * width + x * samples..][..samples] {
+                    if hit.part != MISS.part {
+                        let colour = self.shade(hit);
+                        *pixel += (Vec3A::from_vec4(colour) - behind) * (colour.w * share);
                     }
                 }
-                let flat = || (places[b] - places[a]).cross(places[c] - places[a]).normalize_or_zero();
-                let normal = lens.turn * normal.try_normalize().unwrap_or_else(flat);
-                let height = weights.dot(Vec3::new(places[a].y, places[b].y, places[c].y));
-                // The back of a face is lit as its front would be.
-                self.samples[at] = lit(colour.truncate(), if normal.z < -0.3 { -normal } else { normal }, height);
-                self.depths[at] = nearness;
-            });
+            }
         }
     }
 
-    fn expose_rod(&mut self, lens: &Lens, rod: &Rod) {
-        let [from, to] = rod.ends.map(|end| lens.project(end));
-        fill_rod([from.truncate(), to.truncate()], rod.radius * lens.scale, self.size, |at, along, off| {
-            let normal = Vec3::new(off.x, -off.y, (1.0 - off.length_squared()).max(0.0).sqrt());
-            let nearness = from.lerp(to, along).z + normal.z * rod.radius;
-            if nearness > self.depths[at] {
-                self.samples[at] = lit(rod.colour, normal, rod.ends[0].lerp(rod.ends[1], along).y);
-                self.depths[at] = nearness;
+    /// The linear colour and the opacity.
+    fn shade(&self, &Hit { part, place, .. }: &Hit) -> Vec4 {
+        match self.body {
+            Body::Skinned(mesh, Skinned { places, normals }) => {
+                let [a, b, c, paint] = mesh.triangles[part as usize];
+                let corners @ [a, b, c] = [a as usize, b as usize, c as usize];
+                let (mut colour, mut normal) = (CLAY, Vec3::ZERO);
+                if let Some(paint) = mesh.paints.get(paint as usize) {
+                    colour = mesh.colour(paint, corners, place);
+                    normal = normals[a] * place.x + normals[b] * place.y + normals[c] * place.z;
+                }
+                let flat = || (places[b] - places[a]).cross(places[c] - places[a]).normalize_or_zero();
+                let normal = Vec3A::from(self.lens.turn * normal.try_normalize().unwrap_or_else(flat));
+                let height = place.dot(Vec3::new(places[a].y, places[b].y, places[c].y));
+                // The back of a face is lit as its front would be.
+                lit(Vec3A::from_vec4(colour), if normal.z < -0.3 { -normal } else { normal }, height)
             }
-        });
+            Body::Rods(rods) => {
+                let Rod { ends: [from, to], colour, .. } = rods[part as usize];
+                lit(colour, rod_normal(place.truncate()), from.lerp(to, place.z).y)
+            }
+        }
     }
+}
+
+/// As the eye sees it, at an offset from the rod's line in radii.
+fn rod_normal(off: Vec2) -> Vec3A {
+    Vec3A::new(off.x, -off.y, (1.0 - off.length_squared()).max(0.0).sqrt())
 }
 
 /// A key light, light from the sky and a sheen. `normal` is as the eye sees it.
-fn lit(colour: Vec3, normal: Vec3, height: f32) -> Vec4 {
-    let key = normal.dot(LIGHT).max(0.0) * Vec3::new(0.86, 0.82, 0.76);
-    let sky = Vec3::new(0.13, 0.13, 0.15).lerp(Vec3::new(0.3, 0.32, 0.37), 0.5 + 0.5 * normal.y);
-    let sheen = 0.05 * normal.dot((LIGHT + Vec3::Z) * 0.549).max(0.0).powi(24) + 0.04 * (1.0 - normal.z.abs()).powi(3);
+fn lit(colour: Vec3A, normal: Vec3A, height: f32) -> Vec4 {
+    let key = normal.dot(LIGHT).max(0.0) * Vec3A::new(0.86, 0.82, 0.76);
+    let sky = Vec3A::new(0.13, 0.13, 0.15).lerp(Vec3A::new(0.3, 0.32, 0.37), 0.5 + 0.5 * normal.y);
+    // Below a half the glint is nothing, and its power would be a subnormal number, which is slow.
+    let glint = normal.dot((LIGHT + Vec3A::Z) * 0.549).max(0.5).powi(24);
+    let sheen = 0.05 * glint + 0.04 * (1.0 - normal.z.abs()).powi(3);
     (colour * (key + sky) + sheen).extend(if height < SUNK { 0.3 } else { 1.0 })
 }

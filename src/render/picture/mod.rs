@@ -4,7 +4,9 @@ mod body;
 mod caption;
 mod film;
 mod floor;
+mod live;
 mod shot;
+mod window;
 
 use glam::UVec2;
 use image::{RgbImage, imageops};
@@ -67,7 +69,7 @@ impl Gallery<'_> {
     }
 }
 
-fn encode_png(picture: &RgbImage) -> Result<Vec<u8>, png::EncodingError> {
+pub(super) fn encode_png(picture: &RgbImage) -> Result<Vec<u8>, png::EncodingError> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, picture.width(), picture.height());
     encoder.set_color(png::ColorType::Rgb);

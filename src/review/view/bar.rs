@@ -149,6 +149,11 @@ fn of_panels(app: &App) -> Vec<Hint> {
         (is_open && has(Badge::ToReview), Command::NextToReview, "next"),
         (is_playing, Command::Play, if app.viewport.clock.is_playing { "pause" } else { "play" }),
         (!app.tree.paths.is_empty(), Command::Filter, "filter"),
+        (
+            subject.is_some() && app.graphics.is_some(),
+            Command::Mesh,
+            if app.viewport.shows_mesh { "plot" } else { "mesh" },
+        ),
         (is_prompt, Command::MoreTakes, "more"),
         (is_playing, Command::Note, "note"),
         (subject.is_some() && app.focus != Focus::Joints, Command::Mark, "mark"),

@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// Each of our own symbols, and what stands for it in ASCII.
-const ASCII: [(&str, char); 12] = [
+const ASCII: [(&str, char); 15] = [
     ("╭╮╰╯┏┓┗┛", '+'),
     ("─", '-'),
     ("━", '='),
@@ -32,6 +32,9 @@ const ASCII: [(&str, char); 12] = [
     ("↑", '^'),
     ("●", '*'),
     ("◆", '#'),
+    ("▀", '"'),
+    ("▄", '_'),
+    ("█", '#'),
     ("…", '~'),
     ("·", '-'),
 ];

@@ -6,6 +6,7 @@ mod dialogs;
 mod help;
 mod ink;
 mod joints;
+mod lanes;
 mod timeline;
 mod tree;
 mod viewport;

@@ -12,13 +12,17 @@ use ratatui::{
 
 use super::{
     ink::{self, Corner, span},
+    lanes::Lanes,
     timeline,
     tree::verdict,
 };
-use crate::review::{
-    app::{App, Focus},
-    item::{Item, file_name},
-    remark::{Remark, Tone},
+use crate::{
+    render::{Picture, Plot},
+    review::{
+        app::{App, Focus},
+        item::{Item, file_name},
+        remark::{Remark, Tone},
+    },
 };
 
 pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
@@ -26,7 +30,8 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
         return;
     }
     let inside = ink::frame(buffer, area, title(app), app.focus == Focus::Viewport);
-    let [plots, timeline] = Layout::vertical([Fill(1), Length(1)]).areas(inside);
+    let lanes = Lanes::of(app, inside.height);
+    let [plots, timeline, below] = Layout::vertical([Fill(1), Length(1), Length(lanes.height())]).areas(inside);
     if app.viewport.panes.is_empty() {
         say(buffer, plots, &emptiness(app));
     }
@@ -35,12 +40,14 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
         if app.viewport.compared.is_some() {
             cell = draw_heading(buffer, cell, cell.right() < plots.right(), number, app);
         }
-        draw_pane(buffer, cell, item, app);
+        let picture = draw_pane(buffer, cell, item, app);
+        app.pictures.extend(picture);
         panes.push(cell);
     }
     if let Some(baked) = app.baked() {
         let (legend, mut look) = (app.plot(baked).legend(), app.viewport.camera.to_string());
         look += if app.viewport.camera.follows { "" } else { ", fixed" };
+        look += if app.viewport.camera.is_close && app.viewport.joint_in(baked).is_some() { ", close" } else { "" };
         look += if app.viewport.shows_mesh && !baked.has_mesh() { ", no mesh" } else { "" };
         if legend.width() + look.len() + 2 <= ink::room(area) {
             ink::caption(buffer, area, Corner::BottomRight, span(look, Tone::Faint));
@@ -48,6 +55,7 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
         ink::caption(buffer, area, Corner::BottomLeft, legend);
     }
     (app.mouse.areas.panes, app.mouse.areas.timeline) = (panes, timeline::draw(buffer, timeline, app));
+    lanes.draw(buffer, below, app.mouse.areas.timeline, app);
 }
 
 fn title(app: &App) -> String {
@@ -103,15 +111,19 @@ fn draw_heading(buffer: &mut Buffer, cell: Rect, has_neighbour: bool, number: us
     rest
 }
 
-fn draw_pane(buffer: &mut Buffer, area: Rect, item: &Item, app: &App) {
+fn draw_pane(buffer: &mut Buffer, area: Rect, item: &Item, app: &App) -> Option<Picture> {
     let subject = item.subject(&app.plan);
     let unreadable = subject.and_then(|subject| subject.asset.scan.error()).or(app.bakes.read_error(&item.path));
     let unmade = subject.filter(|subject| !subject.has_motion()).and_then(|subject| subject.slot?.errors().next());
     match (unreadable.or(unmade), subject.and_then(|subject| app.bakes.get(subject))) {
         (Some(error), _) | (_, Some(Err(error))) => say(buffer, area, &Remark::from(error)),
-        (None, Some(Ok(baked))) => app.plot(baked).render(area, buffer),
+        (None, Some(Ok(baked))) => {
+            let findings = subject.and_then(|subject| app.findings(subject)).unwrap_or_default();
+            return Plot { findings: &findings, ..app.plot(baked) }.draw(area, buffer, app.graphics);
+        }
         (None, None) => say(buffer, area, &Tone::Faint.says("loading…")),
     }
+    None
 }
 
 fn emptiness(app: &App) -> Remark {

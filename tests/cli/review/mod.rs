@@ -3,6 +3,7 @@
 mod asking;
 mod bad_input;
 mod finishing;
+mod pictures;
 mod steps;
 pub mod terminal;
 mod triage;

@@ -33,13 +33,27 @@ pub struct Seen {
 }
 
 impl Terminal {
-    pub fn open(folder: &Path, line: &str, variables: &[(&str, &str)], [columns, rows]: [u16; 2]) -> Self {
+    /// It shows the joint plot, unless `variables` set RIGLINE_GRAPHICS.
+    pub fn open(folder: &Path, line: &str, variables: &[(&str, &str)], size: [u16; 2]) -> Self {
+        Self::answering("", folder, line, variables, size)
+    }
+
+    /// The `answer` to the program's query is there before it starts, so it cannot come late.
+    pub fn answering(
+        answer: &str,
+        folder: &Path,
+        line: &str,
+        variables: &[(&str, &str)],
+        [columns, rows]: [u16; 2],
+    ) -> Self {
         let pty = native_pty_system().openpty(PtySize { rows, cols: columns, ..PtySize::default() }).unwrap();
         let mut command = CommandBuilder::new(env!("CARGO_BIN_EXE_rigline"));
         command.args(line.split_whitespace());
         command.cwd(folder);
         command.env("RIGLINE_CACHE", folder.join(".cache"));
         let usual = [("TERM", "xterm-256color"), ("LC_ALL", "C.UTF-8"), ("NO_COLOR", ""), ("COLORTERM", "")];
+        command.env("RIGLINE_GRAPHICS", "off");
+        command.env_remove("TMUX");
         let user = [
             ("GIT_CONFIG_COUNT", "1"),
             ("GIT_CONFIG_KEY_0", "user.name"),
@@ -62,7 +76,8 @@ impl Terminal {
             shared.0.lock().unwrap().is_closed = true;
             shared.1.notify_all();
         });
-        let keyboard = pty.master.take_writer().unwrap();
+        let mut keyboard = pty.master.take_writer().unwrap();
+        keyboard.write_all(answer.as_bytes()).unwrap();
         Self { child: pty.slave.spawn_command(command).unwrap(), master: pty.master, keyboard, seen }
     }
 

@@ -70,11 +70,9 @@ fn each_key_and_gesture_for_the_plot_changes_the_figure() {
     let [end, row] = place(&terminal, "/30");
     terminal.keys(&click([end - 4, row])).sees(&["30/30"]).keys("Vijj").sees(&["role"]);
     terminal.keys("]").sees(&["1.5x"]);
-    let (joint, name) = (place(&terminal, "@"), place(&terminal, "name   ")[1]);
-    let facts = |terminal: &Terminal| terminal.seen().text.lines().nth(name).unwrap().to_owned();
-    let (selected, back) = (facts(&terminal), click(place(&terminal, "esc back")));
-    terminal.keys(&back).sees(&["!role"]).keys(&click(joint)).sees(&["role"]);
-    assert_eq!(facts(&terminal), selected);
+    let (joint, back) = (click(place(&terminal, "@")), click(place(&terminal, "esc back")));
+    terminal.sees(&["name   upper_arm"]).keys("k").sees(&["name   lower_arm"]).keys(&joint).sees(&["name   upper_arm"]);
+    terminal.keys(&back).sees(&["!role"]);
     let hop = click(place(&terminal, "hop "));
     terminal.keys(&hop).sees(&["lamp.glb · hop"]).quit();
 }
