@@ -78,6 +78,7 @@ class Terminal:
         self.master, slave = pty.openpty()
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", ROWS, COLUMNS, 0, 0))
         variables = {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", "USER": "ada", "RIGLINE_CACHE": f"{folder}/.cache"}
+        variables["RIGLINE_GRAPHICS"] = "off"
         self.process = subprocess.Popen(
             command, cwd=folder, env=variables, stdin=slave, stdout=slave, stderr=slave, start_new_session=True
         )
