@@ -170,7 +170,8 @@ mod tests {
 
     #[test]
     fn a_row_finds_its_take_by_file_or_by_clip() {
-        let sheet = parse("take,name,first,last\n07_01,a,,\nDay1\\07_01.BVH,b,,\nWalk,c,,\n7_01,d,,\n,e,0,\n,f,,").unwrap();
+        let sheet =
+            parse("take,name,first,last\n07_01,a,,\nDay1\\07_01.BVH,b,,\nWalk,c,,\n7_01,d,,\n,e,0,\n,f,,").unwrap();
         assert_eq!(sheet.cuts_of("day1/07_01.bvh", "walk").map(|cut| &*cut.name).collect::<String>(), "abce");
     }
 

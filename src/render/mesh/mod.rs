@@ -9,9 +9,8 @@ use glam::{Affine3A, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 pub use gather::Gathered;
-pub use paint::{CLAY, Paint};
-pub use sketch::{SkinMotion, SkinShape};
 pub use paint::{CLAY, Paint, Textures};
+pub use sketch::{SkinMotion, SkinShape};
 
 use super::{baked::Moment, packed::Packed};
 

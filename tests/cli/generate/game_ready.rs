@@ -51,7 +51,7 @@ fn an_idle_body_does_not_move_its_feet_unless_it_is_raw() {
 
 #[test]
 fn any_action_loops_when_asked_and_says_so() {
-    let scene = read_glb(&take(fixture("humanoid"), "waves", "--loop --seconds 5"));
+    let scene = read_glb(&take(fixture("humanoid"), "waves the right hand", "--loop --seconds 5"));
     let frames = frames(&scene);
     assert_eq!(frames.len(), 151);
     assert!(frames[0].iter().zip(&frames[150]).all(|(first, last)| first.abs_diff_eq(*last, 1e-4)));

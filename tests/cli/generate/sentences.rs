@@ -76,9 +76,9 @@ fn a_clip_name_and_a_slip_of_the_finger_read_as_the_words() {
 
 #[test]
 fn three_times_is_three_jumps() {
-    let feet = humanoid("jumps up three times", "foot_l", "");
-    let level = 0.5 * (feet[0].y + peak(&feet)).min(2.0 * feet[0].y + 0.12);
-    assert_eq!(feet.windows(2).filter(|step| step[0].y < level && step[1].y >= level).count(), 3, "{feet:?}");
+    let head = humanoid("jumps up three times", "head", "");
+    let level = head[0].y.max(1.65) + 0.12;
+    assert_eq!(head.windows(2).filter(|step| step[0].y < level && step[1].y >= level).count(), 3, "{head:?}");
 }
 
 #[test]

@@ -39,7 +39,10 @@ fn a_fault_in_the_configuration_is_placed_before_any_work() {
     for (text, words) in [
         ("jobs:\n  a:\n    genrate: {}", &["line 5, column 5", "did you mean `generate`"][..]),
         ("approval: automatc", &["line 3", "`automatic`"]),
-        ("jobs:\n  a:\n    generate:\n      prompts: { x: a lamp files its taxes }", &["line 6", "describe one that"]),
+        (
+            "jobs:\n  a:\n    generate:\n      prompts: { x: a lamp files its taxes }",
+            &["line 6", "the nearest that it knows"],
+        ),
         ("jobs:\n  a:\n    generate:\n      prompts: { x: '' }", &["line 6", "empty"]),
         ("jobs:\n  a:\n    generate: { takes: 0 }", &["line 5", "1 to 1000"]),
         ("jobs:\n  a:\n    assets: 'a[b'\n    convert: {}", &["line 5", "not a pattern"]),

@@ -21,7 +21,7 @@ fn the_queue_can_be_hurried_cancelled_and_retried() {
 #[test]
 fn a_clip_asked_for_by_hand_lives_on_in_its_approval() {
     let scratch = with_clips(&[AUTOMATIC, LENIENT, TO_GLB]);
-    scratch.run("queue add lamp.glb taxes").exits(2).says(&["describe one that it knows"]);
+    scratch.run("queue add lamp.glb taxes").exits(2).says(&["the nearest that it knows"]);
     assert_eq!(queued(&scratch, "add lamp.glb jumps"), ["jumps"]);
     assert_eq!(queued(&scratch, "add lamp.glb walks --name go"), ["go", "jumps"]);
     assert_eq!(queued(&scratch, "cancel lamp.glb jumps"), ["go"]);

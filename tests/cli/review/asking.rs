@@ -40,7 +40,10 @@ fn the_prompt_form_has_every_option() {
     terminal.sees(&["▶"]).keys("pwalks\x0f").sees(&["root_motion", "1 of ", "The clip's name"]);
     // The name, the seed, the length and the number of takes, and then two switches.
     terminal.keys("go\t5\tlong").sees(&["`long` is not a value for `seconds`"]).keys("\x151,5\t\x151\t \t ");
-    terminal.keys("\t\t\t\t\t  \t\t \t2\t2\x0f").sees(&["1 take of 1.5 s", "loop yes, root_motion yes, forward -z"]);
+    terminal
+        .keys(&"\t".repeat(12))
+        .keys("  \t\t \t2\t2\x0f")
+        .sees(&["1 take of 1.5 s", "loop yes, root_motion yes, forward -z"]);
     terminal.keys("\r").sees(&["1 to review", "!working"]).quit();
     let flags = "--seed 5 --seconds 1.5 --loop --root-motion --forward -z --sampler euler --steps 2 --guidance 2";
     let slot = slots(&scratch).remove(0);

@@ -29,10 +29,7 @@ fn names_and_pasted_text_stay_text() {
     raw.nodes.iter_mut().for_each(|node| node.name = format!("\x1b[5m関節{}", node.name));
     scratch.write("\x1b[5m狐狐狐狐狐狐狐狐狐狐狐狐狐狐狐狐.glb", glb(raw));
     let mut terminal = review(&scratch);
-    terminal
-        .sees(&[r"\u{1b}[5m狐", "…", r"\u{202e}\n", "▶"])
-        .keys("\x1b[200~aaa\x1b[201~i")
-        .sees(&[r"\u{1b}[5m関節"]);
+    terminal.sees(&[r"\u{1b}[5m狐", "…", r"\u{202e}\n", "▶"]).keys("\x1b[200~aaa\x1b[201~i").sees(&[r"\u{1b}[5m関節"]);
     terminal.keys("p\x1b[200~one\r\ntwo\x1b[201~").sees(&["> one two"]).keys(ESC).sees(&["!> one two"]);
     let (screen, bytes) = {
         let seen = terminal.seen();

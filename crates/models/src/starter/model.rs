@@ -173,7 +173,12 @@ impl MotionModel for Starter {
     }
 
     fn actions(&self) -> Vec<String> {
-        self.vocabulary.common_actions().into_iter().map(|action| self.lexicon.spelling(action).to_owned()).collect()
+        self.vocabulary
+            .common_actions()
+            .into_iter()
+            .filter(|action| !action.contains(char::is_numeric))
+            .map(|action| self.lexicon.spelling(action).to_owned())
+            .collect()
     }
 
     fn held_out_error(&self, clips: &Clips) -> Result<Option<f64>> {

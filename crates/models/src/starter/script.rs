@@ -165,6 +165,7 @@ impl Reader<'_> {
     /// Words with no action among them say more of the action before, or else of the next.
     fn end_part(&mut self) {
         let Self { vocabulary, script: Script { parts, .. }, part, .. } = self;
+        part.drain(..usize::from(part.first().is_some_and(|first| ["is", "are"].contains(&&**first))));
         part.pop_if(|last| &**last == "and");
         match parts.last_mut() {
             _ if part.iter().any(|word| vocabulary.is_action(word)) => {

@@ -170,6 +170,7 @@ impl Maker<'_> {
         };
         let penalties = misfits.into_iter().zip(penalties).map(|(misfit, penalty)| penalty + misfit);
         let finish = |((sample, sequence), penalty): ((Sample, Sequence), f64)| {
+            let penalty = penalty + pace::idling(&sequence);
             self.finish(sample, sequence, seed).map(|take| GeneratedTake { penalty: take.penalty + penalty, ..take })
         };
         samples.into_iter().zip(sequences).zip(penalties).map(finish).collect()
