@@ -172,6 +172,9 @@ fn option_rows(form: &mut PromptForm, width: u16) -> Vec<Line<'static>> {
     window.map(row).chain(help).collect()
 }
 
+/// The commonest actions of a model that knows hundreds.
+const MOST_HINTS: usize = 24;
+
 /// Its height stays the same as the hints narrow, so that the field does not jump.
 fn prompt(form: &mut PromptForm, app: &App, width: u16) -> Vec<Line<'static>> {
     if form.list.is_open {
@@ -179,8 +182,12 @@ fn prompt(form: &mut PromptForm, app: &App, width: u16) -> Vec<Line<'static>> {
         let verdict = ink::wrap([&form.verdict(app)], width);
         return [sentence].into_iter().chain(verdict).chain(option_rows(form, width)).collect();
     }
-    let hints =
-        |actions: Vec<&str>| ink::wrap([&Tone::Faint.says(format_args!("It knows: {}", actions.join(", ")))], width);
+    let hints = |actions: Vec<&str>| {
+        ink::wrap(
+            [&Tone::Faint.says(format_args!("It knows: {}", actions[..actions.len().min(MOST_HINTS)].join(", ")))],
+            width,
+        )
+    };
     let all = || app.actions().iter().map(String::as_str).collect();
     let mut lines = vec![field(&form.input, width)];
     lines.extend(ink::wrap([&form.verdict(app)], width));
