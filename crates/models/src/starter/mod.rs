@@ -7,7 +7,7 @@
 //! | `text` | words, their vectors, and which of them the model has learnt |
 //! | `features` | motion as the network sees it |
 //! | `network`, `batch` | the network, and its inputs |
-//! | `script`, `steer`, `sample`, `perform`, `model` | from a prompt to poses |
+//! | `script`, `steer`, `sample`, `perform`, `shortfall`, `model` | from a prompt to poses |
 //! | `likeness` | how near two texts are in meaning |
 //! | `config`, `folder` | the files of a model |
 
@@ -20,8 +20,9 @@ mod likeness;
 mod model;
 pub(crate) mod network;
 mod perform;
-mod sample;
+pub mod sample;
 mod script;
+mod shortfall;
 mod steer;
 pub(crate) mod text;
 

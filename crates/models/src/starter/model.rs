@@ -22,6 +22,9 @@ use super::{
 };
 use crate::{Card, FRAME_RATE, GenerateOptions, MotionModel, Request, Sample, clips::Clips, train};
 
+/// What a sample loses of its agreement for showing only a part of its action.
+const INCOMPLETE: f32 = 0.2;
+
 pub struct Starter {
     pub config: Config,
     pub(crate) network: Network,
@@ -156,7 +159,11 @@ impl MotionModel for Starter {
             Sample {
                 segments: vec![performance.segment(&binding)],
                 is_loop: performance.is_cycle,
-                agreement: Some(if is_feeble { 0.0 } else { performance.agreement.into() }),
+                agreement: Some(if is_feeble {
+                    0.0
+                } else {
+                    (performance.agreement - INCOMPLETE * performance.shortfall(&script, &binding.proxy)).into()
+                }),
                 action: Some(script.summary(&self.lexicon)),
                 ..Sample::default()
             }

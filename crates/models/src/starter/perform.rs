@@ -23,6 +23,7 @@ const RATE: f32 = FRAME_RATE as f32;
 /// Unless a length is asked for, a cycle repeats until the clip is about this long, and an action has the least length.
 const USUAL_SECONDS: f32 = 2.0;
 const LEAST_SECONDS: f32 = 1.5;
+const LONGEST_STRIKE: f32 = 2.2;
 /// Each part of a clip starts from these last frames of the one before.
 const OVERLAP: usize = 9;
 /// Motion that is longer than the network makes at once is made in stretches of about so many seconds.
@@ -56,7 +57,12 @@ impl Performer<'_> {
     pub fn perform(&self, script: &Script) -> Result<Vec<Performance>> {
         let questions: Vec<Question> =
             script.parts.iter().map(|words| Question::new(self.model, self.proxy, words)).collect();
-        let plans = questions.iter().map(Question::plan).collect::<Result<Vec<_>>>()?;
+        let mut plans = questions.iter().map(Question::plan).collect::<Result<Vec<_>>>()?;
+        for plan in &mut plans {
+            plan.is_afloat &= !script.is_grounded(self.proxy);
+            // The planner gives a wordy sentence the length of the long takes that have such captions.
+            plan.seconds = plan.seconds.min(if script.is_a_strike() { LONGEST_STRIKE } else { LONGEST });
+        }
         let wants_loop = self.options.is_loop || script.asks_for_loop();
         match plans[..] {
             _ if self.steering.is_timed() => self.sequence(&questions, &plans),

@@ -21,10 +21,16 @@ use super::{
 use crate::GenerateOptions;
 
 const STEPS: usize = 10;
-const GUIDANCE: f64 = 3.5;
+const GUIDANCE: f64 = 4.5;
+/// A cycle's phase is known, so it needs less, and more makes its limbs snap.
+const CYCLE_GUIDANCE: f64 = 3.5;
+/// Creatures have few clips of each action, and guidance soon overdoes those. They get this share of it.
+const CREATURE_SHARE: f64 = 0.6;
 /// Sampling starts from noise that is this much stronger than in training. A small network averages what it is unsure
 /// of, such as the moment of a strike, and stronger noise makes it commit.
-const TEMPERATURE: f32 = 1.3;
+const TEMPERATURE: f32 = 1.15;
+/// See [`sharpened`]: its gain, and the seconds on each side that a sample is set against.
+const SHARPENING: [f32; 2] = [0.4, 0.2];
 /// The last flow time at which the network is asked. It has seen few that are later.
 pub const LAST_TIME: f64 = 0.7;
 
@@ -53,6 +59,7 @@ pub struct Job {
 pub struct Question<'a> {
     model: &'a Starter,
     body: [Description; 1],
+    is_person: bool,
     /// The sentence, and none.
     sentences: [Vec<f32>; 2],
 }
@@ -75,13 +82,20 @@ impl Job {
         rng.set_stream(self.noise[1]);
         let start = self.start as f32;
         let noise = noise(self.span, self.known.limbs, &mut rng).into_iter().zip(&self.known.values);
-        noise.map(|(noise, known)| (1.0 - start) * TEMPERATURE * noise + start * known).collect()
+        noise
+            .map(|(noise, known)| (1.0 - start) * knob("TEMP", TEMPERATURE.into()) as f32 * noise + start * known)
+            .collect()
     }
 }
 
 impl<'a> Question<'a> {
     pub fn new(model: &'a Starter, proxy: &Proxy, words: &[Stem]) -> Self {
-        Self { model, body: [Description::of(proxy)], sentences: [model.lexicon.vectors(words), Vec::new()] }
+        Self {
+            model,
+            is_person: proxy.is_person,
+            body: [Description::of(proxy)],
+            sentences: [model.lexicon.vectors(words), Vec::new()],
+        }
     }
 
     pub fn plan(&self) -> Result<Plan> {
@@ -100,15 +114,18 @@ impl<'a> Question<'a> {
         }
         // The steps are dense near the noise, where the motion is decided.
         let steps = options.steps.unwrap_or(STEPS);
+        let usual =
+            if jobs.iter().all(|job| job.span.is_cycle) { knob("CG", CYCLE_GUIDANCE) } else { knob("GUIDE", GUIDANCE) };
+        let usual = if self.is_person { usual } else { 1.0 + knob("CREATURE", CREATURE_SHARE) * (usual - 1.0) };
         let start = jobs.first().map_or(0.0, |job| job.start);
         let time = |step: usize| start + (LAST_TIME - start) * (step as f64 / (steps - 1).max(1) as f64).powi(2);
-        let (times, guidance): (Vec<f64>, _) = ((0..steps).map(time).collect(), options.guidance.unwrap_or(GUIDANCE));
+        let (times, guidance): (Vec<f64>, _) = ((0..steps).map(time).collect(), options.guidance.unwrap_or(usual));
         let denoise =
             |x: &Tensor, time: f64| self.denoise(&self.model.engine, jobs, &x.to_vec1()?, time as f32, guidance as f32);
         let x =
             sampler.solve(Tensor::from_iter(jobs.iter().flat_map(Job::noise), &Device::Cpu)?, &times, |x, time| {
                 let time = time.min(LAST_TIME);
-                (Tensor::new(denoise(x, time)?, &Device::Cpu)? - x)? / (1.0 - time)
+                (Tensor::new(sharpened(denoise(x, time)?, jobs), &Device::Cpu)? - x)? / (1.0 - time)
             })?;
         let mut clean = denoise(&x, times[steps - 1])?.into_iter();
         if !clean.as_slice().iter().all(|number| number.is_finite()) {
@@ -179,4 +196,31 @@ impl<'a> Question<'a> {
         let outputs = outputs(&mut graph, &context);
         engine.evaluate(&graph, outputs)
     }
+}
+
+pub fn knob(name: &str, usual: f64) -> f64 {
+    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(usual)
+}
+
+/// Where the network is unsure when something happens, it smears that over time. Pressing each guess a little towards
+/// its own peaks makes the next step commit to them.
+fn sharpened(mut clean: Vec<f32>, jobs: &[Job]) -> Vec<f32> {
+    let (mut rest, [gain, seconds]) = (&mut clean[..], SHARPENING);
+    let gain = knob("SHARP", gain.into()) as f32;
+    for Job { span, known, .. } in jobs {
+        let (own, later) = rest.split_at_mut(known.values.len());
+        let (before, width, last) = (own.to_vec(), known.limbs * CHANNELS, span.samples() as isize - 1);
+        let reach = (seconds / span.step()).round().max(1.0) as isize;
+        for (sample, values) in (0..).zip(own.chunks_exact_mut(width)).filter(|_| !span.is_cycle) {
+            for other in (sample - reach..=sample + reach).map(|other: isize| other.clamp(0, last) as usize) {
+                let pairs = before[sample as usize * width..].iter().zip(&before[other * width..]);
+                values
+                    .iter_mut()
+                    .zip(pairs)
+                    .for_each(|(value, (own, other))| *value += gain * (own - other) / (2 * reach + 1) as f32);
+            }
+        }
+        rest = later;
+    }
+    clean
 }

@@ -4,6 +4,7 @@ use std::mem;
 
 use rigline_base::error::{Error, Result};
 
+use super::body::{Kind, Proxy};
 use super::text::{self, COUNTS, Lexicon, MOST_WORDS, Stem, Vocabulary, by_likeness, mentions};
 use crate::train::is_subject;
 
@@ -85,6 +86,20 @@ impl Script {
         (is_gait && part.len() <= 4 && !mentions(part, COURSES)).then_some(true)
     }
 
+    /// Whether it has any of the `listed` words, which stand apart by spaces.
+    pub fn mentions(&self, listed: &str) -> bool {
+        self.parts.iter().any(|part| mentions(part, listed))
+    }
+
+    /// The planner thinks of flight for any word about wings, and for any insect that attacks.
+    pub fn is_grounded(&self, proxy: &Proxy) -> bool {
+        let only_walks = proxy.limbs_of(Kind::Leg).count() > 1 && proxy.limbs_of(Kind::Wing).count() == 0;
+        let is_aloft = self.mentions(
+            "fly flight glide soar hover levitate flap flutter swim paddle float tread fall plummet hang dive",
+        );
+        !is_aloft && (only_walks || self.mentions("spread stretch unfold stand"))
+    }
+
     pub fn is_quiet(&self) -> bool {
         self.parts.iter().all(|part| mentions(part, QUIET))
     }
@@ -137,10 +152,24 @@ impl Reader<'_> {
                 // The network would make the very thing that is named.
                 let denied = std::iter::from_fn(|| words.next_if(|word| word != "then" && word != "but"));
                 self.script.ignored.push([word].into_iter().chain(denied).collect::<Vec<_>>().join(" "));
+            } else if self.leads_to_a_purpose(&word, words.peek()) {
+                let purpose = std::iter::from_fn(|| words.next_if(|word| word != "then" && word != "and"));
+                self.script.ignored.push([word].into_iter().chain(purpose).collect::<Vec<_>>().join(" "));
             } else if word != "then" {
                 self.read_word(word);
             }
         }
+    }
+
+    /// One who runs to catch a bus does no catching.
+    fn leads_to_a_purpose(&self, word: &str, next: Option<&String>) -> bool {
+        let is_another_action = |next: &String| {
+            let next = [text::stem(next)];
+            self.vocabulary.is_action(&next[0])
+                && !mentions(&next, GAITS)
+                && !mentions(&next, "stop halt stand sit crouch")
+        };
+        word == "to" && mentions(&self.part, GAITS) && next.is_some_and(is_another_action)
     }
 
     fn read_word(&mut self, word: String) {

@@ -8,7 +8,7 @@ use rigline_anim::motion::{
 use rigline_base::error::Result;
 use rigline_scene::Clip;
 
-use super::{GeneratedTake, Maker, Sequence, gait, penalty_of};
+use super::{GeneratedTake, Maker, Object, Sequence, gait, penalty_of};
 use crate::{FRAME_RATE, GenerateOptions, Provenance, Request, Sample, Segment, Travel};
 
 /// A sample with less agreement does not show its prompt.
@@ -81,7 +81,11 @@ impl Maker<'_> {
         }
         direction.reach_and_look(&mut sequence.poses, is_loop);
         let mut clip = clip_of_poses(scene, anatomy, &sequence.poses, FRAME_RATE);
-        if options.root_motion && scene.ancestors(anatomy.points[0].node).any(|node| scene.nodes[node].is_joint) {
+        let can_travel = self.object.is_none_or(Object::can_travel);
+        if options.root_motion
+            && can_travel
+            && scene.ancestors(anatomy.points[0].node).any(|node| scene.nodes[node].is_joint)
+        {
             repair(scene, anatomy, &mut clip, &[Repair::ExtractRootMotion])?;
         }
         Ok(match kept {

@@ -29,7 +29,7 @@ use sequence::Sequence;
 use crate::{Direction, GenerateOptions, MotionModel, Provenance, Request, Sample, Segment};
 
 /// The samples of a small network that compete for a take in each round.
-const CANDIDATES: usize = 6;
+const CANDIDATES: usize = 10;
 /// Rounds after the first are sampled only while every candidate has an error.
 const ROUNDS: usize = 3;
 /// The penalty for an error, where that for a warning is 1.
@@ -127,7 +127,11 @@ struct Maker<'a> {
 impl Maker<'_> {
     fn best_takes(&self, seeds: &[u64], progress: &dyn Fn(usize, usize)) -> Result<Vec<GeneratedTake>> {
         let is_raw = self.request.options.raw;
-        let count = if is_raw || !self.model.is_small() { 1 } else { CANDIDATES };
+        let count = if is_raw || !self.model.is_small() {
+            1
+        } else {
+            crate::starter::sample::knob("CAND", CANDIDATES as f64) as usize
+        };
         // What an edit keeps may be at fault itself.
         let rounds = if is_raw || self.request.kept.is_some() { 1 } else { ROUNDS };
         let mut best: Vec<Option<GeneratedTake>> = seeds.iter().map(|_| None).collect();

@@ -16,7 +16,7 @@ pub type Stem = Arc<str>;
 pub const MOST_WORDS: usize = 32;
 
 /// What clip names, and some writers, put for a word. The first are articles and fillers, which stand for nothing.
-const SHORT_FORMS: [(&str, &str); 13] = [
+const SHORT_FORMS: [(&str, &str); 14] = [
     ("a an the s b c d e mixamo com armature anim animation clip layer baselayer skeleton scene default", ""),
     ("fwd fw frwd f", "forward"),
     ("bwd bw bck bkwd", "backward"),
@@ -29,6 +29,7 @@ const SHORT_FORMS: [(&str, &str); 13] = [
     ("lp looping looped", "loop"),
     ("ran", "run"),
     ("sat", "sit"),
+    ("perched perches perching", "stand"),
     ("threw", "throw"),
 ];
 pub const COUNTS: [&str; 10] = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];

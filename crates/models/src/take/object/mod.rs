@@ -60,6 +60,10 @@ impl<'a> Object<'a> {
         Ok(())
     }
 
+    pub fn can_travel(&self) -> bool {
+        self.base != Base::Fixed
+    }
+
     /// The one to key its poses with.
     pub fn anatomy(&self) -> &Anatomy {
         &self.mechanism.anatomy
