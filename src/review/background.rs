@@ -64,8 +64,8 @@ pub struct ModelFacts {
 }
 
 pub enum Loaded {
-    Asset(String, Result<Asset>),
-    Clip(BakeKey, Result<BakedClip>),
+    Asset(String, Result<Box<Asset>>),
+    Clip(BakeKey, Result<Box<BakedClip>>),
     /// Of the own clips of the asset with this path and content.
     Findings((String, Digest), Option<Vec<Finding>>),
 }

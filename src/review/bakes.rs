@@ -119,11 +119,11 @@ impl App {
         match loaded {
             Loaded::Asset(path, asset) => {
                 self.bakes.reads.insert(path, Some(asset.as_ref().map(|_| Instant::now()).map_err(Error::clone)));
-                return asset.map_or(Ok(()), |asset| self.adopt_asset(asset));
+                return asset.map_or(Ok(()), |asset| self.adopt_asset(*asset));
             }
             Loaded::Clip(key, baked) => {
                 self.bakes.loading.remove(&key);
-                self.bakes.bakes.push_back((key, baked));
+                self.bakes.bakes.push_back((key, baked.map(|baked| *baked)));
                 if self.bakes.bakes.len() > MOST_BAKES {
                     let is_in_viewport = |key: &BakeKey| {
                         let mut subjects = self.viewport.panes.iter().filter_map(|item| item.subject(&self.plan));
@@ -146,7 +146,9 @@ impl App {
             }
             let (project, path) = (self.project.clone(), item.path.clone());
             self.bakes.reads.insert(path.clone(), None);
-            return Some(Box::new(move |worker| Loaded::Asset(path.clone(), Asset::read(&project, &path, worker))));
+            return Some(Box::new(move |worker| {
+                Loaded::Asset(path.clone(), Asset::read(&project, &path, worker).map(Box::new))
+            }));
         }
         let subject = item.subject(&self.plan).filter(|subject| subject.asset.scan.done().is_some())?;
         let key = BakeKey::of(subject, self.viewport.shows_mesh);
@@ -158,7 +160,7 @@ impl App {
         let motion = take.or(subject.own.map(Motion::Own)).unwrap_or(Motion::Rest);
         let of_mesh = if self.graphics.is_some() { Detail::Full } else { Detail::Silhouette };
         let job = BakeClip::of(subject.asset, motion, if key.has_mesh { of_mesh } else { Detail::Skeleton });
-        Some(Box::new(move |worker| Loaded::Clip(key, worker.run(&job))))
+        Some(Box::new(move |worker| Loaded::Clip(key, worker.run(&job).map(Box::new))))
     }
 
     fn check_own_clips(&mut self) -> Option<Load> {

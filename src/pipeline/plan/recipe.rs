@@ -161,7 +161,7 @@ impl<'a> SlotRecipe<'a> {
     fn prompting(&self, options: &GenerateOptions) -> Prompting {
         let project = self.context.planner.project;
         let assets = project.path(&project.config.assets.root);
-        Prompting { options: options.of_take(options.seed), model: project.model_folder(options), assets }
+        Prompting { options: options.of_take(options.seed).into(), model: project.model_folder(options), assets }
     }
 
     /// The asset's own clip that the slot stands for.

@@ -54,7 +54,7 @@ pub enum TakeSource {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Prompting {
-    pub options: GenerateOptions,
+    pub options: Box<GenerateOptions>,
     /// A model's folder, if not the embedded one.
     #[serde(with = "any_path::optional")]
     pub model: Option<PathBuf>,

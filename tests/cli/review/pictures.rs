@@ -161,6 +161,7 @@ fn a_finding_is_ringed_on_its_frames() {
 #[test]
 fn every_way_out_clears_the_images() {
     let scratch = with_bright_lamp();
+    let shown = Regex::new(r"a=T,f=100,(i=\d+),").unwrap();
     for (line, signal) in [("review", ""), ("review", "TERM"), ("preview lamp.glb", ""), ("preview lamp.glb", "HUP")] {
         let mut terminal = open(&scratch, line, KITTY, &[]);
         let process = terminal.until("a picture", |seen| sent(seen).contains("_Ga=T")).child.process_id().unwrap();
@@ -171,7 +172,7 @@ fn every_way_out_clears_the_images() {
         }
         assert_eq!(terminal.ends().success(), signal.is_empty());
         let all = String::from_utf8_lossy(&terminal.seen().bytes).into_owned();
-        let id = &Regex::new(r"a=T,f=100,(i=\d+),").unwrap().captures(&all).unwrap()[1];
+        let id = &shown.captures(&all).unwrap()[1];
         assert!(all.rfind("_Ga=T") < all.rfind(&format!("_Ga=d,d=I,{id},")), "{line} {signal}");
     }
 }

@@ -62,9 +62,11 @@ pub struct Hand {
     along: DVec3,
     palm: DVec3,
     curl: DVec3,
-    /// The points of each finger's joints, each with the direction of its bone at rest if that is known.
-    fingers: Vec<(Finger, Vec<(usize, Option<DVec3>)>)>,
+    fingers: Vec<(Finger, Vec<Knuckle>)>,
 }
+
+/// The point of a finger's joint, with the direction of its bone at rest if that is known.
+type Knuckle = (usize, Option<DVec3>);
 
 impl Hand {
     /// `character` is at rest.

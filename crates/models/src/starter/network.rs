@@ -211,8 +211,9 @@ impl Denoiser {
     fn new(layout: &mut Layout, &Sizes { width, layers, .. }: &Sizes) -> Self {
         let block = |index: usize| {
             let name = format!("denoiser.{index}");
-            let reader =
-                (index % 2 == 0).then(|| Attention::new(layout, &format!("{name}.words"), width, 2, Start::Zero));
+            let reader = index
+                .is_multiple_of(2)
+                .then(|| Attention::new(layout, &format!("{name}.words"), width, 2, Start::Zero));
             (reader, Modulation::new(layout, &format!("{name}.modulation"), width, 3), Block::new(layout, &name, width))
         };
         Self {

@@ -12,6 +12,7 @@ use super::{
     Starter,
     body::{Binding, Pose, Proxy},
     features::{CHANNELS, Features, LONGEST, Span, headings},
+    many_legs::even_out,
     sample::{Job, LAST_TIME, Plan, Question},
     script::Script,
     steer::Steering,
@@ -59,6 +60,7 @@ impl Performer<'_> {
             script.parts.iter().map(|words| Question::new(self.model, self.proxy, words)).collect();
         let mut plans = questions.iter().map(Question::plan).collect::<Result<Vec<_>>>()?;
         for plan in &mut plans {
+            plan.is_even_gait = script.is_an_even_gait();
             plan.is_afloat &= !script.is_grounded(self.proxy);
             // The planner gives a wordy sentence the length of the long takes that have such captions.
             plan.seconds = plan.seconds.min(if script.is_a_strike() { LONGEST_STRIKE } else { LONGEST });
@@ -137,7 +139,10 @@ impl Performer<'_> {
         let play = |((motion, agreement), (frames, turns)): ((&Features, f32), (f32, f32))| {
             let places =
                 (0..=frames as usize).map(|frame| frame as f32 / frames * turns * motion.samples().len() as f32);
-            let poses = motion.resample(places, true).decode(self.proxy, 0.0);
+            let mut poses = motion.resample(places, true).decode(self.proxy, 0.0);
+            if plan.is_even_gait && !plan.is_afloat && !self.options.raw {
+                even_out(self.proxy, &mut poses, frames / turns);
+            }
             Performance { poses, is_cycle: true, is_afloat: plan.is_afloat, agreement }
         };
         Ok(motions.iter().zip(question.agreements(&jobs, &motions)?).zip(timings.iter().copied()).map(play).collect())

@@ -26,9 +26,9 @@ const GUIDANCE: f64 = 4.5;
 const CYCLE_GUIDANCE: f64 = 3.5;
 /// Creatures have few clips of each action, and guidance soon overdoes those. They get this share of it.
 const CREATURE_SHARE: f64 = 0.6;
-/// Sampling starts from noise that is this much stronger than in training. A small network averages what it is unsure
+/// An action starts from noise that is this much stronger than in training. A small network averages what it is unsure
 /// of, such as the moment of a strike, and stronger noise makes it commit.
-const TEMPERATURE: f32 = 1.15;
+const TEMPERATURE: f32 = 1.1;
 /// See [`sharpened`]: its gain, and the seconds on each side that a sample is set against.
 const SHARPENING: [f32; 2] = [0.4, 0.2];
 /// The last flow time at which the network is asked. It has seen few that are later.
@@ -43,6 +43,8 @@ pub struct Plan {
     /// The chance that it would do as a cycle.
     pub steadiness: f32,
     pub is_afloat: bool,
+    /// Its two sides step alike. Only the words tell that.
+    pub is_even_gait: bool,
 }
 
 /// One motion to sample.
@@ -80,11 +82,9 @@ impl Job {
     fn noise(&self) -> Vec<f32> {
         let mut rng = ChaCha8Rng::seed_from_u64(self.noise[0]);
         rng.set_stream(self.noise[1]);
-        let start = self.start as f32;
+        let (start, temperature) = (self.start as f32, if self.span.is_cycle { 1.0 } else { TEMPERATURE });
         let noise = noise(self.span, self.known.limbs, &mut rng).into_iter().zip(&self.known.values);
-        noise
-            .map(|(noise, known)| (1.0 - start) * knob("TEMP", TEMPERATURE.into()) as f32 * noise + start * known)
-            .collect()
+        noise.map(|(noise, known)| (1.0 - start) * temperature * noise + start * known).collect()
     }
 }
 
@@ -103,7 +103,13 @@ impl<'a> Question<'a> {
         let [plan] =
             self.ask(&self.model.engine, |graph, context| [self.model.network.plan(graph, context, &[slot])])?;
         let [seconds, period] = [plan[0], plan[1]].map(|logarithm| logarithm.exp().clamp(0.25, LONGEST));
-        Ok(Plan { seconds, period, steadiness: 1.0 / (1.0 + (-plan[2]).exp()), is_afloat: plan[3] > 0.0 })
+        Ok(Plan {
+            seconds,
+            period,
+            steadiness: 1.0 / (1.0 + (-plan[2]).exp()),
+            is_afloat: plan[3] > 0.0,
+            is_even_gait: false,
+        })
     }
 
     pub fn sample(&self, jobs: &[Job], options: &GenerateOptions) -> Result<Vec<Features>> {
@@ -114,9 +120,8 @@ impl<'a> Question<'a> {
         }
         // The steps are dense near the noise, where the motion is decided.
         let steps = options.steps.unwrap_or(STEPS);
-        let usual =
-            if jobs.iter().all(|job| job.span.is_cycle) { knob("CG", CYCLE_GUIDANCE) } else { knob("GUIDE", GUIDANCE) };
-        let usual = if self.is_person { usual } else { 1.0 + knob("CREATURE", CREATURE_SHARE) * (usual - 1.0) };
+        let usual = if jobs.iter().all(|job| job.span.is_cycle) { CYCLE_GUIDANCE } else { GUIDANCE };
+        let usual = if self.is_person { usual } else { 1.0 + CREATURE_SHARE * (usual - 1.0) };
         let start = jobs.first().map_or(0.0, |job| job.start);
         let time = |step: usize| start + (LAST_TIME - start) * (step as f64 / (steps - 1).max(1) as f64).powi(2);
         let (times, guidance): (Vec<f64>, _) = ((0..steps).map(time).collect(), options.guidance.unwrap_or(usual));
@@ -198,15 +203,10 @@ impl<'a> Question<'a> {
     }
 }
 
-pub fn knob(name: &str, usual: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(usual)
-}
-
 /// Where the network is unsure when something happens, it smears that over time. Pressing each guess a little towards
 /// its own peaks makes the next step commit to them.
 fn sharpened(mut clean: Vec<f32>, jobs: &[Job]) -> Vec<f32> {
     let (mut rest, [gain, seconds]) = (&mut clean[..], SHARPENING);
-    let gain = knob("SHARP", gain.into()) as f32;
     for Job { span, known, .. } in jobs {
         let (own, later) = rest.split_at_mut(known.values.len());
         let (before, width, last) = (own.to_vec(), known.limbs * CHANNELS, span.samples() as isize - 1);

@@ -12,6 +12,8 @@ use crate::train::is_subject;
 const NEAR: f32 = 0.55;
 /// At this, two words mean the same.
 const SAME: f32 = 0.7;
+/// In a million samples.
+const RARE: u32 = 500;
 /// Bounds the work on a pasted page.
 const MOST_READ: usize = 200;
 const UNREAD: &str = "all after the first 200 words";
@@ -155,6 +157,8 @@ impl Reader<'_> {
             } else if self.leads_to_a_purpose(&word, words.peek()) {
                 let purpose = std::iter::from_fn(|| words.next_if(|word| word != "then" && word != "and"));
                 self.script.ignored.push([word].into_iter().chain(purpose).collect::<Vec<_>>().join(" "));
+            } else if let Some(place) = words.next_if(|next| self.is_scenery(&word, next)) {
+                self.script.ignored.push(format!("{word} {place}"));
             } else if word != "then" {
                 self.read_word(word);
             }
@@ -170,6 +174,13 @@ impl Reader<'_> {
                 && !mentions(&next, "stop halt stand sit crouch")
         };
         word == "to" && mentions(&self.part, GAITS) && next.is_some_and(is_another_action)
+    }
+
+    /// The network knows a playground only from the few takes of one, and would act those out.
+    fn is_scenery(&self, word: &str, next: &str) -> bool {
+        let is_rare = self.vocabulary.others.get(&*text::stem(next)).is_none_or(|&count| count < RARE);
+        let is_place = is_rare && !self.vocabulary.is_action(&text::stem(next)) && !next.ends_with("ly");
+        ["across", "through", "toward", "towards", "past"].contains(&word) && is_place && mentions(&self.part, GAITS)
     }
 
     fn read_word(&mut self, word: String) {

@@ -49,16 +49,17 @@ impl Performance {
                 !self.is_cycle && script.mentions(TO_AND_FRO),
                 1.0 - ways.iter().map(|way| reversals(way)).fold(0.0, f32::max) / 7.0,
             ),
-            (
-                self.is_cycle && script.mentions(EVEN_GAITS) && !script.mentions("limp injured hurt wounded zombie"),
-                3.0 * unevenness(proxy, &ways),
-            ),
+            (self.is_cycle && script.is_an_even_gait(), 3.0 * unevenness(proxy, &ways)),
         ];
         lacks.into_iter().filter(|(applies, _)| *applies).map(|(_, lack)| lack.max(0.0)).sum::<f32>().min(1.5)
     }
 }
 
 impl Script {
+    pub fn is_an_even_gait(&self) -> bool {
+        self.mentions(EVEN_GAITS) && !self.mentions("limp injured hurt wounded zombie left right sideways")
+    }
+
     pub fn is_a_strike(&self) -> bool {
         self.parts.len() == 1 && self.mentions(STRIKES) && !self.mentions("and repeatedly several time walk run")
     }

@@ -127,11 +127,7 @@ struct Maker<'a> {
 impl Maker<'_> {
     fn best_takes(&self, seeds: &[u64], progress: &dyn Fn(usize, usize)) -> Result<Vec<GeneratedTake>> {
         let is_raw = self.request.options.raw;
-        let count = if is_raw || !self.model.is_small() {
-            1
-        } else {
-            crate::starter::sample::knob("CAND", CANDIDATES as f64) as usize
-        };
+        let count = if is_raw || !self.model.is_small() { 1 } else { CANDIDATES };
         // What an edit keeps may be at fault itself.
         let rounds = if is_raw || self.request.kept.is_some() { 1 } else { ROUNDS };
         let mut best: Vec<Option<GeneratedTake>> = seeds.iter().map(|_| None).collect();

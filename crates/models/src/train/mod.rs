@@ -165,7 +165,7 @@ fn batch(corpus: &Corpus, recipe: &Recipe, step: usize) -> Vec<Shard> {
         rng.set_stream((step * shards + index) as u64);
         let size = (index + 1) * recipe.batch / shards - index * recipe.batch / shards;
         let mut shard = Shard::of(&corpus.draw(size, step, &mut rng), &corpus.lexicon, recipe.noise_at(step), &mut rng);
-        shard.trains_critic = index % 2 == 0;
+        shard.trains_critic = index.is_multiple_of(2);
         shard
     };
     (0..shards).into_par_iter().map(shard).collect()

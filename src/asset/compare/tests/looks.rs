@@ -40,7 +40,7 @@ fn each_aspect_of_the_look_is_named_when_it_changes() {
         ("base colour", |scene| scene.materials[0].base_colour.y *= 0.9),
         ("base colour", |scene| texture(scene, TextureSlot::BaseColour).image = 1),
         ("base colour", |scene| texture(scene, TextureSlot::BaseColour).uv_set = 0),
-        ("base colour", |scene| surface(scene).materials = FaceMaterials::Uniform(None)),
+        ("tint", |scene| surface(scene).materials = FaceMaterials::Uniform(None)),
         ("normal map", |scene| texture(scene, TextureSlot::Normal).levels = Levels::INVERTED),
         ("opacity", |scene| scene.materials[0].alpha = AlphaMode::Blend),
         ("number of sides", |scene| scene.materials[0].double_sided = true),
