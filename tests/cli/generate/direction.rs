@@ -82,7 +82,7 @@ fn the_head_follows_a_point_and_one_behind_it_is_a_finding() {
 #[test]
 fn a_take_starts_and_ends_on_poses_of_other_files() {
     let scratch = Scratch::new();
-    scratch.write("rig.glb", fixture("humanoid")).run("generate rig.glb dances --name Idle -o idle.fbx").exits(0);
+    scratch.write("rig.glb", fixture("humanoid")).run("generate rig.glb waves --name Idle -o idle.fbx").exits(0);
     scratch.run("convert idle.fbx idle.glb").exits(0);
     scratch.run("generate rig.glb jumps --pose idle.fbx:Idle:20@0 --pose idle.fbx:Idle:-1@end -o out.glb").exits(0);
     let [idle, made] = ["idle.glb", "out.glb"].map(|file| read_glb(&scratch.read(file)));

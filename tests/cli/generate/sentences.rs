@@ -35,9 +35,9 @@ fn the_named_hand_waves() {
 }
 
 #[test]
-fn a_high_jump_clears_a_low_one() {
-    let [high, low] = ["jumps high", "a low jump"].map(|prompt| peak(&humanoid(prompt, "foot_l", "")));
-    assert!(high > 1.3 * low, "{high} {low}");
+fn a_high_jump_clears_a_hop() {
+    let [high, low] = ["jumps high", "hops on the spot"].map(|prompt| peak(&humanoid(prompt, "head", "")));
+    assert!(high > low + 0.1, "{high} {low}");
 }
 
 #[test]

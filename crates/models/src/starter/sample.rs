@@ -123,6 +123,8 @@ impl<'a> Question<'a> {
         let usual = if jobs.iter().all(|job| job.span.is_cycle) { CYCLE_GUIDANCE } else { GUIDANCE };
         let usual = if self.is_person { usual } else { 1.0 + CREATURE_SHARE * (usual - 1.0) };
         let start = jobs.first().map_or(0.0, |job| job.start);
+        // A variation is steered the less, the more it keeps of its clip.
+        let usual = 1.0 + (usual - 1.0) * (1.0 - start / LAST_TIME);
         let time = |step: usize| start + (LAST_TIME - start) * (step as f64 / (steps - 1).max(1) as f64).powi(2);
         let (times, guidance): (Vec<f64>, _) = ((0..steps).map(time).collect(), options.guidance.unwrap_or(usual));
         let denoise =

@@ -81,7 +81,7 @@ impl Script {
     pub fn is_cycle(&self, vocabulary: &Vocabulary) -> Option<bool> {
         let [part] = &self.parts[..] else { return Some(false) };
         let mut actions = part.iter().filter(|word| vocabulary.is_action(word)).map(std::slice::from_ref);
-        if actions.clone().next().is_some_and(|first| mentions(first, "step")) {
+        if actions.clone().next().is_some_and(|first| mentions(first, "step trip slip")) {
             return Some(false);
         }
         let is_gait = mentions(part, GAITS) && actions.all(|action| mentions(action, GAITS));

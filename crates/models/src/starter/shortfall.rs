@@ -44,6 +44,10 @@ impl Performance {
             ),
             (returns || is_whole && script.mentions(SINKING) && !script.mentions("up"), 5.0 * (0.88 - first)),
             (returns, 5.0 * ((last - first.min(1.0)).abs() - 0.06)),
+            (
+                is_whole && is_one && script.mentions("sit lie lay kneel") && !script.mentions("up and stand"),
+                5.0 * (last - 0.8),
+            ),
             (is_strike, (5.0 - suddenness(&ways)) / 3.0),
             (
                 !self.is_cycle && script.mentions(TO_AND_FRO),
