@@ -23,4 +23,4 @@ snake a snake slithers
 lamp the lamp jumps
 humanoid he keels over
 PROMPTS
-"$rigline" preview "${files[@]}" --size 260x220 -o docs/images/gallery.gif
+"$rigline" preview "${files[@]}" --size 260x220 --overwrite -o docs/images/gallery.gif

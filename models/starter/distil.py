@@ -29,13 +29,13 @@ def stems(words: list[str]) -> list[list[str]]:
     return [list(dict.fromkeys([shortest, *ing[:1]])) for shortest, ing in forms]
 
 
-@torch.no_grad()
 def teach(words: list[str]) -> dict[str, torch.Tensor]:
+    torch.set_grad_enabled(False)
     tokenizer, model = AutoTokenizer.from_pretrained(TEACHER), AutoModel.from_pretrained(TEACHER, dtype=torch.bfloat16)
     by_length: dict[int, list[tuple[str, list[int]]]] = {}
     for word, tokens in zip(words, tokenizer(words)["input_ids"], strict=True):
         by_length.setdefault(len(tokens), []).append((word, tokens))
-    vectors = {}
+    vectors: dict[str, torch.Tensor] = {}
     for group in by_length.values():
         for start in range(0, len(group), 256):
             batch = group[start : start + 256]
