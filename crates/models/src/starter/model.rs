@@ -176,7 +176,7 @@ impl MotionModel for Starter {
         let limbs = vec![Limb { kind: Kind::Trunk, side: 0, rank: 0, joints: 4 }];
         let stalk = Proxy { root: glam::Vec3::ZERO, bones: (0..5).map(bone).collect(), limbs, is_person: false };
         let job = Job::free(Span { seconds: 4.0, is_cycle: false }, 1, [0; 2]);
-        Question::new(self, &stalk, &self.lexicon.read("sways")).probe(&Engine::exact(&self.device.open()?.device), job)
+        Question::new(self, &stalk, &self.lexicon.read("sways")).probe(job)
     }
 
     fn actions(&self) -> Vec<String> {

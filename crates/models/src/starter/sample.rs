@@ -6,7 +6,7 @@ use rand_chacha::ChaCha8Rng;
 use rigline_base::error::{Error, Result};
 use rigline_nn::{
     flow::Sampler,
-    graph::{Engine, Graph, Value},
+    graph::{Graph, Value},
 };
 
 use super::{
@@ -100,8 +100,7 @@ impl<'a> Question<'a> {
 
     pub fn plan(&self) -> Result<Plan> {
         let slot = Slot { span: Span { seconds: 1.0, is_cycle: false }, body: 0, sentence: 0 };
-        let [plan] =
-            self.ask(&self.model.engine, |graph, context| [self.model.network.plan(graph, context, &[slot])])?;
+        let [plan] = self.ask(|graph, context| [self.model.network.plan(graph, context, &[slot])])?;
         let [seconds, period] = [plan[0], plan[1]].map(|logarithm| logarithm.exp().clamp(0.25, LONGEST));
         Ok(Plan {
             seconds,
@@ -127,8 +126,7 @@ impl<'a> Question<'a> {
         let usual = 1.0 + (usual - 1.0) * (1.0 - start / LAST_TIME);
         let time = |step: usize| start + (LAST_TIME - start) * (step as f64 / (steps - 1).max(1) as f64).powi(2);
         let (times, guidance): (Vec<f64>, _) = ((0..steps).map(time).collect(), options.guidance.unwrap_or(usual));
-        let denoise =
-            |x: &Tensor, time: f64| self.denoise(&self.model.engine, jobs, &x.to_vec1()?, time as f32, guidance as f32);
+        let denoise = |x: &Tensor, time: f64| self.denoise(jobs, &x.to_vec1()?, time as f32, guidance as f32);
         let x =
             sampler.solve(Tensor::from_iter(jobs.iter().flat_map(Job::noise), &Device::Cpu)?, &times, |x, time| {
                 let time = time.min(LAST_TIME);
@@ -154,26 +152,19 @@ impl<'a> Question<'a> {
         }
         let slots: Vec<Slot> = jobs.iter().map(|job| Slot { span: job.span, body: 0, sentence: 0 }).collect();
         let clean = Motions { tokens: &network.tokens(&slots, &self.body), rows };
-        let [motions, sentences] = self.ask(&self.model.engine, |graph, context| {
+        let [motions, sentences] = self.ask(|graph, context| {
             [network.meaning_of_motions(graph, context, clean), network.meaning_of_sentences(graph, &context.text)]
         })?;
         Ok(motions.chunks_exact(MEANING).map(|motion| cosine(motion, &sentences)).collect())
     }
 
     /// The network's first guess at a job.
-    pub fn probe(&self, engine: &Engine, job: Job) -> Result<Vec<f32>> {
-        Ok(self.denoise(engine, std::slice::from_ref(&job), &job.noise(), 0.3, 1.0)?)
+    pub fn probe(&self, job: Job) -> Result<Vec<f32>> {
+        Ok(self.denoise(std::slice::from_ref(&job), &job.noise(), 0.3, 1.0)?)
     }
 
     /// The clean motions behind `noisy`, which holds those of all the jobs.
-    fn denoise(
-        &self,
-        engine: &Engine,
-        jobs: &[Job],
-        noisy: &[f32],
-        time: f32,
-        guidance: f32,
-    ) -> candle_core::Result<Vec<f32>> {
+    fn denoise(&self, jobs: &[Job], noisy: &[f32], time: f32, guidance: f32) -> candle_core::Result<Vec<f32>> {
         let (network, mut slots, mut rows) = (&self.model.network, Vec::new(), <[Vec<f32>; 2]>::default());
         for sentence in 0..if guidance == 1.0 { 1 } else { 2 } {
             let mut noisy = noisy.iter().copied();
@@ -183,9 +174,8 @@ impl<'a> Question<'a> {
             }
         }
         let motions = Motions { tokens: &network.tokens(&slots, &self.body), rows };
-        let [tokens] = self.ask(engine, |graph, context| {
-            [network.denoise(graph, context, &slots, &vec![time; slots.len()], motions)]
-        })?;
+        let [tokens] =
+            self.ask(|graph, context| [network.denoise(graph, context, &slots, &vec![time; slots.len()], motions)])?;
         let limbs = self.body[0].limbs;
         let mut clean = samples_of(&tokens, limbs);
         let free = clean.split_off(noisy.len());
@@ -195,13 +185,12 @@ impl<'a> Question<'a> {
 
     fn ask<const N: usize>(
         &self,
-        engine: &Engine,
         outputs: impl FnOnce(&mut Graph, &Context) -> [Value; N],
     ) -> candle_core::Result<[Vec<f32>; N]> {
         let mut graph = Graph::new(&self.model.weights);
         let context = self.model.network.context(&mut graph, &self.body, &self.sentences);
         let outputs = outputs(&mut graph, &context);
-        engine.evaluate(&graph, outputs)
+        self.model.engine.evaluate(&graph, outputs)
     }
 }
 

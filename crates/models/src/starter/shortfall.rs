@@ -28,7 +28,7 @@ impl Performance {
         let is_whole = !self.is_cycle && !script.mentions("stay hold remain keep while from idle");
         let (is_strike, is_one) = (is_whole && script.is_a_strike(), script.parts.len() == 1);
         let returns = is_strike || is_whole && is_one && script.mentions(RETURNING);
-        let (low, high) = bounds(&self.poses.iter().map(|pose| Vec3::Y * proxy.lowest(pose)).collect::<Vec<_>>());
+        let (low, high) = bounds(&frames.iter().map(|points| bounds(points).0).collect::<Vec<_>>());
         let rise = self.poses.iter().map(|pose| pose.root.y - self.poses[0].root.y).fold(0.0, f32::max);
         let (lift, is_legless) = (high.y - low.y, proxy.limbs_of(Kind::Leg).count() == 0);
         let lacks = [

@@ -5,10 +5,9 @@
 
 use glam::DVec3;
 use rigline_anim::{
-    anatomy::{Anatomy, Hull, centre, lowest},
+    anatomy::{Anatomy, Character, Hull, centre, lowest},
     motion::{BodyPose, Foot, Footfalls, Stance, blur, ease, hold_foot, lock_feet, quantile, usual_knee_side},
 };
-use rigline_scene::Scene;
 
 use super::{Sequence, tails::Tail};
 use crate::{FRAME_RATE, Segment, Travel};
@@ -35,8 +34,9 @@ pub struct Ground<'a> {
 }
 
 impl<'a> Ground<'a> {
-    pub fn new(scene: &Scene, anatomy: &'a Anatomy) -> Self {
-        Self { anatomy, feet: Foot::all(anatomy), hull: Hull::of(scene, anatomy), tail: Tail::of(scene, anatomy) }
+    pub fn new(character: &'a Character) -> Self {
+        let Character { scene, anatomy, .. } = character;
+        Self { anatomy, feet: Foot::all(anatomy), hull: Hull::of(scene, anatomy), tail: Tail::of(character) }
     }
 
     /// Moves the sequence of one segment to its height, and finds how it travels.

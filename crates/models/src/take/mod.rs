@@ -81,11 +81,11 @@ pub fn make_takes(
     object.iter().try_for_each(Object::check_direction)?;
     let (object, is_body) = (object.as_ref(), !options.raw && object.is_none());
     let anatomy = object.map_or(anatomy, Object::anatomy);
-    let ground = is_body.then(|| Ground::new(scene, anatomy));
     let shape = BodyShape::of(scene, anatomy).filter(|shape| shape.stands_on_skin() && is_body);
     let character = is_body.then(|| Character::at_rest(scene, anatomy.clone()));
+    let ground = character.as_ref().map(Ground::new);
     let hands = character.as_ref().map(|character| Hands::new(character, &options.prompt));
-    let jaw = character.and_then(|character| Jaw::new(&character, &options.prompt));
+    let jaw = character.as_ref().and_then(|character| Jaw::new(character, &options.prompt));
     let checker = Checker::new(scene, Some(anatomy), checks);
     let request = Request { scene, anatomy, options: timed, kept, direction };
     let maker = Maker { model, asked: options, request, ground, shape, object, hands, jaw, checker, name };

@@ -5,7 +5,6 @@ use rigline_anim::{
     anatomy::{Anatomy, Character, Role, lowest},
     motion::{BodyPose, fade, rotate, swing},
 };
-use rigline_scene::Scene;
 
 /// In body sizes: how high the joints of a tail lie. A tail that is higher than the other two bears nothing.
 const THICKNESS: f64 = 0.03;
@@ -18,8 +17,8 @@ pub struct Tail {
 
 impl Tail {
     /// A body with no legs lies on its tail, and has none here.
-    pub fn of(scene: &Scene, anatomy: &Anatomy) -> Self {
-        let character = Character::at_rest(scene, anatomy.clone());
+    pub fn of(character: &Character) -> Self {
+        let anatomy = &character.anatomy;
         let joints = character.joints.iter().filter(|joint| joint.role == Role::Tail && !anatomy.legs.is_empty());
         let joints: Vec<usize> = joints.filter_map(|joint| anatomy.point_of(joint.node)).collect();
         let carries_a_leg = |joint: usize| anatomy.legs.iter().any(|leg| anatomy.tree.is_under(leg.hip, joint));
