@@ -7,7 +7,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rigline_anim::{
     anatomy::lowest,
-    motion::{Repair, poses_of_clip, repair},
+    motion::{Repair, repair},
 };
 use rigline_base::error::{Error, Result};
 use rigline_nn::{
@@ -147,7 +147,7 @@ impl MotionModel for UniMate {
             if !options.raw {
                 repair(scene, anatomy, &mut clip, &[Repair::Smooth])?;
             }
-            let poses = poses_of_clip(scene, anatomy, &clip, &clip.frame_times());
+            let poses = puppet.body_poses(&clip);
             let is_airborne = poses.iter().all(|pose| lowest(&pose.positions) > ALOFT);
             let segment = Segment { poses, is_cycle: false, is_airborne, is_turning: false, travel: Travel::InPoses };
             Ok(Sample { segments: vec![segment], notes: puppet.notes(card), ..Sample::default() })

@@ -103,7 +103,25 @@ impl<'a> Puppet<'a> {
     pub fn clip(&self, frames: &[Frame], placement: &Placement) -> Clip {
         let poses = features::decode(&self.skeleton, frames);
         let poses: Vec<BodyPose> = poses.into_iter().map(|pose| self.whole(&placement.undo(pose))).collect();
-        clip_of_poses(self.scene, self.anatomy, &poses, FRAME_RATE)
+        // Pruning may have left joints above the skeleton's root. They stay at rest, as in the paper's code.
+        let mut anatomy = self.anatomy.clone();
+        anatomy.points[self.points[0]].is_detached = true;
+        clip_of_poses(self.scene, &anatomy, &poses, FRAME_RATE)
+    }
+
+    /// The poses of a [`Self::clip`]. A take moves only the body's first joint, so here the joints above the
+    /// skeleton's root go where it goes.
+    pub fn body_poses(&self, clip: &Clip) -> Vec<BodyPose> {
+        let (root, rest) = (self.points[0], &self.reference);
+        let mut poses = poses_of_clip(self.scene, self.anatomy, clip, &clip.frame_times());
+        for pose in &mut poses {
+            let (rotation, origin) = (pose.turns[root] * rest.turns[root].inverse(), pose.positions[root]);
+            for point in (0..pose.turns.len()).filter(|&point| !self.anatomy.tree.is_under(point, root)) {
+                pose.turns[point] = rotation * rest.turns[point];
+                pose.positions[point] = origin + rotation * (rest.positions[point] - rest.positions[root]);
+            }
+        }
+        poses
     }
 
     /// A pose of the whole body, in which what the skeleton lacks follows its parent.
@@ -116,11 +134,6 @@ impl<'a> Puppet<'a> {
                 |parent: usize| (turns[parent], positions[parent] + turns[parent] * (rest[point] - rest[parent]));
             let (turn, position) = match slot {
                 Some(joint) => (pose.turns[joint], pose.positions[joint] / self.scale),
-                // Pruning may have left joints above the skeleton's root, and they go where it goes.
-                None if self.anatomy.tree.is_under(self.points[0], point) => (
-                    pose.turns[0],
-                    pose.positions[0] / self.scale + pose.turns[0] * (rest[point] - rest[self.points[0]]),
-                ),
                 None => self.anatomy.tree.parent(point).map_or((DQuat::IDENTITY, rest[point]), follow),
             };
             turns.push(turn);
