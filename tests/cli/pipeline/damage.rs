@@ -1,28 +1,9 @@
 //! Each file that a project stores or is configured by, damaged at random. `PROPTEST_CASES` sets how often.
 
 use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
+use rigline_testing::mutation::damaged;
 
 use super::*;
-
-/// With no `/` and no `..` among them, no damaged path can lead out of the scratch folder.
-const TOKENS: [&[u8]; 16] = [
-    b"",
-    b"0",
-    b"-1",
-    b"1e999",
-    b"99999999999999999999",
-    b"4000000000",
-    b"null",
-    b"\"",
-    b"[",
-    b"{",
-    b"}",
-    b",",
-    b"\n",
-    b"*",
-    b"\0",
-    b"\xff\xfe",
-];
 
 /// `a.bvh` has decisions and a request, and `b.bvh` is the asset that must not suffer.
 fn project() -> Scratch {
@@ -49,20 +30,6 @@ fn project() -> Scratch {
     scratch
 }
 
-/// Cuts the file short, flips a bit, or puts a token in the place of some bytes or of a number.
-fn damaged(bytes: &[u8], kind: u8, place: Index, length: usize, token: &[u8]) -> Vec<u8> {
-    let (mut bytes, at) = (bytes.to_vec(), place.index(bytes.len()));
-    let from = |at: usize, is_digit| (at..bytes.len()).find(|&at| bytes[at].is_ascii_digit() == is_digit);
-    let number = from(at, true).map_or(at..at, |start| start..from(start, false).unwrap_or(start));
-    match kind {
-        0 => bytes.truncate(at),
-        1 => bytes[at] ^= 1 << (length % 5),
-        2 => drop(bytes.splice(at..bytes.len().min(at + length), token.iter().copied())),
-        _ => drop(bytes.splice(number, token.iter().copied())),
-    }
-    bytes
-}
-
 #[test]
 fn a_damaged_file_causes_no_panic_and_stops_no_other_asset() {
     let sound = project();
@@ -79,14 +46,17 @@ fn a_damaged_file_causes_no_panic_and_stops_no_other_asset() {
         failure_persistence: None,
         ..ProptestConfig::default()
     };
-    proptest!(config, |(target: Index, kind in 0..4_u8, place: Index, length in 0..12_usize, token: Index)| {
+    proptest!(config, |(target: Index, seed: u64)| {
         let target = *target.get(&targets);
+        let bytes = damaged(&files[target], seed);
+        // No damaged path may lead out of the scratch folder.
+        prop_assume!(!bytes.windows(2).any(|pair| matches!(pair, b"'/" | b" /" | b"..")) || !target.ends_with(".yaml"));
         for name in sound.files("").iter().filter(|name| !files.contains_key(*name)) {
             fs::remove_file(sound.path(name)).unwrap();
         }
         files.iter().for_each(|(name, bytes)| _ = sound.write(name, bytes));
         fs::remove_dir_all(sound.path("out")).unwrap();
-        sound.write(target, damaged(&files[target], kind, place, length, TOKENS[token.index(TOKENS.len())]));
+        sound.write(target, bytes);
         let run = sound.run("run --jobs 1");
         let is_configuration = !target.starts_with('.') && !target.starts_with("reviews");
         prop_assert!(matches!(run.code, Some(0 | 1)) || is_configuration && run.code == Some(2), "{target}: {run:?}");
