@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::{
     Outcome,
-    device::DeviceArgs,
+    device::{DeviceArgs, hand_over},
     print,
     train::{Data, tell},
 };
@@ -48,7 +48,9 @@ struct Report<'a> {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let model = models::open(models::folder(&args.model), args.device.choice()?)?;
+    let (folder, device) = (models::folder(&args.model), args.device.choice()?);
+    hand_over(models::device(folder, device))?;
+    let model = models::open(folder, device)?;
     args.device.say(model.device_name());
     let clips = args.data.list()?;
     let bar = print::progress("generating", clips.count(Split::HeldOut));

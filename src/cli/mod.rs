@@ -90,6 +90,8 @@ enum Command {
     Man(man::Args),
     #[command(name = crate::worker::SUBCOMMAND, hide = true)]
     Worker,
+    #[command(name = rigline_nn::device::companion::SUBCOMMAND, hide = true)]
+    Gpus,
 }
 
 impl Command {
@@ -124,6 +126,7 @@ impl Command {
             Self::Completions(args) => completions::run(args),
             Self::Man(args) => man::run(args),
             Self::Worker => worker::run(),
+            Self::Gpus => Ok(device::list_gpus()),
         }
     }
 }

@@ -18,7 +18,12 @@ use rigline_models::{
 };
 use serde::Serialize;
 
-use super::{Outcome, device::DeviceArgs, print, reading::Reading};
+use super::{
+    Outcome,
+    device::{DeviceArgs, hand_over},
+    print,
+    reading::Reading,
+};
 use crate::{asset::Warning, guard::Document};
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(60);
@@ -101,6 +106,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     if is_released && args.from.is_some() && base.is_none() {
         return Err(Error::usage("the recipe is for the paper's architecture", "leave out --from starter"));
     }
+    let device = args.device.choice()?;
+    hand_over(if is_released { device } else { device.for_small_network() })?;
     let train = if is_released { train_released } else { train_starter };
     let report = train(&args, text.as_deref(), base.as_deref())?;
     if let Some(Change { before, after }) = report.held_out_error {

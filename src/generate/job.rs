@@ -56,6 +56,10 @@ impl Job for Generation {
         &self.input
     }
 
+    fn program(&self) -> Option<PathBuf> {
+        models::device(self.model.as_deref(), self.device).companion()
+    }
+
     fn run(self, progress: &dyn Fn(usize, usize)) -> Result<GenerationReport> {
         self.animate(progress).map_err(|error| error.in_file(&self.input))
     }

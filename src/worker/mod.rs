@@ -15,7 +15,7 @@ mod pool;
 mod process;
 mod serve;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use limits::{allow_for, limited};
 pub use message::blaming;
@@ -37,6 +37,11 @@ pub trait Job: Serialize + DeserializeOwned + Sync {
 
     /// The asset to blame if the worker dies.
     fn file(&self) -> &Path;
+
+    /// The program that must run it, if this one cannot.
+    fn program(&self) -> Option<PathBuf> {
+        None
+    }
 
     /// Runs in the worker. It may call `progress` with the steps done and the steps in all.
     fn run(self, progress: &dyn Fn(usize, usize)) -> Result<Self::Output>;

@@ -3,6 +3,7 @@
 use std::{
     env, fs,
     io::{self, BufRead, BufReader, PipeReader, Write},
+    path::PathBuf,
     process::{Child, Command, Stdio},
 };
 
@@ -28,7 +29,7 @@ impl Worker {
         let mut run = || {
             let request = Request { kind: J::KIND.into(), job: serde_json::to_value(job).map_err(garbled)? };
             let line = serde_json::to_string(&request).map_err(garbled)? + "\n";
-            let mut process = self.start(&line).map_err(|error| {
+            let mut process = self.start(job.program(), &line).map_err(|error| {
                 Error::new(
                     format!("cannot start a worker process: {error}"),
                     "check the system's limits, or lower --jobs",
@@ -42,24 +43,27 @@ impl Worker {
     }
 
     /// A worker that was killed while idle is not this job's fault.
-    fn start(&mut self, request: &str) -> io::Result<Process> {
-        self.0.take().and_then(|idle| idle.ask(request).ok()).map_or_else(|| Process::spawn()?.ask(request), Ok)
+    fn start(&mut self, program: Option<PathBuf>, request: &str) -> io::Result<Process> {
+        let idle = self.0.take().filter(|idle| program.is_none() || idle.program == program);
+        idle.and_then(|idle| idle.ask(request).ok()).map_or_else(|| Process::spawn(program)?.ask(request), Ok)
     }
 }
 
 struct Process {
+    /// If it is not this one.
+    program: Option<PathBuf>,
     child: Child,
     /// Its stdout and stderr together.
     output: BufReader<PipeReader>,
 }
 
 impl Process {
-    fn spawn() -> io::Result<Self> {
+    fn spawn(program: Option<PathBuf>) -> io::Result<Self> {
         let (reader, writer) = io::pipe()?;
-        let mut command = Command::new(env::current_exe()?);
+        let mut command = Command::new(program.clone().map_or_else(env::current_exe, Ok)?);
         command.arg(SUBCOMMAND).env("RUST_BACKTRACE", "0");
         let child = command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
-        Ok(Self { child, output: BufReader::new(reader) })
+        Ok(Self { program, child, output: BufReader::new(reader) })
     }
 
     fn ask(mut self, request: &str) -> io::Result<Self> {

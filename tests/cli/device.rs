@@ -55,3 +55,53 @@ fn a_projects_gpu_is_needed_only_to_generate_and_the_flag_overrides_it() {
     scratch.write("pipeline.yaml", format!("{PIPELINE}      raw: true\n      sampler: midpoint\n"));
     scratch.run("run").exits(0).prints(&["made 1 take"]);
 }
+
+/// `rigline` in a folder with a `rigline-cuda` that is this shell script.
+#[cfg(unix)]
+fn with_companion(script: &str) -> impl Fn(&str) -> (crate::scratch::Run, String) + use<> {
+    use std::process::Command;
+
+    let scratch = with_rig();
+    scratch.write("pipeline.yaml", PIPELINE).write("bin/script", format!("#!/bin/sh\n{script}\n"));
+    // Another process writes the programs: one that a thread here held open might be too busy to start.
+    let install = r#"cd bin && { ln "$0" rigline || cp "$0" rigline; } && install script rigline-cuda"#;
+    scratch.run_command(Command::new("sh").args(["-c", install, crate::scratch::RIGLINE])).exits(0);
+    move |line| {
+        scratch.write("asked", "");
+        let run = scratch.run_command(Command::new(scratch.path("bin/rigline")).args(line.split_whitespace()));
+        (run, String::from_utf8(scratch.read("asked")).unwrap())
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn work_for_a_gpu_goes_to_rigline_cuda_and_other_work_does_not() {
+    let gpus = r#"{"gpus": [{"index": 0, "name": "X1", "capability": 90}], "driver": 13000, "toolkit": 13000, "built_for": 80}"#;
+    let run = with_companion(&format!(
+        r#"echo "$*" >> asked; [ "$1" = gpus ] || exit 7; echo {}; echo '{{"Ok": {}}}'"#,
+        env!("CARGO_PKG_VERSION"),
+        gpus
+    ));
+    for command in ["model bench", "model verify starter", "train corpus -o model", "eval corpus"] {
+        let (ran, asked) = run(&format!("{command} --device cuda"));
+        assert_eq!((ran.code, asked), (Some(7), format!("gpus\n{command} --device cuda\n")));
+    }
+    for command in [GENERATE, "run"] {
+        let (ran, asked) = run(&format!("{command} --device cuda"));
+        assert!(ran.code == Some(1) && asked.starts_with("gpus\nworker\n"), "{asked}: {ran:?}");
+    }
+    let (ran, asked) = run(&format!("{GENERATE} --raw"));
+    ran.exits(0).says(&["device: cpu ("]);
+    assert_eq!(asked, "");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_rigline_cuda_that_is_of_no_use_is_refused_by_its_cause() {
+    let no_driver = "echo 'libcuda.so.1: cannot open shared object file' >&2; exit 127";
+    for (script, cause) in [(no_driver, "libcuda.so.1"), ("echo 0.0.9; echo", "version 0.0.9")] {
+        let run = with_companion(script);
+        run(&format!("{GENERATE} --device cuda")).0.exits(2).says(&["rigline-cuda", cause]);
+        run("model verify starter").0.exits(0);
+    }
+}

@@ -25,6 +25,12 @@ pub fn open(folder: Option<&Path>, device: DeviceChoice) -> Result<Box<dyn Motio
     })
 }
 
+/// What the model in `folder` makes of a choice of device, without opening it.
+pub fn device(folder: Option<&Path>, choice: DeviceChoice) -> DeviceChoice {
+    let is_large = folder.and_then(|folder| locate(folder).ok()).is_some_and(|folder| UniMate::is_in(&folder));
+    if is_large { choice } else { choice.for_small_network() }
+}
+
 /// `None` if `name` means the embedded model.
 pub fn folder(name: &Path) -> Option<&Path> {
     Some(name).filter(|name| name.as_os_str() != EMBEDDED)

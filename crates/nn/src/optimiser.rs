@@ -38,13 +38,11 @@ impl Optimiser {
         self.parameters.values().map(|parameter| parameter.weight.zeros_like()).collect()
     }
 
-    pub fn add_gradients(&self, sum: &mut [Tensor], store: &GradStore) -> Result<()> {
-        for (parameter, sum) in self.parameters.values().zip(sum) {
-            if let Some(gradient) = store.get(&parameter.weight) {
-                *sum = (&*sum + gradient.detach())?;
-            }
-        }
-        Ok(())
+    pub fn add_gradients(&self, sum: &[Tensor], store: &GradStore) -> Result<Vec<Tensor>> {
+        let add = |(parameter, sum): (&Parameter, &Tensor)| {
+            store.get(&parameter.weight).map_or_else(|| Ok(sum.clone()), |gradient| sum + gradient.detach())
+        };
+        self.parameters.values().zip(sum).map(add).collect()
     }
 
     /// Clips the gradients, and gives each weight what `rule` makes of it. Gradients that are not finite are skipped.
@@ -54,7 +52,9 @@ impl Optimiser {
         average: f64,
         rule: impl Fn(&mut Parameter, &Tensor) -> Result<Tensor> + Sync,
     ) -> Result<()> {
-        let norm = gradients.iter().map(square_norm).sum::<Result<f64>>()?.sqrt();
+        // Read together, since each read waits for a GPU.
+        let squares = gradients.iter().map(|gradient| gradient.sqr()?.sum_all()).collect::<Result<Vec<_>>>()?;
+        let norm = Tensor::stack(&squares, 0)?.to_vec1::<f32>()?.into_iter().map(f64::from).sum::<f64>().sqrt();
         if !norm.is_finite() {
             return Ok(());
         }
@@ -107,10 +107,6 @@ impl Parameter {
 
 fn mix(from: &Tensor, to: &Tensor, share: f64) -> Result<Tensor> {
     (from * (1.0 - share))? + (to * share)?
-}
-
-fn square_norm(tensor: &Tensor) -> Result<f64> {
-    tensor.sqr()?.sum_all()?.to_scalar::<f32>().map(f64::from)
 }
 
 /// The weights of a network that is being built for training.

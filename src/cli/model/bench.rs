@@ -3,7 +3,11 @@
 use rigline_base::error::Result;
 use rigline_models::unimate;
 
-use crate::cli::{Outcome, device::DeviceArgs, print};
+use crate::cli::{
+    Outcome,
+    device::{DeviceArgs, hand_over},
+    print,
+};
 
 /// Time one guided evaluation of the UniMate network at its released size, with made-up weights
 #[derive(clap::Args)]
@@ -22,7 +26,9 @@ pub struct Args {
 }
 
 pub fn run(Args { joints, takes, device, json }: Args) -> Result<Outcome> {
-    let speed = unimate::measure_speed(&device.choice()?.open()?, joints.into(), takes.map(usize::from))?;
+    let device = device.choice()?;
+    hand_over(device)?;
+    let speed = unimate::measure_speed(&device.open()?, joints.into(), takes.map(usize::from))?;
     if json {
         print::json(&speed)?;
         return Ok(Outcome::AllWell);

@@ -9,7 +9,11 @@ use rigline_nn::device::DeviceChoice;
 use serde::Serialize;
 
 use super::{PinArgs, progress};
-use crate::cli::{Outcome, device::DeviceArgs, print};
+use crate::cli::{
+    Outcome,
+    device::{DeviceArgs, hand_over},
+    print,
+};
 
 /// Check a model's files against their checksums, that it loads, and that a GPU agrees with the CPU. Nothing is downloaded
 #[derive(clap::Args)]
@@ -40,6 +44,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let names =
         args.model.as_deref().map_or_else(|| [models::EMBEDDED].into_iter().chain(pulled).collect(), |name| vec![name]);
     let (device, mut verdicts) = (args.device.choice()?, Vec::new());
+    hand_over(device)?;
     for name in names {
         let mut verdict = Verdict { name, ..Verdict::default() };
         let outcome = verify(&mut verdict, args.pins.pins(), device);

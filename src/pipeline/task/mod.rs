@@ -72,6 +72,10 @@ impl Job for Task {
         &self.input.file
     }
 
+    fn program(&self) -> Option<PathBuf> {
+        self.device.companion()
+    }
+
     fn run(self, _: &dyn Fn(usize, usize)) -> Result<()> {
         match &self.work {
             Work::Scan(step) => scan::run(&self.store, &self.input, step),

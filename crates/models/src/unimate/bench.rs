@@ -78,20 +78,25 @@ pub struct MadeUp {
 impl MadeUp {
     pub fn new(network: &Network, config: &Config, joints: usize, takes: usize) -> Result<Self> {
         let (frames, mut rng) = (config.dataset.max_motion_length, ChaCha8Rng::seed_from_u64(0));
+        let inputs = made_up_rig(config, joints, &mut rng)?;
         let mut noise = |dims: &[usize]| flow::noise(&mut rng, dims, &Device::Cpu);
-        let inputs = RigInputs {
-            rest: noise(&[joints, FEATURES])?,
-            parent_rest: noise(&[joints, FEATURES])?,
-            depths: (0..joints).collect(),
-            graph: JointGraph::made_up(joints),
-            spectrum: (noise(&[joints, config.model.max_freqs])? * 0.2)?,
-            // The size of T5's vectors.
-            names: (noise(&[joints, TEXT_WIDTH])? * 0.06)?,
-        };
         let take = |_| {
             let caption = (noise(&[TEXT_WIDTH])? * 0.06)?;
             Ok(Take { caption, noise: noise(&[joints, FEATURES, frames])?, kept: None })
         };
-        Ok(Self { takes: (0..takes).map(take).collect::<Result<_>>()?, rig: network.prepare(&inputs, frames)? })
+        Ok(Self { takes: (0..takes).map(take).collect::<Result<_>>()?, rig: network.prepare(&[&inputs], frames)? })
     }
+}
+
+pub fn made_up_rig(config: &Config, joints: usize, rng: &mut ChaCha8Rng) -> Result<RigInputs> {
+    let mut noise = |dims: &[usize]| flow::noise(rng, dims, &Device::Cpu);
+    Ok(RigInputs {
+        rest: noise(&[joints, FEATURES])?,
+        parent_rest: noise(&[joints, FEATURES])?,
+        depths: (0..joints).collect(),
+        graph: JointGraph::made_up(joints),
+        spectrum: (noise(&[joints, config.model.max_freqs])? * 0.2)?,
+        // The size of T5's vectors.
+        names: (noise(&[joints, TEXT_WIDTH])? * 0.06)?,
+    })
 }

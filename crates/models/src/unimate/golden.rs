@@ -62,7 +62,7 @@ impl Case {
     }
 
     fn rig(&self, network: &Network, frames: usize) -> Rig {
-        network.prepare(&rig_inputs(&self.tensors, ""), frames).unwrap()
+        network.prepare(&[&rig_inputs(&self.tensors, "")], frames).unwrap()
     }
 
     fn take(&self, kept: Option<Kept>) -> Take {
@@ -97,7 +97,8 @@ fn golden_forward() {
             let x = case.tensors["x"].narrow(2, 0, frames).unwrap().to_device(network.device()).unwrap();
             let caption = (&case.tensors["caption_emb"] * f64::from(kind != "uncond")).unwrap();
             let captions = caption.unsqueeze(0).unwrap().to_device(network.device()).unwrap();
-            let velocity = network.velocities(&case.rig(&network, frames), &x, time, &captions).unwrap();
+            let velocity =
+                network.velocities(&case.rig(&network, frames), &x.unsqueeze(0).unwrap(), &[time], &captions).unwrap();
             case.assert_matches(name, &velocity.get(0).unwrap(), case.tolerance());
         }
     }

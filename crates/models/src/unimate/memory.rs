@@ -12,10 +12,15 @@ pub(super) fn check_sampling(config: &Config, joints: usize) -> Result<()> {
 
 /// `threads` samples are in the network at once.
 pub(super) fn check_training(config: &Config, joints: usize, threads: usize) -> Result<()> {
-    let sample = weights(config) + 40.0 * config.model.num_layers as f64 * stream(config, joints);
+    let sample = weights(config) + of_training_sample(config, joints);
     // The weights, their average, two moments and the gradients, and four of those again while they are saved.
     let needed = 5.0 * weights(config) + (threads as f64 * sample).max(4.0 * weights(config));
     check(needed, available(), "train a smaller network, or on fewer threads with RAYON_NUM_THREADS")
+}
+
+/// The bytes that the CPU's kernels keep of a sample for its gradients.
+pub(super) fn of_training_sample(config: &Config, joints: usize) -> f64 {
+    40.0 * config.model.num_layers as f64 * stream(config, joints)
 }
 
 /// In bytes, roughly.

@@ -120,7 +120,7 @@ impl MotionModel for UniMate {
         let names: Vec<Vector> = puppet.labels.iter().map(|label| vectors[label.as_str()].clone()).collect();
         let network = self.network(names.len())?;
         let inputs = skeleton.inputs(&names, statistics, card.config.model.max_freqs, &Device::Cpu)?;
-        let (rig, guidance) = (network.prepare(&inputs, length)?, options.guidance.unwrap_or(card.guidance));
+        let (rig, guidance) = (network.prepare(&[&inputs], length)?, options.guidance.unwrap_or(card.guidance));
 
         let mut samples: Vec<_> = seeds.iter().map(|&seed| (start.clone(), ChaCha8Rng::seed_from_u64(seed))).collect();
         for (number, window) in windows.iter().enumerate() {

@@ -34,12 +34,12 @@ pub struct RigInputs {
     pub names: Tensor,
 }
 
-/// All that depends on the rig alone, computed once.
+/// All that depends on the rig alone, computed once. One rig serves a whole batch, or each take has its own.
 pub struct Rig {
     /// The rest pose, which goes before the frames as one more.
     tokens: Tensor,
     pooled: Tensor,
-    /// Depth and name, added to a joint's token in every frame.
+    /// Depth and name, added to a joint's token in every frame: `[rigs, 1, joints, width]`.
     identities: Tensor,
     positions: Positions,
 }
@@ -89,26 +89,33 @@ impl Network {
         self.depth_embedding.device()
     }
 
-    /// The inputs may be on any device.
-    pub fn prepare(&self, inputs: &RigInputs, frames: usize) -> Result<Rig> {
+    /// Rigs are padded to the largest. The inputs may be on any device.
+    pub fn prepare(&self, rigs: &[&RigInputs], frames: usize) -> Result<Rig> {
         let (model, device) = (&self.config.model, self.device());
-        let tokens = self.input.skeleton(&inputs.rest.to_device(device)?, &inputs.parent_rest.to_device(device)?)?;
-        let tokens = tokens.unsqueeze(0)?;
-        let depths = inputs.depths.iter().map(|&depth| depth.min(self.config.deepest()) as u32);
-        let depths = self.depth_embedding.index_select(&Tensor::from_iter(depths, device)?, 0)?;
-        let names = self.joint_name_embedder.forward(&inputs.names.to_device(device)?)?;
+        let stack = |part: &dyn Fn(&RigInputs) -> Result<Tensor>| {
+            stack_padded(&rigs.iter().map(|rig| part(rig)).collect::<Result<Vec<_>>>()?, device)
+        };
+        let (rest, parent_rest) = (stack(&|rig| Ok(rig.rest.clone()))?, stack(&|rig| Ok(rig.parent_rest.clone()))?);
+        let tokens = self.input.skeleton(&rest, &parent_rest)?;
+        let depths = stack(&|rig| {
+            let depths = rig.depths.iter().map(|&depth| depth.min(self.config.deepest()) as u32);
+            Tensor::from_iter(depths, &Device::Cpu)
+        })?;
+        let depths = self.depth_embedding.index_select(&depths.flatten_all()?, 0)?.reshape(tokens.shape())?;
+        let names = self.joint_name_embedder.forward(&stack(&|rig| Ok(rig.names.clone()))?)?;
         let positions = Positions {
-            joint_turns: self.rope.turns(&inputs.spectrum.to_device(device)?.unsqueeze(0)?)?,
+            joint_turns: self.rope.turns(&stack(&|rig| Ok(rig.spectrum.clone()))?)?,
             frame_turns: frame_turns(frames + 1, model.latent_dim / model.num_heads, self.config.frame_base(), device)?,
-            pairs: JointGraph::pack(&[&inputs.graph]),
+            pairs: JointGraph::pack(&rigs.iter().map(|rig| &rig.graph).collect::<Vec<_>>()),
         };
         let pooled = self.pool.forward(&tokens, &positions.pairs.lengths)?;
-        Ok(Rig { tokens, pooled, identities: (depths + names)?, positions })
+        Ok(Rig { tokens, pooled, identities: (depths + names)?.unsqueeze(1)?, positions })
     }
 
-    /// The velocity of `x`, `[joints, features, frames]`, under each row of `captions`. A row of zeros is no prompt.
-    pub fn velocities(&self, rig: &Rig, x: &Tensor, time: f64, captions: &Tensor) -> Result<Tensor> {
-        self.branches(rig, &x.unsqueeze(0)?, time, &self.cond_embedder.forward(captions)?.unsqueeze(1)?)?.squeeze(1)
+    /// The velocity of each take in `x`, `[takes, joints, features, frames]`, at its own time and under its own row of
+    /// `captions`. A row of zeros is no prompt.
+    pub fn velocities(&self, rig: &Rig, x: &Tensor, times: &[f64], captions: &Tensor) -> Result<Tensor> {
+        self.branches(rig, x, times, &self.cond_embedder.forward(captions)?.unsqueeze(0)?)?.squeeze(0)
     }
 
     /// All that depends on the prompts alone, from a row of `captions` for each take.
@@ -125,7 +132,7 @@ impl Network {
         prompts: &Prompts,
         guidance: f64,
     ) -> Result<Tensor> {
-        flow::guide(&self.branches(rig, x, time, &prompts.0)?, guidance)
+        flow::guide(&self.branches(rig, x, &[time], &prompts.0)?, guidance)
     }
 
     /// About how much memory a guided evaluation needs for each take.
@@ -136,30 +143,40 @@ impl Network {
     }
 
     /// `[branches, takes, joints, features, frames]`, given `prompts` of `[branches, takes, width]`.
-    fn branches(&self, rig: &Rig, x: &Tensor, time: f64, prompts: &Tensor) -> Result<Tensor> {
+    fn branches(&self, rig: &Rig, x: &Tensor, times: &[f64], prompts: &Tensor) -> Result<Tensor> {
         let ((branches, takes, _), (_, joints, _, frames)) = (prompts.dims3()?, x.dims4()?);
-        let condition = self.condition(rig, time, &prompts.flatten_to(1)?)?;
+        let condition = self.condition(rig, times, prompts)?.flatten_to(1)?;
         let mut stream = self.tokens(rig, x)?.broadcast_left(branches)?.contiguous()?.flatten_to(1)?;
         for block in &self.blocks {
             stream = block.forward(&stream, &condition, &rig.positions)?;
         }
-        let velocities = self.output.forward(&stream.narrow(1, 1, frames)?, &condition)?;
+        let velocities =
+            self.output.forward(&stream.narrow(1, 1, frames)?, &condition, &rig.positions.pairs.lengths)?;
         velocities.permute((0, 2, 3, 1))?.reshape((branches, takes, joints, FEATURES, frames))
     }
 
-    fn condition(&self, rig: &Rig, time: f64, prompts: &Tensor) -> Result<Tensor> {
+    fn condition(&self, rig: &Rig, times: &[f64], prompts: &Tensor) -> Result<Tensor> {
         let half = TIME_FEATURES / 2;
-        let angles = (0..half).map(|k| (time * 10_000f64.powf(-(k as f64) / half as f64)) as f32);
-        let time = self.time_embedder.forward(&waves(&Tensor::from_iter(angles, self.device())?)?)?;
+        let angles = |&time: &f64| (0..half).map(move |k| (time * 10_000f64.powf(-(k as f64) / half as f64)) as f32);
+        let angles = Tensor::from_iter(times.iter().flat_map(angles), self.device())?.reshape(((), half))?;
+        let time = self.time_embedder.forward(&waves(&angles)?)?;
         prompts.broadcast_add(&time)?.broadcast_add(&rig.pooled)
     }
 
     /// `[takes, 1 + frames, joints, width]`, which the branches share.
     fn tokens(&self, rig: &Rig, x: &Tensor) -> Result<Tensor> {
         let frames = self.input.motion(&x.permute((0, 3, 1, 2))?)?;
-        let rest = rig.tokens.broadcast_left(x.dim(0)?)?.contiguous()?;
+        let ((_, joints, width), takes) = (rig.tokens.dims3()?, x.dim(0)?);
+        let rest = rig.tokens.unsqueeze(1)?.broadcast_as((takes, 1, joints, width))?.contiguous()?;
         Tensor::cat(&[rest, frames], 1)?.broadcast_add(&rig.identities)
     }
+}
+
+/// Stacks tensors that have a row for each joint. The last joint is repeated as padding, so that all stays finite.
+pub fn stack_padded(tensors: &[Tensor], device: &Device) -> Result<Tensor> {
+    let joints = tensors.iter().map(|tensor| tensor.dims()[0]).max().unwrap_or(0);
+    let pad = |tensor: &Tensor| tensor.pad_with_same(0, 0, joints - tensor.dims()[0]);
+    Tensor::stack(&tensors.iter().map(pad).collect::<Result<Vec<_>>>()?, 0)?.to_device(device)
 }
 
 /// The root's row and the other joints' rows, along `axis`.
@@ -189,11 +206,11 @@ impl InputLayer {
         })
     }
 
-    /// `[joints, features]` to `[joints, width]`.
+    /// `[rigs, joints, features]` to `[rigs, joints, width]`.
     fn skeleton(&self, rest: &Tensor, parent_rest: &Tensor) -> Result<Tensor> {
-        let ((root, joints), (_, parents)) = (split_root(rest, 0)?, split_root(parent_rest, 0)?);
+        let ((root, joints), (_, parents)) = (split_root(rest, 1)?, split_root(parent_rest, 1)?);
         let pairs = Tensor::cat(&[self.joint_tpos.forward(&joints)?, self.parent_tpos.forward(&parents)?], D::Minus1)?;
-        Tensor::cat(&[self.root_tpos.forward(&root)?, self.tpos_fuse.forward(&pairs)?], 0)
+        Tensor::cat(&[self.root_tpos.forward(&root)?, self.tpos_fuse.forward(&pairs)?], 1)
     }
 
     /// `[takes, frames, joints, features]` to `[takes, frames, joints, width]`.
@@ -226,11 +243,11 @@ impl FinalLayer {
         })
     }
 
-    /// `[batch, frames, joints, width]` to `[batch, frames, joints, features]`.
-    fn forward(&self, stream: &Tensor, condition: &Tensor) -> Result<Tensor> {
+    /// `[batch, frames, joints, width]` to `[batch, frames, joints, features]`. `lengths` counts each rig's joints.
+    fn forward(&self, stream: &Tensor, condition: &Tensor, lengths: &[usize]) -> Result<Tensor> {
         let (batch, frames, count, _) = stream.dims4()?;
         let (root, joints) = split_root(&self.modulate(stream, condition)?, 1)?;
-        let root = (self.attend(&root, &joints)? + root)?;
+        let root = (self.attend(&root, &joints, lengths)? + root)?;
         let outputs = [self.root_out.forward(&root)?, self.joint_out.forward(&joints)?];
         Tensor::cat(&outputs, 1)?.reshape((batch, frames, count, FEATURES))
     }
@@ -242,8 +259,10 @@ impl FinalLayer {
     }
 
     /// What the root takes from the other joints. The keys are normalised, and the values are not.
-    fn attend(&self, root: &Tensor, joints: &Tensor) -> Result<Tensor> {
+    fn attend(&self, root: &Tensor, joints: &Tensor, lengths: &[usize]) -> Result<Tensor> {
         let (query, keys) = (self.root_cross_norm_q.forward(root)?, self.root_cross_norm_kv.forward(joints)?);
-        self.root_cross_attn.forward([&query, &keys, joints], &[joints.dim(1)?])
+        let rows = root.dim(0)? / lengths.len();
+        let others: Vec<usize> = lengths.iter().flat_map(|length| vec![length - 1; rows]).collect();
+        self.root_cross_attn.forward([&query, &keys, joints], &others)
     }
 }

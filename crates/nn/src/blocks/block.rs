@@ -26,7 +26,7 @@ pub struct Block {
     body: Body,
 }
 
-/// Weights that are variables get the form with gradients, and others the fast one.
+/// Weights that are variables get the form with gradients, and others the fast one, if their heads fit it.
 enum Body {
     Learning(Box<Layers>),
     Frozen(FrozenBlock),
@@ -39,7 +39,8 @@ impl Block {
 
     fn load(vb: VarBuilder, config: BlockConfig) -> Result<Self> {
         let layers = Layers::load(&vb, config)?;
-        let body = if layers.mlp.first.is_frozen() {
+        let body = if layers.mlp.first.is_frozen() && FrozenBlock::takes_head(config.width / config.heads, vb.device())
+        {
             Body::Frozen(FrozenBlock::new(layers.weights()?)?)
         } else {
             Body::Learning(layers.into())

@@ -16,6 +16,12 @@ pub fn batch_size(device: &Device, bytes_each: usize) -> usize {
     (budget / bytes_each.max(1)).max(1)
 }
 
+/// How many samples to try at once in training on a GPU, if the CPU would keep so many bytes of each.
+pub fn training_batch_size(device: &Device, bytes_each: usize) -> usize {
+    // candle's unfused operations keep about three times as much.
+    (cuda::free_bytes(device).unwrap_or(0) / (3 * bytes_each).max(1)).max(1)
+}
+
 /// Gives `work` the items `size` at a time, with how many are done. When memory runs out, it goes on with half as many.
 pub fn in_batches<T, R>(
     items: &[T],
@@ -69,8 +75,31 @@ mod tests {
     }
 
     #[test]
+    #[ignore = "needs a GPU, in RIGLINE_GOLDEN_DEVICE"]
+    fn on_a_gpu_work_goes_on_after_its_memory_ran_out() {
+        let device = crate::golden::device();
+        let items = [cuda::free_bytes(&device).unwrap() / 3; 8];
+        let hold = |&bytes: &usize| candle_core::Tensor::zeros(bytes, candle_core::DType::U8, &device);
+        let sizes = in_batches(&items, 8, |batch, _| {
+            let held = batch.iter().map(hold).collect::<Result<Vec<_>>>()?;
+            device.synchronize().map(|()| vec![held.len(); held.len()])
+        });
+        assert_eq!(sizes.unwrap(), [2; 8]);
+        assert!(is_out_of_memory(&hold(&(6 * items[0])).unwrap_err()));
+    }
+
+    #[test]
     fn other_failures_are_not_retried() {
         let (results, tried) = run(3, "DriverError(CUDA_ERROR_ILLEGAL_ADDRESS)");
         assert!(results.is_err() && tried == [7]);
+    }
+
+    #[test]
+    fn a_fault_of_the_gpu_is_not_blamed_on_the_model() {
+        let remedy = |failure| rigline_base::error::Error::from(run(0, failure).0.unwrap_err()).remedy;
+        assert!(remedy("DriverError(CUDA_ERROR_UNSUPPORTED_PTX_VERSION)").contains("update NVIDIA's driver"));
+        assert!(remedy("DriverError(CUDA_ERROR_NO_BINARY_FOR_GPU)").contains("CUDA_COMPUTE_CAP=80"));
+        assert!(remedy("CompileError { nvrtc: NvrtcError(NVRTC_ERROR_BUILTIN_OPERATION_FAILURE) }").contains("NVRTC"));
+        assert!(remedy("CublasError(CUBLAS_STATUS_EXECUTION_FAILED)").contains("nvidia-smi"));
     }
 }

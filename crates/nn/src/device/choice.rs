@@ -26,7 +26,7 @@ impl fmt::Display for Precision {
     }
 }
 
-/// `auto`, `cpu`, `cuda` or `cuda:N`, and then `:f32` or `:bf16` if the device's best is not wanted.
+/// `auto`, `cpu`, `cuda` or `cuda:N`, and then `:f32` or `:bf16` if it matters. A GPU's default is bf16.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct DeviceChoice {
@@ -84,14 +84,7 @@ impl DeviceChoice {
                 ));
             }
         }
-        let with_precision = |gpu: Gpu| match (self.precision, gpu.has_bf16) {
-            (Some(Precision::Bf16), false) => {
-                Err(Error::usage(format!("cuda:{} ({}) has no bf16", gpu.index, gpu.name), "ask for f32"))
-            }
-            (Some(Precision::F32), _) | (None, false) => Ok((gpu, Precision::F32)),
-            (_, true) => Ok((gpu, Precision::Bf16)),
-        };
-        gpus.into_iter().map(with_precision).collect()
+        Ok(gpus.into_iter().map(|gpu| (gpu, self.precision.unwrap_or(Precision::Bf16))).collect())
     }
 }
 
@@ -174,13 +167,12 @@ mod tests {
     }
 
     #[test]
-    fn each_gpu_gets_its_best_precision_unless_told() {
-        let gpu = |index, name: &str, has_bf16| Gpu { index, name: name.into(), has_bf16 };
-        let two = || Ok(vec![gpu(0, "new", true), gpu(1, "old", false)]);
-        assert_eq!(chosen("auto", two).unwrap(), ["cuda:0:bf16", "cuda:1:f32"]);
+    fn each_gpu_computes_in_bf16_unless_told() {
+        let gpu = |index, name: &str| Gpu { index, name: name.into(), capability: 80 };
+        let two = || Ok(vec![gpu(0, "new"), gpu(1, "old")]);
+        assert_eq!(chosen("auto", two).unwrap(), ["cuda:0:bf16", "cuda:1:bf16"]);
         assert_eq!(chosen("cuda:0:f32", two).unwrap(), ["cuda:0:f32"]);
         assert!(chosen("cpu", two).unwrap().is_empty());
-        assert_eq!(chosen("cuda:1:bf16", two).unwrap_err().cause, "cuda:1 (old) has no bf16");
         assert_eq!(chosen("cuda:2", two).unwrap_err().remedy, "choose cuda:0 (new) or cuda:1 (old)");
     }
 

@@ -1,12 +1,13 @@
-//! Where a network runs: the CPU, or a CUDA GPU in a build with the `cuda` feature.
+//! Where a network runs: the CPU, or a CUDA GPU. Only a build with the `cuda` feature can open one.
 
 mod batch;
 mod choice;
+pub mod companion;
 mod cuda;
 
-use std::fmt;
+use std::{fmt, path::PathBuf};
 
-pub use batch::{batch_size, in_batches};
+pub use batch::{batch_size, in_batches, training_batch_size};
 use candle_core::Device;
 pub use choice::{DeviceChoice, Precision};
 
@@ -34,12 +35,12 @@ impl DeviceChoice {
         Ok(Compute { device, precision, description })
     }
 
-    /// What [`Self::open`] would choose, and why if `auto` finds no GPU in a build that could use one.
+    /// What [`Self::open`] would choose, and why if `auto` finds no GPU though CUDA is installed.
     pub fn describe(self) -> Result<String> {
         if let Some((gpu, precision)) = self.among(cuda::gpus)?.first() {
             return Ok(format!("cuda:{} ({}, {precision})", gpu.index, gpu.name));
         }
-        let missed = (self.is_auto() && cfg!(feature = "cuda")).then(cuda::gpus).and_then(Result::err);
+        let missed = (self.is_auto() && is_cuda_installed()).then(cuda::gpus).and_then(Result::err);
         let why = missed.map(|error| format!(", as {}", error.cause)).unwrap_or_default();
         let threads = rayon::current_num_threads();
         Ok(format!("cpu ({}, {threads} thread{}){why}", vector_instructions(), if threads == 1 { "" } else { "s" }))
@@ -49,6 +50,16 @@ impl DeviceChoice {
     pub fn each_gpu(self) -> Result<Vec<Self>> {
         Ok(self.among(cuda::gpus)?.into_iter().map(|(gpu, precision)| Self::gpu(gpu.index, precision)).collect())
     }
+
+    /// The program that must do the work, if this means a GPU and this build cannot open one.
+    pub fn companion(self) -> Option<PathBuf> {
+        companion::path().filter(|_| self.each_gpu().is_ok_and(|gpus| !gpus.is_empty()))
+    }
+}
+
+/// Whether this build has CUDA, or has `rigline-cuda` beside it.
+pub fn is_cuda_installed() -> bool {
+    cfg!(feature = "cuda") || companion::path().is_some()
 }
 
 impl fmt::Display for Compute {

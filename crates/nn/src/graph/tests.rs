@@ -82,7 +82,8 @@ fn the_kernels_agree_with_candle_forward_and_backward() {
         let ((network, layout), target) = (Network::new(width), numbers(21 * 5, &mut rng));
         let mut weights = Weights::untrained(&layout, 0);
         weights.values.iter_mut().flatten().for_each(|weight| *weight += rng.random_range(-0.1..0.1));
-        let (expected, expected_gradients) = network.run(&Engine(Kind::Candle(Device::Cpu)), &weights, &target);
+        let (expected, expected_gradients) =
+            network.run(&Engine(Kind::Candle(crate::golden::device())), &weights, &target);
         for (engine, limit) in [(Engine::exact(&Device::Cpu), 1e-3), (Engine::fastest(&Device::Cpu), 0.1)] {
             let (out, gradients) = network.run(&engine, &weights, &target);
             assert!(error(&out, &expected) < limit);

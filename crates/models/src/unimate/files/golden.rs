@@ -40,10 +40,14 @@ fn golden_checkpoints_give_their_averaged_weights() {
         let raw = copy(&folder, |config| config["training"]["use_ema"] = json!(false));
         for (folder, expected) in [(folder.as_path(), "v_ema"), (raw.path(), "v_raw")] {
             let (network, tensors) = (load(folder).unwrap(), &case.tensors);
-            let rig = network.prepare(&rig_inputs(tensors, ""), tensors["x"].dims()[2]).unwrap();
+            let rig = network.prepare(&[&rig_inputs(tensors, "")], tensors["x"].dims()[2]).unwrap();
             let (time, caption) =
                 (tensors["t"].to_vec1::<f32>().unwrap()[0], tensors["caption_emb"].unsqueeze(0).unwrap());
-            let velocity = network.velocities(&rig, &tensors["x"], time.into(), &caption).unwrap().get(0).unwrap();
+            let velocity = network
+                .velocities(&rig, &tensors["x"].unsqueeze(0).unwrap(), &[time.into()], &caption)
+                .unwrap()
+                .get(0)
+                .unwrap();
             let tolerance = if case.config.model.latent_dim < 512 { 2e-5 } else { 5e-5 };
             golden::assert_within(
                 &case.path,

@@ -13,9 +13,9 @@ use crate::unimate::{
 fn stages(network: &Network, case: &Case) -> Result<Vec<(String, Tensor)>> {
     let tensor = |name: &str| case.tensors[name].unsqueeze(0)?.to_device(network.device());
     let (x, time) = (tensor("x")?, f64::from(case.tensors["t"].to_vec1::<f32>()?[0]));
-    let rig = network.prepare(&rig_inputs(&case.tensors, ""), x.dim(3)?)?;
+    let rig = network.prepare(&[&rig_inputs(&case.tensors, "")], x.dim(3)?)?;
     let text = network.cond_embedder.forward(&tensor("caption_emb")?)?;
-    let (condition, mut stream) = (network.condition(&rig, time, &text)?, network.tokens(&rig, &x)?);
+    let (condition, mut stream) = (network.condition(&rig, &[time], &text)?, network.tokens(&rig, &x)?);
     let before = [
         ("skeleton_tokens", rig.tokens.clone()),
         ("skeleton_vector", rig.pooled.clone()),
@@ -35,7 +35,10 @@ fn stages(network: &Network, case: &Case) -> Result<Vec<(String, Tensor)>> {
     }
     let modulated = network.output.modulate(&stream, &condition)?;
     let (root, joints) = split_root(&modulated, 1)?;
-    stages.push(("final.root_attention".into(), network.output.attend(&root, &joints)?.squeeze(1)?));
+    stages.push((
+        "final.root_attention".into(),
+        network.output.attend(&root, &joints, &rig.positions.pairs.lengths)?.squeeze(1)?,
+    ));
     stages.push(("final.modulated".into(), modulated));
     Ok(stages)
 }

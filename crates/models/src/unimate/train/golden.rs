@@ -30,10 +30,9 @@ fn golden_loss_and_gradients() {
             f64::from(largest_difference(&ours.to_device(&Device::Cpu).unwrap(), theirs))
         };
 
-        let mut totals = Vec::new();
-        for index in 0..tensors["loss"].elem_count() {
-            let tensor = |name: &str| tensors[&format!("{index}.{name}")].to_device(&device).unwrap();
-            let sample = Sample {
+        let sample = |index: usize| {
+            let tensor = |name: &str| tensors[&format!("{index}.{name}")].clone();
+            Sample {
                 rig: rig_inputs(tensors, &format!("{index}.")),
                 caption: tensor("caption_emb"),
                 motion: tensor("x1"),
@@ -41,15 +40,22 @@ fn golden_loss_and_gradients() {
                 time: tensor("t").to_vec1::<f32>().unwrap()[0].into(),
                 mean: tensor("mean"),
                 spread: tensor("std"),
-            };
-            let loss = Loss::of(&network, &sample).unwrap();
-            totals.push(loss.total().unwrap());
-            let terms = [&loss.velocity, &loss.geodesic, &loss.smoothness, &totals[index]];
-            for (name, ours) in ["diff_loss", "geo_loss", "smooth_loss", "loss"].into_iter().zip(terms) {
-                golden::assert_within(&case.path, name, difference(ours, &tensors[name].get(index).unwrap()), 1e-5);
             }
+        };
+        let samples: Vec<Sample> = (0..tensors["loss"].elem_count()).map(sample).collect();
+        let losses = samples.chunk_by(|a, b| a.motion.dims()[2] == b.motion.dims()[2]);
+        let losses: Vec<Loss> = losses.map(|samples| Loss::of(&network, samples).unwrap()).collect();
+        let joined = |term: fn(&Loss) -> Tensor| Tensor::cat(&losses.iter().map(term).collect::<Vec<_>>(), 0).unwrap();
+        let totals = joined(|loss| loss.total().unwrap());
+        for (name, ours) in [
+            ("diff_loss", joined(|loss| loss.velocity.clone())),
+            ("geo_loss", joined(|loss| loss.geodesic.clone())),
+            ("smooth_loss", joined(|loss| loss.smoothness.clone())),
+            ("loss", totals.clone()),
+        ] {
+            golden::assert_within(&case.path, name, difference(&ours, &tensors[name]), 1e-5);
         }
-        let batch = Tensor::stack(&totals, 0).unwrap().mean_keepdim(0).unwrap();
+        let batch = totals.mean_keepdim(0).unwrap();
         golden::assert_within(&case.path, "batch_loss", difference(&batch, &tensors["batch_loss"]), 1e-5);
 
         let (gradients, weights) = (batch.backward().unwrap(), weights.into_inner().unwrap());

@@ -28,7 +28,7 @@ pub use recipe::Recipe;
 use rigline_base::error::{Error, Result};
 use rigline_nn::{
     checkpoint,
-    device::Compute,
+    device::{Compute, in_batches, training_batch_size},
     flow,
     optimiser::{Optimiser, Parameters, starting_weight},
 };
@@ -127,7 +127,7 @@ impl Trainer {
     fn sample(&self, number: usize) -> Result<Sample> {
         let mut rng = ChaCha8Rng::seed_from_u64(self.recipe.seed);
         rng.set_stream(number as u64);
-        let (vectors, config, device) = (&self.corpus.vectors, &self.card.config, &self.device);
+        let (vectors, config, device) = (&self.corpus.vectors, &self.card.config, &Device::Cpu);
         let rig = &self.corpus.rigs[rng.sample(&self.draw)];
         let clip = &rig.clips[rng.random_range(0..rig.clips.len())];
         let caption = &vectors[&clip.captions[rng.random_range(0..clip.captions.len())]];
@@ -165,19 +165,34 @@ impl Training for Trainer {
         self.steps_done
     }
 
-    /// Samples go through the network one to a thread, with no padding.
     fn step(&mut self) -> Result<f64> {
         let (step, batch) = (self.steps_done + 1, self.recipe.batch);
-        let numbers: Vec<usize> = (step * batch..(step + 1) * batch).collect();
+        let samples = (step * batch..(step + 1) * batch).into_par_iter().map(|number| self.sample(number));
+        let mut samples = samples.collect::<Result<Vec<_>>>()?;
         let (mut loss, mut gradients) = (0.0, self.optimiser.no_gradients()?);
-        for numbers in numbers.chunks(if self.device.is_cpu() { rayon::current_num_threads() } else { 1 }) {
-            let results = numbers.par_iter().map(|&number| {
-                let loss = (Loss::of(&self.network, &self.sample(number)?)?.total()? / batch as f64)?;
-                Ok((f64::from(loss.to_scalar::<f32>()?), loss.backward()?))
-            });
-            for (part, store) in results.collect::<Result<Vec<_>>>()? {
-                loss += part;
-                self.optimiser.add_gradients(&mut gradients, &store)?;
+        let learn = |samples: &[Sample]| {
+            let loss = (Loss::of(&self.network, samples)?.total()?.sum_all()? / batch as f64)?;
+            Ok((loss.backward()?, f64::from(loss.to_scalar::<f32>()?)))
+        };
+        let mut add = |(store, part)| -> candle_core::Result<()> {
+            gradients = self.optimiser.add_gradients(&gradients, &store)?;
+            loss += part;
+            Ok(())
+        };
+        if self.device.is_cpu() {
+            // One sample to a thread needs no padding.
+            for samples in samples.chunks(rayon::current_num_threads()) {
+                let parts: candle_core::Result<Vec<_>> = samples.par_chunks(1).map(learn).collect();
+                parts?.into_iter().try_for_each(&mut add)?;
+            }
+        } else {
+            let (frames, joints) =
+                (|sample: &Sample| sample.motion.dims()[2], |sample: &Sample| sample.rig.graph.joints);
+            samples.sort_by_key(|sample| (frames(sample), joints(sample)));
+            for alike in samples.chunk_by(|a, b| frames(a) == frames(b)) {
+                let bytes = memory::of_training_sample(&self.card.config, alike.last().map_or(0, joints));
+                let size = training_batch_size(&self.device, bytes as usize);
+                in_batches(alike, size, |samples, _| add(learn(samples)?).map(|()| Vec::<()>::new()))?;
             }
         }
         let rate = self.recipe.rate * schedule::rate(step - 1, self.recipe.steps);

@@ -11,6 +11,8 @@ use crate::kernels::{Dense, PairClasses, Positions};
 const ALIGNMENT: usize = 16;
 /// The threads of a warp, and so the queries that `attend` takes at once.
 pub const WARP: usize = 32;
+/// `attend` keeps a warp's keys and scores in 48 KiB of shared memory.
+pub const WIDEST_HEAD: usize = 348;
 /// The class of a key that is padding.
 pub const HIDDEN_KEY: u8 = u8::MAX;
 

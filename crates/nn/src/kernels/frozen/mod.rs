@@ -42,6 +42,10 @@ enum Body {
 }
 
 impl FrozenBlock {
+    pub fn takes_head(head: usize, device: &candle_core::Device) -> bool {
+        device.is_cpu() || head <= gpu::WIDEST_HEAD
+    }
+
     pub fn new(weights: BlockWeights) -> Result<Self> {
         let (width, head) = (weights.mlp.norm.dim(0)?, weights.joints.gains.dim(1)?);
         if head == 0 || head % 2 == 1 || width % head != 0 {
