@@ -8,7 +8,10 @@
 
 use std::{arch::x86_64::*, mem::transmute, ops::Range};
 
-use super::{Matrix, product::spans};
+use super::{
+    Matrix,
+    product::{Kernel, spans},
+};
 
 const LANES: usize = 16;
 /// The rows and vectors of the result that are summed in registers.
@@ -23,10 +26,6 @@ const QUADS: usize = BLOCK_TERMS / 4;
 const SIGNED: f32 = 12_582_912.0;
 /// The instruction takes its left-hand bytes unsigned, so they are raised by 128.
 const UNSIGNED: f32 = SIGNED + 128.0;
-
-/// Shows that the processor has the instruction.
-#[derive(Debug, Clone, Copy)]
-pub struct Unit(());
 
 /// Some columns of the right-hand matrix.
 #[derive(Clone)]
@@ -47,28 +46,10 @@ struct Block {
     along: usize,
 }
 
-impl Unit {
-    pub fn find() -> Option<Self> {
-        let has_all = is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vnni");
-        has_all.then_some(Self(()))
-    }
-
-    pub fn multiply(self, a: Matrix, b: Matrix, bias: &[f32]) -> Vec<f32> {
-        assert!(a.columns == b.rows && a.columns > 0 && bias.len() == b.columns, "the matrices do not fit");
-        let mut out = Vec::with_capacity(a.rows * b.columns);
-        // SAFETY: the processor has the instructions, and given a bias the product writes all of `out` before reading.
-        unsafe {
-            product(out.as_mut_ptr(), a, b, Some(bias));
-            out.set_len(a.rows * b.columns);
-        }
-        out
-    }
-
-    pub fn add_product(self, sum: &mut [f32], a: Matrix, b: Matrix) {
-        assert!(a.columns == b.rows && sum.len() == a.rows * b.columns, "the matrices do not fit");
-        // SAFETY: the processor has the instructions, and `sum` has the size of the product.
-        unsafe { product(sum.as_mut_ptr(), a, b, None) }
-    }
+/// If the processor has the instruction.
+pub(super) fn kernel() -> Option<Kernel> {
+    let has_all = is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vnni");
+    has_all.then_some(Kernel(product))
 }
 
 /// Starts from `bias` if there is one, and else from what `out` holds.

@@ -4,11 +4,14 @@
 #[derive(Debug, Clone, Copy)]
 pub enum Precision {
     F32,
-    #[cfg(target_arch = "x86_64")]
-    Bf16(super::bf16::Unit),
-    #[cfg(target_arch = "x86_64")]
-    Int8(super::int8::Unit),
+    /// bf16 or bytes.
+    Narrow(Kernel),
 }
+
+/// Writes a product, starting from a bias if there is one and else from what the result holds. One is made only on a
+/// processor that has its instructions.
+#[derive(Debug, Clone, Copy)]
+pub struct Kernel(pub(super) unsafe fn(*mut f32, Matrix, Matrix, Option<&[f32]>));
 
 impl Precision {
     pub fn fastest() -> Self {
@@ -18,10 +21,10 @@ impl Precision {
     /// All that this processor has, the fastest first.
     pub fn available() -> Vec<Self> {
         #[cfg(target_arch = "x86_64")]
-        let narrow = [super::bf16::Unit::find().map(Self::Bf16), super::int8::Unit::find().map(Self::Int8)];
+        let narrow = [super::bf16::kernel(), super::int8::kernel()];
         #[cfg(not(target_arch = "x86_64"))]
         let narrow = [None];
-        narrow.into_iter().flatten().chain([Self::F32]).collect()
+        narrow.into_iter().flatten().map(Self::Narrow).chain([Self::F32]).collect()
     }
 }
 
@@ -50,14 +53,21 @@ impl<'a> Matrix<'a> {
 }
 
 /// `a · b`, with `bias` added to each row.
+#[allow(unsafe_code)]
 pub fn multiply(a: Matrix, b: Matrix, bias: Option<&[f32]>, precision: Precision) -> Vec<f32> {
     let zeros = vec![0.0; b.columns];
     let bias = bias.unwrap_or(&zeros);
     match precision {
-        #[cfg(target_arch = "x86_64")]
-        Precision::Bf16(unit) => unit.multiply(a, b, bias),
-        #[cfg(target_arch = "x86_64")]
-        Precision::Int8(unit) => unit.multiply(a, b, bias),
+        Precision::Narrow(Kernel(product)) => {
+            assert!(a.columns == b.rows && a.columns > 0 && bias.len() == b.columns, "the matrices do not fit");
+            let mut out = Vec::with_capacity(a.rows * b.columns);
+            // SAFETY: given a bias, a kernel writes all of `out` before it reads any.
+            unsafe {
+                product(out.as_mut_ptr(), a, b, Some(bias));
+                out.set_len(a.rows * b.columns);
+            }
+            out
+        }
         Precision::F32 => {
             let mut out = bias.repeat(a.rows);
             add_product(&mut out, a, b, precision);
@@ -72,10 +82,8 @@ pub fn add_product(sum: &mut [f32], a: Matrix, b: Matrix, precision: Precision) 
     assert!(a.columns == b.rows && sum.len() == a.rows * b.columns, "the matrices do not fit");
     let ((a_across, a_down), (b_across, b_down)) = (a.strides(), b.strides());
     match precision {
-        #[cfg(target_arch = "x86_64")]
-        Precision::Bf16(unit) => unit.add_product(sum, a, b),
-        #[cfg(target_arch = "x86_64")]
-        Precision::Int8(unit) => unit.add_product(sum, a, b),
+        // SAFETY: `sum` has the size of the product.
+        Precision::Narrow(Kernel(product)) => unsafe { product(sum.as_mut_ptr(), a, b, None) },
         // SAFETY: gemm takes pointers. Each matrix holds its rows times its columns, and they were seen to fit above.
         #[rustfmt::skip]
         Precision::F32 => unsafe {
