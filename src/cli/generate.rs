@@ -14,15 +14,16 @@ use super::{
     writing::{self, Writing},
 };
 use crate::{
-    generate::{Generation, GenerationReport},
+    generate::{DEFAULT_NAME, Generation, GenerationReport},
     worker::Worker,
 };
 
-const NAME_HELP: &str = "The new clip's name. Of several takes the best has it, and the others get _2, _3 and so on";
+const NAME_HELP: &str =
+    "The new clip's name. With several takes, the best gets this name and the others get _2, _3 and so on";
 
 /// Animate a rig from a sentence
 #[derive(clap::Args)]
-#[command(mut_arg("name", |name| name.default_value("generated").help(NAME_HELP)))]
+#[command(mut_arg("name", |name| name.default_value(DEFAULT_NAME).help(NAME_HELP)))]
 #[command(mut_arg("model", |model| model.default_value(models::EMBEDDED)))]
 pub struct Args {
     /// An FBX, glTF, USD or BVH file with a skeleton, or with a hierarchy of parts

@@ -6,7 +6,7 @@ use rigline_anim::check::{Finding, Settings};
 use rigline_base::error::Result;
 use rigline_models::{Actor, GenerateOptions, GeneratedTake, Provenance, make_takes, source as models};
 use rigline_nn::device::DeviceChoice;
-use rigline_scene::Imported;
+use rigline_scene::{Imported, Notes, Scene, UniqueNames};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -14,6 +14,9 @@ use crate::{
     export::{ExportReport, Output, export},
     worker::{Job, any_path},
 };
+
+/// The name of a clip that was given none.
+pub const DEFAULT_NAME: &str = "generated";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Generation {
@@ -88,12 +91,26 @@ impl Generation {
             notes.append(its_notes);
             clip.name.clone_from(&name);
             let seconds = clip.duration;
+            if name == DEFAULT_NAME || name != first_name {
+                scene = with_name_free(scene, &name, &mut notes)?;
+            }
             if scene.set_clip(clip)? {
-                notes.add("the new clip replaces one of the same name; --name keeps both", &name);
+                notes.add("the new clip replaces one of the same name; another --name keeps both", &name);
             }
             takes.push(TakeReport { clip: name, seconds, provenance, findings });
         }
         let export = export(Imported { scene, notes }, &sources, Some(&first_name), &self.output)?;
         Ok(GenerationReport { takes, device: model.device_name(), ignored_words, export })
     }
+}
+
+/// Renames the asset's clip of this name, if it has one. Only a name that the user chose may cost the asset a clip.
+fn with_name_free(scene: Scene, name: &str, notes: &mut Notes) -> Result<Scene> {
+    let Some(namesake) = scene.clips.iter().position(|clip| clip.name == name) else { return Ok(scene) };
+    let (mut raw, mut names) = (scene.into_raw(), UniqueNames::default());
+    raw.clips.iter().for_each(|clip| drop(names.claim(&clip.name)));
+    let new_name = names.claim(&format!("{name}_earlier"));
+    notes.add(format!("its own clip `{name}` is kept as `{new_name}`, since the new clip has that name"), "");
+    raw.clips[namesake].name = new_name;
+    Ok(Scene::new(raw, notes)?)
 }

@@ -4,6 +4,6 @@ mod job;
 mod key_poses;
 mod library;
 
-pub use job::{Generation, GenerationReport};
+pub use job::{DEFAULT_NAME, Generation, GenerationReport};
 pub use key_poses::key_poses;
 pub use library::Library;

@@ -159,3 +159,16 @@ fn a_format_that_holds_one_clip_gets_the_new_one() {
     scratch.run("generate lamp.glb jumps --seconds 3 -o lamp.bvh").exits(0).says(&["BVH holds one", "`sway`"]);
     scratch.run("inspect lamp.bvh").exits(0).prints(&["3.000 s"]);
 }
+
+#[test]
+fn only_a_name_that_was_asked_for_replaces_a_clip() {
+    let mut raw = animated("lamp");
+    (raw.clips[0].name, raw.clips[1].name) = ("generated".into(), "go_2".into());
+    let clips = |flags: &str| {
+        let scene = read_glb(&take(glb(raw.clone()), "walks", &format!("--raw --seconds 2 {flags}")));
+        Vec::from_iter(scene.clips.iter().map(|clip| format!("{} {:.0}", clip.name, clip.duration)))
+    };
+    assert_eq!(clips(""), ["generated_earlier 1", "go_2 1", "generated 2"]);
+    assert_eq!(clips("--name go --takes 2"), ["generated 1", "go_2_earlier 1", "go 2", "go_2 2"]);
+    assert_eq!(clips("--name go_2"), ["generated 1", "go_2 2"]);
+}
