@@ -74,6 +74,11 @@ impl DecisionArgs {
         replaced.iter().for_each(|(asset, theirs)| print::message(format_args!("replaced, for {asset}: {theirs}")));
         let mut decided = Vec::new();
         for Choice { asset, slot, take } in chosen {
+            if verdict == Verdict::Approved {
+                let findings = slot.takes().filter(|(_, made)| made.id == take).flat_map(|(_, made)| &made.findings);
+                let accepted = findings.filter(|finding| finding.needs_review());
+                print::findings(asset.path.as_ref(), accepted.map(|finding| format!("approved in spite of {finding}")));
+            }
             decided.push(json!({ "asset": asset.path, "clip": slot.clip, "take": take, "verdict": verdict }));
             if !self.project.json {
                 print::line(format_args!("{verdict} take {} of `{}` for {}", take.short(), slot.clip, asset.path));

@@ -11,7 +11,7 @@ use crate::{
     pipeline::{Asset, Decision, Digest, HandStep, Plan, Project, Slot, Source, State, TakeRecord, review},
 };
 
-/// Show each clip that the project wants, its takes and what is approved
+/// Show the project's clips, their takes and which are approved
 #[derive(clap::Args)]
 pub struct Args {
     /// An asset's path, or a pattern. Its takes are then listed with their findings
@@ -132,9 +132,12 @@ fn remark(slot: &Slot) -> String {
         (Some(why), ..) => why.clone(),
         (_, Some(approval), _) => signed(approval),
         (.., Some(pick)) => format!("{} by its checks", pick.take.short()),
-        _ => match slot.takes().next().map_or(0, |(_, best)| best.errors()) {
-            0 => String::new(),
-            errors => format!("its best take has {}", print::count(errors, "check error")),
+        _ => match slot.takes().next().map(|(_, best)| (best.errors(), &best.findings)) {
+            Some((errors @ 1.., _)) => format!("its best take has {}", print::count(errors, "check error")),
+            Some((_, found)) if found.iter().any(Finding::needs_review) => {
+                "its best take may not show its prompt".into()
+            }
+            _ => String::new(),
         },
     }
 }

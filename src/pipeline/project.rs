@@ -207,15 +207,15 @@ impl Project {
         Baseline::of(faults).write(&self.baseline_file()?, self.overwrite)
     }
 
-    /// Whether a take has no error but those that the baseline knows.
+    /// Whether a take may ship unseen: it has no error and it shows its prompt, or the baseline knows those faults.
     pub(super) fn passes(&self, asset: &str, findings: &[Finding]) -> bool {
-        if !findings.iter().any(Finding::is_error) {
+        if !findings.iter().any(Finding::needs_review) {
             return true;
         }
         let (name, mut report) = (self.shown_asset(asset), Report::default());
         report.add(&name, findings.iter().cloned());
         self.known.get(&name).inspect(|known| known.excuse(&mut report));
-        !report.has_failed()
+        !report.findings().any(|located| located.finding.needs_review())
     }
 
     pub(super) fn load_options(&self) -> LoadOptions {

@@ -83,7 +83,7 @@ pub enum Approval {
     /// A person must.
     #[default]
     Required,
-    /// The best take that passes its checks is approved, unless a person has chosen.
+    /// The best take that passes its checks and shows its prompt is approved, unless a person has chosen.
     Automatic,
 }
 

@@ -28,8 +28,23 @@ fn an_error_holds_its_clip_back_and_is_in_every_report() {
     assert!(scratch.exports().is_empty());
     scratch.run("status").exits(0).prints(&["to review", "its best take has 1 check error"]);
 
-    scratch.run("approve * hop").exits(0);
+    scratch.run("approve * hop").exits(0).says(&["approved in spite of clip `hop`", "[ground_penetration]"]);
     scratch.run("run").exits(0).prints(&["wrote 1 file"]);
+}
+
+#[test]
+fn a_take_that_does_not_show_its_prompt_waits_for_a_person() {
+    let (scratch, mut raw) = (Scratch::new(), animated("lamp"));
+    raw.clips[0].properties.insert("rigline".into(), serde_json::json!({ "off_prompt": true }));
+    let checks = LENIENT.replace(", off_prompt: { severity: info }", "");
+    scratch.write("art/lamp.glb", glb(raw)).configure(&[AUTOMATIC, CONVERT, &checks, TO_GLB]);
+    scratch.run("run").exits(0).prints(&["[off_prompt]", "exported without `sway` (to review)"]);
+    assert_eq!(scratch.clips("out/lamp.glb"), ["hop"]);
+    scratch.run("status").exits(0).prints(&["may not show its prompt"]);
+    scratch.run("run --require-approved").exits(1).says(&["`sway` has no approved take"]);
+
+    scratch.configure(&[AUTOMATIC, CONVERT, LENIENT, TO_GLB]).run("run --require-approved").exits(0);
+    assert_eq!(scratch.clips("out/lamp.glb"), ["sway", "hop"]);
 }
 
 #[test]

@@ -31,7 +31,7 @@ const WALK: &str = "jobs: { moves: { generate: { prompts: { walk: a lamp walks }
 const TO_GLB: &str = "exports: [{ path: 'out/{folder}/{asset}.glb' }]";
 const AUTOMATIC: &str = "approval: automatic";
 const LENIENT: &str = "checks: [{ rules: { foot_slide: &w { severity: warning }, ground_penetration: *w, hovering: *w, \
-                       pop: *w, jitter: *w, frozen: *w, loop_seam: *w, bone_stretch: *w } }]";
+                       pop: *w, jitter: *w, frozen: *w, loop_seam: *w, bone_stretch: *w, off_prompt: { severity: info } } }]";
 
 impl Scratch {
     /// A project whose assets are in `art/`.

@@ -72,6 +72,11 @@ impl Finding {
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
+
+    /// Whether a person must see the clip before it ships. A sound clip of the wrong motion is as bad as a broken one.
+    pub fn needs_review(&self) -> bool {
+        self.is_error() || self.rule == Rule::OffPrompt && self.severity == Severity::Warning
+    }
 }
 
 impl Fault {
