@@ -13,12 +13,12 @@ use super::{
 };
 use crate::{
     asset::FileType,
-    edit::{CutSheet, Editing, EditingReport},
+    edit::{Cut, CutSheet, Editing, EditingReport},
     export::{ExportOptions, Output, TreeEntry, plan_tree},
     worker::{self, Worker},
 };
 
-/// Trim, cut, loop, mirror, retime, join and blend clips, in a file or a tree
+/// Trim, cut, loop, mirror, retime, join and blend clips, in a file or a folder
 #[derive(clap::Args)]
 #[command(mut_arg(ExportOptions::CLIPS_FLAG, |flag| flag.long("write-clip")))]
 #[command(after_help = "Examples:
@@ -106,6 +106,11 @@ pub fn run(args: Args) -> Result<Outcome> {
             Err(error) if error.is_usage() => return Err(error),
             result => report.add(&jobs[0], result, args.json),
         }
+        // The other rows may be for other takes, or their `take` may be misspelt.
+        if let ([first, others @ ..], []) = (&report.unused(&args, sheet.as_ref())[..], &report.errors[..]) {
+            let more = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+            print::warning(format_args!("{}: rows for other takes are skipped (`{}`{more})", first.place, first.name));
+        }
     }
     if args.json {
         print::json(&report)?;
@@ -169,16 +174,21 @@ impl Report {
         self.assets.push(Entry { input: job.input.display().to_string(), editing });
     }
 
+    /// The rows that gave no clip.
+    fn unused<'a>(&self, args: &Args, sheet: Option<&'a CutSheet>) -> Vec<&'a Cut> {
+        let made: HashSet<&String> =
+            self.assets.iter().flat_map(|asset| &asset.editing.clips).map(|clip| &clip.clip).collect();
+        let cuts = sheet.into_iter().flat_map(|sheet| &sheet.cuts);
+        cuts.filter(|cut| !made.contains(&args.edits.new_name(&cut.name))).collect()
+    }
+
     /// In a folder, a row or a pattern may be meant for any of the files, but must be for one.
     fn name_unused(&mut self, args: &Args, sheet: Option<&CutSheet>) {
-        let made: HashSet<String> =
-            self.assets.iter().flat_map(|asset| &asset.editing.clips).map(|clip| clip.clip.clone()).collect();
-        let is_made = |name: &str| made.contains(&args.edits.new_name(name));
-        for cut in sheet.iter().flat_map(|sheet| &sheet.cuts).filter(|cut| !is_made(&cut.name)) {
+        for cut in self.unused(args, sheet) {
             let cause = format!("{}: clip `{}` was not made", cut.place, cut.name);
             self.fail(&Error::new(cause, "see that its `take` names a file that can be edited"));
         }
-        if made.is_empty() && self.errors.is_empty() {
+        if self.assets.iter().all(|asset| asset.editing.clips.is_empty()) && self.errors.is_empty() {
             self.fail(
                 &Error::new("nothing in it has a clip to edit", "check the path and --clip").in_file(&args.input),
             );

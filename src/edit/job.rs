@@ -141,7 +141,6 @@ impl Editing {
         if let Some(pattern) = patterns.unmatched(names.iter().copied()).first().filter(|_| !self.is_in_batch) {
             return Err(Error::usage(format!("no clip matches `{pattern}`"), "`rigline inspect` lists the clips"));
         }
-        let name = |own: &str| self.edits.new_name(own);
         let mut requests = Vec::new();
         for (source, _) in patterns.choose_clips(&names).into_iter().enumerate().filter(|(_, is_chosen)| *is_chosen) {
             // A clip that was only brought in from another file is not itself edited.
@@ -152,11 +151,15 @@ impl Editing {
                 let other = self.edits.join.as_ref().or(self.edits.blend.as_ref().map(|blend| &blend.with));
                 let own =
                     other.map_or(names[source].into(), |other| format!("{}_{}", title(names[source]), title(other)));
-                requests.push(Request { source, name: name(&own), edits: self.edits.clone() });
+                requests.push(Request { source, name: self.edits.name_of_edited(&own), edits: self.edits.clone() });
                 continue;
             };
             let cuts = sheet.cuts_of(&self.output.claim.source, names[source]);
-            requests.extend(cuts.map(|cut| Request { source, name: name(&cut.name), edits: cut.edits(&self.edits) }));
+            requests.extend(cuts.map(|cut| Request {
+                source,
+                name: self.edits.new_name(&cut.name),
+                edits: cut.edits(&self.edits),
+            }));
         }
         match &self.sheet {
             _ if !requests.is_empty() || self.is_in_batch => Ok(requests),

@@ -4,4 +4,4 @@ mod job;
 mod sheet;
 
 pub use job::{Editing, EditingReport, drop_unread_channels};
-pub use sheet::CutSheet;
+pub use sheet::{Cut, CutSheet};

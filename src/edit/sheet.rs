@@ -60,7 +60,7 @@ impl CutSheet {
         let mut cuts = Vec::<Cut>::new();
         for row in sheet.rows() {
             let row = row?;
-            let cells = columns.map(|column| row.at(column?).filter(|cell| *cell != "-"));
+            let cells = columns.map(|column| row.at(column?).filter(|cell| !["-", "n/a", "N/A"].contains(cell)));
             // A row that has only a note is no cut.
             if cells[..3] == [None; 3] {
                 continue;
@@ -106,6 +106,9 @@ impl Cut {
 
     fn of(row: &Row, [name, first, last, take, is_loop, mirror, markers]: [Option<&str>; 7]) -> Result<Self> {
         let name = name.ok_or_else(|| row.fault("the clip has no name", "give it one"))?;
+        if name.contains(char::is_control) {
+            return Err(row.fault("the clip's name has a line break or another control character", "take it out"));
+        }
         let fault = |cause: String, remedy: &str| row.fault(format!("clip `{name}`: {cause}"), remedy);
         let frame = |cell: &str| {
             // A spreadsheet may give whole numbers decimals.

@@ -85,6 +85,30 @@ fn markers_survive_formats_retargeting_and_edits() {
 }
 
 #[test]
+fn a_row_that_one_file_skips_is_named() {
+    let scratch = with_lamp();
+    scratch.write("cuts.csv", "take,name,first,last\nsway,lean,n/a,9\nswya,back,9,20");
+    scratch.run("edit lamp.glb -o out.glb --cut cuts.csv").exits(0).says(&["line 3", "skipped (`back`)"]);
+    assert_eq!(clips(&scratch, "out.glb"), ["lean 10", "hop 31"]);
+    scratch.write("cuts.csv", "name,first,last\n\"lean\nback\",0,9");
+    scratch.run("edit lamp.glb -o out.glb --cut cuts.csv").exits(2).says(&["line 2", "line break"]);
+}
+
+#[test]
+fn a_mirrored_clip_changes_sides_in_its_name_too() {
+    let scratch = with_lamp();
+    scratch.run("convert lamp.glb art/turns.glb --rename-clip sway=turn_left").exits(0);
+    scratch.run("edit art/turns.glb -o out.glb --mirror").exits(0);
+    assert_eq!(clips(&scratch, "out.glb"), ["turn_right 31", "hop 31"]);
+    scratch.run("edit art/turns.glb -o out.glb --mirror --name {clip}_m").exits(0);
+    assert_eq!(clips(&scratch, "out.glb"), ["turn_left_m 31", "hop_m 31"]);
+
+    let job = "jobs: { other: { convert: { clips: turn_left }, edit: { mirror: true } } }";
+    scratch.write("pipeline.yaml", format!("version: 1\nassets: {{ root: art }}\n{job}"));
+    assert_eq!(scratch.run("status --json").json()["slots"][0]["clip"], "turn_right");
+}
+
+#[test]
 fn a_request_that_cannot_be_met_names_the_clip_and_writes_nothing() {
     let scratch = with_lamp();
     scratch.write("twice.csv", "name,first,last\nup,0,5\nUp,5,9").write("clash.csv", "name,first,last\nhop,0,5");

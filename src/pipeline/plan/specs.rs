@@ -188,11 +188,16 @@ impl<'a> Planner<'a> {
 
     /// The slot with the job's edits, or one for each row that the job's sheet has for its source.
     fn edited(&self, asset: &Asset, spec: SlotSpec<'a>, (name, job): (&String, &Job)) -> Vec<SlotSpec<'a>> {
-        let slot = |clip: &str, edits| SlotSpec { clip: job.edit.new_name(clip), edits, ..spec.clone() };
-        let Some(sheet) = self.project.cuts.get(name) else { return vec![slot(&spec.clip, job.edit.of_each_clip())] };
+        let slot = |clip, edits| SlotSpec { clip, edits, ..spec.clone() };
+        let Some(sheet) = self.project.cuts.get(name) else {
+            // The user named a prompt's clip for what it is to be after its edits.
+            let is_named = spec.source.is_prompt();
+            let clip = if is_named { job.edit.new_name(&spec.clip) } else { job.edit.name_of_edited(&spec.clip) };
+            return vec![slot(clip, job.edit.of_each_clip())];
+        };
         let clip = if let Source::Clip { clip, .. } = &spec.source { clip } else { &spec.clip };
         let cuts = sheet.cuts_of(spec.source.other_asset().unwrap_or(&asset.path), clip);
-        cuts.map(|cut| slot(&cut.name, cut.edits(&job.edit))).collect()
+        cuts.map(|cut| slot(job.edit.new_name(&cut.name), cut.edits(&job.edit))).collect()
     }
 
     fn collision(&self, asset: &Asset, first: &SlotSpec, second: &SlotSpec) -> Error {

@@ -6,11 +6,13 @@ use rigline_base::error::{Error, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::mirror::names::other_side;
+
 // Each field is a flag of `rigline edit`, and a key of a job's `edit`. They are made in this order.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Edits {
-    /// Add events, each as NAME=FRAME, counting the source's frames from 0
+    /// Add an event on a frame of the source clip, as NAME=FRAME. Frames count from 0
     #[arg(long = "marker", value_name = "NAME=FRAME")]
     #[schemars(with = "Vec<String>")]
     pub markers: Vec<Marker>,
@@ -26,10 +28,10 @@ pub struct Edits {
     pub join: Option<String>,
     #[arg(skip)]
     pub blend: Option<Blend>,
-    /// Keep the best whole cycle, closed in pose and speed
+    /// Find the best whole cycle, keep only that, and make it loop
     #[arg(long)]
     pub find_loop: bool,
-    /// Swap left and right
+    /// Swap left and right, in the motion and in the clip's name
     #[arg(long)]
     pub mirror: bool,
     /// Play backwards
@@ -43,7 +45,7 @@ pub struct Edits {
     #[arg(long, alias = "recenter")]
     #[serde(alias = "recenter")]
     pub recentre: bool,
-    /// Keep only the difference from a clip, from CLIP:FRAME, or from the clip's own frame of this number
+    /// Make an additive clip. The reference is a clip, CLIP:FRAME, or the number of one of the clip's own frames
     #[arg(long, value_name = "REFERENCE")]
     pub additive: Option<String>,
     /// Rename the edited clips; {clip} stands for the old name
@@ -77,6 +79,11 @@ impl Edits {
 
     pub fn new_name(&self, old: &str) -> String {
         self.name.as_ref().map_or(old.into(), |name| name.replace("{clip}", old))
+    }
+
+    /// As [`Self::new_name`], for a name that describes the motion before the edit: a mirrored `turn_left` turns right.
+    pub fn name_of_edited(&self, source: &str) -> String {
+        if self.mirror && self.name.is_none() { other_side(source) } else { self.new_name(source) }
     }
 
     pub fn check(&self) -> Result<()> {

@@ -4,7 +4,7 @@
 //! times and interpolation, and mirroring twice gives the clip back.
 
 mod axes;
-mod names;
+pub(super) mod names;
 mod shapes;
 mod twins;
 
