@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rigline_anim::{
-    check::{Checker, Finding, REMEDIES, Settings},
+    check::{Checker, Finding, REMEDIES, Settings, left_after},
     motion::{Repair, Repaired, add_root_joint, awaits_root_joint, repair},
 };
 use rigline_base::error::{Error, Result};
@@ -72,8 +72,8 @@ impl Fix {
                     repairs.extend(repair(&scene, &anatomy, clip, &[*remedy])?);
                 }
             }
+            findings.extend(checker.check(clip).into_iter().map(|finding| left_after(finding, &repairs)));
             fixed.push(FixedClip { clip: clip.name.clone(), repairs });
-            findings.extend(checker.check(clip));
         }
         if clips.iter().any(awaits_root_joint) {
             scene = add_root_joint(&scene, &anatomy, &mut clips, &mut notes)?;

@@ -17,7 +17,7 @@ use crate::{
     worker::Worker,
 };
 
-/// Repair clips. With no repair named, each clip gets those that its findings call for
+/// Repair clips. Unless you name the repairs, each clip gets those that its findings call for
 #[derive(clap::Args)]
 #[command(mut_arg(ExportOptions::CLIPS_FLAG, |flag| flag.long("write-clip")))]
 pub struct Args {
@@ -64,7 +64,7 @@ struct Repairs {
     /// Move the body's travel onto the root joint, which is added if the rig has none
     #[arg(long)]
     extract_root_motion: bool,
-    /// The same, and the root also turns with the body
+    /// Move the body's travel and its turning onto the root joint
     #[arg(long)]
     extract_heading: bool,
     /// Make the clips play in place, over the origin
@@ -111,7 +111,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     for fixed in &fix.clips {
         let figures: Vec<String> = fixed.repairs.iter().map(ToString::to_string).collect();
         let figures = if figures.is_empty() { "no repair is called for".into() } else { figures.join(", ") };
-        print::line(format_args!("{}: clip `{}`: {figures}", args.output.display(), fixed.clip));
+        let clip = if fixed.clip.is_empty() { String::new() } else { format!("clip `{}`: ", fixed.clip) };
+        print::line(format_args!("{}: {clip}{figures}", args.output.display()));
     }
     writing::print_rest(&fix.export, &job.output);
     Ok(Outcome::AllWell)

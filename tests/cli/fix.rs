@@ -8,6 +8,12 @@ use crate::{
     scratch::{Scratch, fixture},
 };
 
+/// A BVH file of hips and two legs, up to its frames.
+const LEGS: &str = "HIERARCHY\nROOT hips\n{\nOFFSET 0 0 0\nCHANNELS 3 Xposition Yposition Zposition\n\
+    JOINT leg_l\n{\nOFFSET 10 0 0\nCHANNELS 1 Xrotation\nEnd Site\n{\nOFFSET 0 -90 0\n}\n}\n\
+    JOINT leg_r\n{\nOFFSET -10 0 0\nCHANNELS 1 Xrotation\nEnd Site\n{\nOFFSET 0 -90 0\n}\n}\n}\n\
+    MOTION\n";
+
 fn with_popping_lamp() -> Scratch {
     let scratch = Scratch::new();
     scratch.write("lamp.glb", popping_lamp(40.0).0);
@@ -36,10 +42,7 @@ fn other_clips_and_clean_tracks_keep_their_keys() {
 #[test]
 fn a_rig_with_no_root_joint_gets_one_for_its_root_motion() {
     let scratch = Scratch::new();
-    let walk = "HIERARCHY\nROOT hips\n{\nOFFSET 0 0 0\nCHANNELS 3 Xposition Yposition Zposition\n\
-        JOINT leg_l\n{\nOFFSET 10 0 0\nCHANNELS 1 Xrotation\nEnd Site\n{\nOFFSET 0 -90 0\n}\n}\n\
-        JOINT leg_r\n{\nOFFSET -10 0 0\nCHANNELS 1 Xrotation\nEnd Site\n{\nOFFSET 0 -90 0\n}\n}\n}\n\
-        MOTION\nFrames: 3\nFrame Time: 0.5\n200 90 0 0 0\n200 90 50 0 0\n200 90 100 0 0\n";
+    let walk = format!("{LEGS}Frames: 3\nFrame Time: 0.5\n200 90 0 0 0\n200 90 50 0 0\n200 90 100 0 0\n");
     scratch.write("walk.bvh", walk);
     scratch.run("fix walk.bvh -o out.glb --extract-root-motion --unit cm").exits(0).says(&["a root joint is added"]);
     let scene = read_glb(&scratch.read("out.glb"));
@@ -53,6 +56,18 @@ fn a_rig_with_no_root_joint_gets_one_for_its_root_motion() {
 #[test]
 fn what_a_repair_leaves_is_a_warning() {
     with_popping_lamp().run("fix lamp.glb -o fixed.glb --close-loop").exits(0).says(&["warning: fixed.glb", "[pop]"]);
+}
+
+#[test]
+fn a_repair_that_did_not_help_is_not_advised_again() {
+    // The capture drops out, and then a leg jumps. Smoothing that jump would only disguise the dropout.
+    let frames = (0..60).map(|frame| format!("0 90 0 {} 0\n", if frame < 40 { frame.min(10) * 2 } else { frame + 60 }));
+    let scratch = Scratch::new();
+    scratch.write("take.bvh", format!("{LEGS}Frames: 60\nFrame Time: 0.033333\n{}", String::from_iter(frames)));
+    scratch.run("check take.bvh").prints(&["rigline fix --smooth"]);
+    let run = scratch.run("fix take.bvh -o out.glb").exits(0).prints(&["out.glb: roughness"]);
+    let run = run.says(&["the repair did not mend this"]);
+    assert!(!run.stderr.contains("--smooth"), "{run:#?}");
 }
 
 #[test]

@@ -20,7 +20,7 @@ use std::{collections::BTreeSet, ops::RangeInclusive};
 use finding::Fault;
 pub use finding::{Finding, Rule, Severity};
 use footing::Footing;
-pub use remedies::{REMEDIES, repairs_for};
+pub use remedies::{REMEDIES, left_after, repairs_for};
 use rigline_scene::{Clip, Notes, Scene};
 pub use settings::Settings;
 
