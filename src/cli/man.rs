@@ -3,8 +3,14 @@
 use std::path::PathBuf;
 
 use clap::CommandFactory;
-use clap_mangen::Man;
-use rigline_base::error::{Error, Result};
+use clap_mangen::{
+    Man,
+    roff::{Roff, bold, roman},
+};
+use rigline_base::{
+    environment,
+    error::{Error, Result},
+};
 
 use super::{Cli, Outcome, print};
 use crate::guard::Document;
@@ -28,10 +34,25 @@ pub fn run(Args { dir, overwrite }: Args) -> Result<Outcome> {
     for page in pages {
         let (file, mut text) = (dir.join(page.get_filename()), Vec::new());
         page.render(&mut text).map_err(|error| Error::io("write it", &file, &error))?;
+        if page.get_filename() == "rigline.1" {
+            text.extend(environment_section().into_bytes());
+        }
         Document::ManPage.write(&file, &text, overwrite)?;
     }
     print::line(format_args!("wrote the man pages to {}", dir.display()));
     Ok(Outcome::AllWell)
+}
+
+fn environment_section() -> String {
+    let mut section = Roff::new();
+    section.control("SH", ["ENVIRONMENT"]);
+    for (topic, variables) in environment::by_topic() {
+        section.control("SS", [topic]);
+        for variable in variables {
+            section.control("TP", []).text([bold(variable.name)]).text([roman(variable.meaning.replace('`', ""))]);
+        }
+    }
+    section.render()
 }
 
 fn pages_of(command: &clap::Command) -> Vec<Man> {

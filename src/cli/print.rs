@@ -3,7 +3,6 @@
 //! Each function prints one line, and shows control characters as escapes, so any user's text is safe to pass.
 
 use std::{
-    env,
     fmt::Display,
     io::{self, IsTerminal, Write},
     mem,
@@ -20,6 +19,7 @@ use unicode_width::UnicodeWidthStr;
 
 pub use rigline_base::text::{clean, count};
 use rigline_base::{
+    environment::{NO_COLOR, TERM},
     error::{Error, Result},
     text::escape,
 };
@@ -139,8 +139,8 @@ pub fn finish() -> Result<()> {
 }
 
 fn paint(text: &str, colour: u8) -> String {
-    let is_refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    let is_able = io::stderr().is_terminal() && env::var_os("TERM").is_none_or(|terminal| terminal != "dumb");
+    let is_refused = NO_COLOR.text().is_some();
+    let is_able = io::stderr().is_terminal() && TERM.text().is_none_or(|terminal| terminal != "dumb");
     if is_able && !is_refused { format!("\x1b[1;{colour}m{text}\x1b[0m") } else { text.to_owned() }
 }
 

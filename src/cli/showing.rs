@@ -1,13 +1,12 @@
 //! The flag of the commands that play clips in the terminal. Add it with `#[command(flatten)]`.
 
-use std::env;
-
 use clap::ValueEnum;
-use rigline_base::error::{Error, Result};
+use rigline_base::{
+    environment::RIGLINE_GRAPHICS,
+    error::{Error, Result},
+};
 
 use crate::render::Graphics;
-
-const VARIABLE: &str = "RIGLINE_GRAPHICS";
 
 #[derive(clap::Args)]
 pub struct Showing {
@@ -18,9 +17,12 @@ pub struct Showing {
 
 impl Showing {
     pub fn graphics(&self) -> Result<Graphics> {
-        match (self.graphics, env::var(VARIABLE).ok().filter(|value| !value.is_empty())) {
+        match (self.graphics, RIGLINE_GRAPHICS.text()) {
             (None, Some(value)) => Graphics::from_str(&value, true).map_err(|_| {
-                Error::usage(format!("{VARIABLE} is `{value}`"), "set it to auto, kitty, sixel, iterm, blocks or off")
+                Error::usage(
+                    format!("{} is `{value}`", RIGLINE_GRAPHICS.name),
+                    "set it to auto, kitty, sixel, iterm, blocks or off",
+                )
             }),
             (flag, _) => Ok(flag.unwrap_or(Graphics::Auto)),
         }

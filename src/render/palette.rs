@@ -2,10 +2,9 @@
 //!
 //! Colours are the terminal's own sixteen wherever they can be, as its theme makes those readable on its background.
 
-use std::env;
-
 use ratatui::style::{Color, Style};
 use rigline_anim::anatomy::Side;
+use rigline_base::environment::{COLORTERM, LANG, LC_ALL, LC_CTYPE, NO_COLOR, TERM, Variable};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Palette {
@@ -43,19 +42,19 @@ impl Palette {
 
     /// From the environment. `ascii` is the user's flag.
     pub fn detect(ascii: bool) -> Self {
-        Self::from_variables(ascii, |name| env::var(name).ok().filter(|value| !value.is_empty()))
+        Self::from_variables(ascii, Variable::text)
     }
 
-    pub(super) fn from_variables(ascii: bool, variable: impl Fn(&str) -> Option<String>) -> Self {
-        let terminal = variable("TERM").unwrap_or_default();
-        let colours = if variable("NO_COLOR").is_some() || terminal == "dumb" {
+    pub(super) fn from_variables(ascii: bool, variable: impl Fn(Variable) -> Option<String>) -> Self {
+        let terminal = variable(TERM).unwrap_or_default();
+        let colours = if variable(NO_COLOR).is_some() || terminal == "dumb" {
             Colours::None
-        } else if cfg!(windows) || terminal.contains("256") || variable("COLORTERM").is_some() {
+        } else if cfg!(windows) || terminal.contains("256") || variable(COLORTERM).is_some() {
             Colours::Many
         } else {
             Colours::Sixteen
         };
-        let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(&variable);
+        let locale = [LC_ALL, LC_CTYPE, LANG].into_iter().find_map(&variable);
         let is_utf8 = locale.map_or(cfg!(windows), |locale| locale.to_lowercase().replace('-', "").contains("utf8"));
         // The fonts of Linux's own console have no braille.
         Self { colours, is_ascii: ascii || !is_utf8 || terminal == "linux" }

@@ -157,7 +157,7 @@ fn colourings_follow_the_graph() {
 #[test]
 fn the_palette_follows_the_environment() {
     let palette = |variables: &[(&str, &str)]| {
-        Palette::from_variables(false, |name| variables.iter().find(|v| v.0 == name).map(|v| v.1.into()))
+        Palette::from_variables(false, |wanted| variables.iter().find(|v| v.0 == wanted.name).map(|v| v.1.into()))
     };
     assert_eq!(
         palette(&[("TERM", "xterm-256color"), ("LANG", "de_DE.utf8")]),

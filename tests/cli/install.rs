@@ -15,6 +15,7 @@ fn each_command_has_a_man_page() {
     scratch.run("man pages").exits(0);
     let page = |name: &str| String::from_utf8(scratch.read(format!("pages/{name}.1"))).unwrap();
     assert!(page("rigline").contains("exit code") && page("rigline-convert").contains(r"\-\-split\-clips"));
+    assert!(page("rigline").contains("RIGLINE_CACHE") && page("rigline").contains("RIGLINE_MAX_JOINTS"));
     assert!(page("rigline-model-pull").contains(".SH OPTIONS"));
     assert!(!scratch.path("pages/rigline-worker.1").exists());
 }

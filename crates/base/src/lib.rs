@@ -1,8 +1,9 @@
 //! What every other part stands on: the one [`error::Error`], readers of the YAML and CSV that users write, users' text
-//! made safe to show, and files that appear whole or not at all.
+//! made safe to show, environment variables, and files that appear whole or not at all.
 
 #[cfg(feature = "candle")]
 pub mod candle;
+pub mod environment;
 pub mod error;
 pub mod output;
 pub mod sheet;

@@ -2,12 +2,13 @@
 
 use std::{env, path::PathBuf};
 
+use crate::environment::{LOCALAPPDATA, RIGLINE_CACHE, XDG_CACHE_HOME};
+
 pub fn user_cache() -> Option<PathBuf> {
-    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let usual = || match env::consts::OS {
-        "windows" => variable("LOCALAPPDATA"),
+        "windows" => LOCALAPPDATA.path(),
         "macos" => Some(env::home_dir()?.join("Library/Caches")),
-        _ => variable("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache"))),
+        _ => XDG_CACHE_HOME.path().or_else(|| Some(env::home_dir()?.join(".cache"))),
     };
-    variable("RIGLINE_CACHE").or_else(|| Some(usual()?.join("rigline")))
+    RIGLINE_CACHE.path().or_else(|| Some(usual()?.join("rigline")))
 }

@@ -8,31 +8,48 @@ use crate::{Error, Result};
 /// more than it holds meets them.
 #[derive(Debug, Clone, Copy)]
 pub struct Limit {
-    variable: &'static str,
+    pub variable: &'static str,
+    pub meaning: &'static str,
     unit: &'static str,
     base: f64,
     growth: f64,
 }
 
 impl Limit {
-    pub const FILE: Self = Self::new("RIGLINE_MAX_FILE_MB", "MB", 8_000.0, 0.0);
+    pub const FILE: Self = Self::new(
+        "RIGLINE_MAX_FILE_MB",
+        "MB",
+        8_000.0,
+        0.0,
+        "The size of an asset's file, and of each side file, in MB.",
+    );
     /// Grows with each MB of input.
-    pub const UNPACKED: Self = Self::new("RIGLINE_MAX_UNPACKED_MB", "MB", 256.0, 200.0);
-    pub const NODES: Self = Self::new("RIGLINE_MAX_NODES", "nodes", 1e6, 0.0);
-    pub const DEPTH: Self = Self::new("RIGLINE_MAX_DEPTH", "levels", 10_000.0, 0.0);
+    pub const UNPACKED: Self =
+        Self::new("RIGLINE_MAX_UNPACKED_MB", "MB", 256.0, 200.0, "What a file's compressed data may unpack to, in MB.");
+    pub const NODES: Self = Self::new("RIGLINE_MAX_NODES", "nodes", 1e6, 0.0, "The nodes in an asset.");
+    pub const DEPTH: Self = Self::new("RIGLINE_MAX_DEPTH", "levels", 10_000.0, 0.0, "The levels of its hierarchy.");
     /// Each USD path spells out all those above it, so the cost grows with the square of the depth.
-    pub const USD_DEPTH: Self = Self::new("RIGLINE_MAX_USD_DEPTH", "levels", 2_500.0, 0.0);
-    /// In a skeleton whose anatomy is needed. Finding its mirror plane compares every two joints of one depth.
-    pub const JOINTS: Self = Self::new("RIGLINE_MAX_JOINTS", "joints", 4_000.0, 0.0);
-    pub const FRAMES: Self = Self::new("RIGLINE_MAX_FRAMES", "frames", 1e7, 0.0);
+    pub const USD_DEPTH: Self =
+        Self::new("RIGLINE_MAX_USD_DEPTH", "levels", 2_500.0, 0.0, "The levels of a USD hierarchy.");
+    /// Finding a skeleton's mirror plane compares every two joints of one depth.
+    pub const JOINTS: Self = Self::new(
+        "RIGLINE_MAX_JOINTS",
+        "joints",
+        4_000.0,
+        0.0,
+        "The joints of a skeleton that is animated, retargeted, renamed or repaired.",
+    );
+    pub const FRAMES: Self = Self::new("RIGLINE_MAX_FRAMES", "frames", 1e7, 0.0, "The frames of one clip.");
     /// Of a clip that is keyed on every frame. Grows with each key that it stores.
-    pub const KEYS: Self = Self::new("RIGLINE_MAX_KEYS", "keys", 2e7, 100.0);
+    pub const KEYS: Self = Self::new("RIGLINE_MAX_KEYS", "keys", 2e7, 100.0, "A clip's frames times its tracks.");
     /// Grows with each MB of input.
-    pub const READ_TIME: Self = Self::new("RIGLINE_MAX_READ_SECONDS", "s", 45.0, 5.0);
+    pub const READ_TIME: Self =
+        Self::new("RIGLINE_MAX_READ_SECONDS", "s", 45.0, 5.0, "The time to read one asset, in seconds.");
     /// Grows with each MB of input.
-    pub const READ_MEMORY: Self = Self::new("RIGLINE_MAX_READ_MB", "MB of memory", 2_000.0, 200.0);
+    pub const READ_MEMORY: Self =
+        Self::new("RIGLINE_MAX_READ_MB", "MB of memory", 2_000.0, 200.0, "The memory to read one asset, in MB.");
 
-    const ALL: [Self; 10] = [
+    pub const ALL: [Self; 10] = [
         Self::FILE,
         Self::UNPACKED,
         Self::NODES,
@@ -45,8 +62,8 @@ impl Limit {
         Self::READ_MEMORY,
     ];
 
-    const fn new(variable: &'static str, unit: &'static str, base: f64, growth: f64) -> Self {
-        Self { variable, unit, base, growth }
+    const fn new(variable: &'static str, unit: &'static str, base: f64, growth: f64, meaning: &'static str) -> Self {
+        Self { variable, meaning, unit, base, growth }
     }
 
     /// Fails if a variable holds no number, which would else leave its limit as it was.

@@ -5,11 +5,13 @@ mod upgrade;
 
 use std::{
     collections::{HashMap, hash_map::Entry},
-    env,
     process::Command,
 };
 
-use rigline_base::error::{Error, Result};
+use rigline_base::{
+    environment::{USER, USERNAME, Variable},
+    error::{Error, Result},
+};
 pub use seen::Seen;
 pub(super) use upgrade::record_settings;
 
@@ -59,7 +61,7 @@ struct Draft<'a> {
 pub fn user_name() -> String {
     let git = Command::new("git").args(["config", "user.name"]).output().ok();
     let git = git.map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned());
-    let names = git.into_iter().chain(["USER", "USERNAME"].into_iter().flat_map(env::var));
+    let names = git.into_iter().chain([USER, USERNAME].into_iter().filter_map(Variable::text));
     names.into_iter().find(|name| !name.is_empty()).unwrap_or_else(|| "unknown".into())
 }
 

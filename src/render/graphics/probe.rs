@@ -1,8 +1,9 @@
 //! Asks the terminal what it can show.
 
-use std::{env, process::Command};
+use std::process::Command;
 
 use glam::UVec2;
+use rigline_base::environment::{COLORTERM, TERM, TMUX, Variable};
 
 use super::{Capabilities, Graphics, Protocol, is_a_cell, kitty, measured_cell, past_tmux};
 use crate::render::{Colours, Palette};
@@ -26,14 +27,14 @@ pub struct Probe {
 impl Probe {
     /// `None` where there is nothing to ask.
     pub fn of(choice: Graphics, palette: Palette) -> Option<Self> {
-        let variable = |name: &str| env::var(name).unwrap_or_default();
-        let is_in_tmux = !variable("TMUX").is_empty() || variable("TERM").starts_with("tmux");
+        let variable = |variable: Variable| variable.text().unwrap_or_default();
+        let is_in_tmux = !variable(TMUX).is_empty() || variable(TERM).starts_with("tmux");
         (choice.suited(palette) != Graphics::Off).then(|| Self {
             choice,
             has_many_colours: palette.colours == Colours::Many,
-            has_true_colour: cfg!(windows) || ["truecolor", "24bit"].contains(&variable("COLORTERM").as_str()),
+            has_true_colour: cfg!(windows) || ["truecolor", "24bit"].contains(&variable(COLORTERM).as_str()),
             is_in_tmux,
-            is_in_screen: !is_in_tmux && variable("TERM").starts_with("screen"),
+            is_in_screen: !is_in_tmux && variable(TERM).starts_with("screen"),
         })
     }
 
