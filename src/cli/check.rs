@@ -24,7 +24,7 @@ use crate::{
 /// The terminal gets the worst findings and a count of the rest.
 const MOST_LINES: usize = 40;
 
-/// Find faults in rigs and clips: sliding feet, pops, bad weights and more
+/// Check rigs and clips for sliding feet, pops, bad skin weights and other problems
 #[derive(clap::Args)]
 pub struct Args {
     /// Assets, or folders of them
@@ -36,7 +36,7 @@ pub struct Args {
     /// Leave out the findings that this file lists, so that only new ones fail
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
-    /// Accept all of today's findings, and list them in this file
+    /// Accept all the current findings, and list them in this file
     #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
     write_baseline: Option<PathBuf>,
     /// Write a JUnit report too

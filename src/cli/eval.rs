@@ -27,7 +27,7 @@ pub struct Args {
     /// Takes for each held-out clip
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u64).range(1..=100))]
     takes: u64,
-    /// Measure the network's first draw, with no repair and no choice among draws
+    /// Measure the network's first sample, with no repair and no choice among samples
     #[arg(long)]
     raw: bool,
     #[command(flatten)]

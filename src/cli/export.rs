@@ -11,7 +11,7 @@ use super::{
 };
 use crate::pipeline::{Approval, Goal, State};
 
-/// Export what is approved, and make no takes. It needs no model for what a person has approved
+/// Export the approved clips without making any new takes
 #[derive(clap::Args)]
 pub struct Args {
     /// How many assets to work on at once [default: one for each core]

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Outcome, print, project::ProjectArgs};
 use crate::pipeline::farm::{self, LOGS, Slurm};
 
-/// Do the same run on a render farm
+/// Run the project on a render farm
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -22,7 +22,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Farm {
-    /// Submit a Slurm job array, and a step that gathers it
+    /// Submit a Slurm job array, and a job that gathers its results
     Slurm {
         /// Print the two scripts, and submit nothing
         #[arg(long)]

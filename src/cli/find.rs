@@ -10,7 +10,7 @@ use super::{
     train::{Data, tell},
 };
 
-/// Search your own clips by what their names and captions mean
+/// Search a library of clips by the meaning of their names and captions
 #[derive(clap::Args)]
 pub struct Args {
     /// What the clip shows, such as "a tired walk"

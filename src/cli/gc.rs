@@ -6,13 +6,13 @@ use rigline_base::error::Result;
 use super::{Outcome, print, project::ProjectArgs};
 use crate::pipeline::{self, GcOptions};
 
-/// Remove the takes that nothing needs. Decisions stay, and so do exports unless you ask
+/// Free disk space by removing the takes that the project no longer needs
 #[derive(clap::Args)]
 pub struct Args {
-    /// Also remove the exports that nothing approved stands for, such as those of deleted and renamed assets
+    /// Also remove left-over exports, such as those of deleted and renamed assets
     #[arg(long)]
     exports: bool,
-    /// Count them, and remove nothing
+    /// Say what would be removed, and remove nothing
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]

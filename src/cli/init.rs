@@ -7,16 +7,16 @@ use rigline_base::error::Result;
 use super::{Outcome, print};
 use crate::pipeline::{self, init, locomotion};
 
-/// Write a pipeline.yaml fitted to the assets in a folder
+/// Start a project: write a pipeline.yaml for the assets in a folder
 #[derive(clap::Args)]
 pub struct Args {
     /// The project's folder
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// Add the seven sample rigs, and a pipeline that animates them
+    /// Add the sample rigs, and a pipeline that animates them
     #[arg(long)]
     demo: bool,
-    /// Also write the prompts and the job for a set of clips that belong together
+    /// Also write the prompts and the job for a standard set of clips
     #[arg(long, conflicts_with_all = ["demo", "schema"], ignore_case = true)]
     set: Option<Set>,
     /// Print the JSON Schema of pipeline.yaml, and write nothing

@@ -19,7 +19,7 @@ use crate::{
 /// The most joints of one role that are listed, unless as JSON.
 const MOST_NAMES: usize = 10;
 
-/// List what a file or a tree holds: joints, height, unit and up axis, clips, shared skeletons, and anatomy
+/// List the joints, size, units and clips of a file or a folder, and the role of each joint
 #[derive(clap::Args)]
 pub struct Args {
     /// An asset, or a folder of them

@@ -15,7 +15,7 @@ use crate::pipeline::{
     queue::{self, ClipRequest},
 };
 
-/// List the steps that wait for `rigline run`, or steer them, even while it runs
+/// List or change the work that waits for `rigline run`, even while it runs
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -40,11 +40,11 @@ enum Command {
         #[command(flatten)]
         count: Count,
     },
-    /// Make no more takes of a clip. One from `add` is dropped, unless only some of its takes are made
+    /// Make no more takes of a clip. A clip from `queue add` is removed, unless its takes are partly made
     Cancel(Slots),
     /// Queue a cancelled or failed clip again
     Retry(Slots),
-    /// Put a clip before those of lower priority
+    /// Move a clip up or down the queue
     Priority {
         #[command(flatten)]
         slots: Slots,

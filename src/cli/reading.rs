@@ -7,13 +7,13 @@ use crate::asset::{LoadOptions, SpaceChoice, Unit, Up};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
 pub struct Reading {
-    /// The unit of BVH files, which state none: mm, cm, dm, m, in, ft or a length in metres [default: cm]
+    /// The unit of BVH files, which do not state their own: mm, cm, dm, m, in, ft or a length in metres [default: cm]
     #[arg(long)]
     unit: Option<Unit>,
     /// The up axis of BVH files [default: y]
     #[arg(long, value_name = "AXIS", ignore_case = true)]
     up: Option<Up>,
-    /// The folder in which textures and other side files may lie [default: the input's folder]
+    /// The folder that textures and other side files may be read from [default: the input's folder]
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
 }

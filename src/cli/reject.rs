@@ -5,7 +5,7 @@ use rigline_base::error::Result;
 use super::{Outcome, approve::DecisionArgs};
 use crate::pipeline::Verdict;
 
-/// Reject the approved or best take of each clip, or a take that you name. The next run offers another seed
+/// Reject the approved or best take of each clip, or a take that you name. The next run makes a new take
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]

@@ -22,7 +22,7 @@ use crate::{
     worker::{self, Worker},
 };
 
-/// Move clips to another rig, in any convention and format
+/// Retarget clips to another rig, whatever its joint names, proportions and format
 #[derive(clap::Args)]
 #[command(mut_arg(ExportOptions::CLIPS_FLAG, |flag| flag.long("write-clip")))]
 #[command(after_help = "Examples:
@@ -30,9 +30,9 @@ use crate::{
   rigline retarget clips/ hero.fbx -o hero.glb
   rigline retarget clips/ characters/ -o out/ --to fbx")]
 pub struct Args {
-    /// The asset that has the clips, or a folder of them, whose clips are named after the files
+    /// The asset that has the clips, or a folder of such assets. Clips from a folder are named after their files
     source: PathBuf,
-    /// The asset to move them to, or a folder of them
+    /// The character to retarget them to, or a folder of characters
     target: PathBuf,
     /// The file to write: the whole target and the clips. For a folder of targets, the folder to write to
     #[arg(short, long, value_name = "PATH", required_unless_present = "write_map")]
@@ -43,13 +43,13 @@ pub struct Args {
     /// Move only the clips with this name or glob; may be repeated
     #[arg(long = "clip", value_name = "NAME")]
     clips: Vec<String>,
-    /// Rename the moved clips; {clip} stands for the name that each would have
+    /// Rename the new clips; {clip} stands for each one's usual name
     #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
     name: Option<String>,
-    /// Pair the joints as this file says
+    /// Pair the joints as this joint map says
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
-    /// Save the guessed pairs to this file, to be edited
+    /// Save the guessed joint map to this file, so that you can correct it
     #[arg(long, value_name = "FILE", conflicts_with = "map")]
     write_map: Option<PathBuf>,
     /// Take the source's rest pose from this asset of the same skeleton, such as the pack's character

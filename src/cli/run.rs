@@ -25,7 +25,7 @@ use crate::{
 /// Between looks at the tree. A large one is looked at less often, so that watching costs a tenth of a core at most.
 const WATCH_PAUSE: Duration = Duration::from_millis(500);
 
-/// Do what pipeline.yaml asks and is not done yet, then export what is approved
+/// Make the clips that pipeline.yaml asks for, and export the approved ones. Finished work is not repeated
 #[derive(clap::Args)]
 pub struct Args {
     /// Say what would be done and why, and do nothing
@@ -34,22 +34,22 @@ pub struct Args {
     /// Keep running, and follow changes to the tree, the configuration, the decisions and the queue
     #[arg(long, conflicts_with_all = ["shard", "write_baseline"])]
     watch: bool,
-    /// Fail unless every clip has an approved take and the exports are just those. Make no take that a person would have to approve
+    /// Act as a gate: fail unless every clip is approved and the export folders hold only approved work. Takes that need a person's approval are not made
     #[arg(long)]
     require_approved: bool,
-    /// Do only share I of N of the assets, counted from 1
+    /// Split the assets into N shards and work only on shard I, counted from 1
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
-    /// Exit 0 even if assets or checks fail, and leave them to the run that gathers the shards
+    /// Exit with 0 even if assets or checks fail. The run that gathers the shards reports them
     #[arg(long, requires = "shard")]
     no_fail: bool,
-    /// Accept today's faults, and list them in the file that `baseline` names
+    /// Accept the current findings and failures, and list them in the file that `baseline` names
     #[arg(long, conflicts_with = "shard")]
     write_baseline: bool,
     /// Write a JUnit report too
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
-    /// Print faults as GitHub Actions annotations
+    /// Print findings and failures as GitHub Actions annotations
     #[arg(long, conflicts_with = "json")]
     github: bool,
     /// Also replace files that were edited since rigline wrote them, or that it did not write

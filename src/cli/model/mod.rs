@@ -11,7 +11,7 @@ use rigline_hub::Pins;
 
 use super::Outcome;
 
-/// Work with motion models
+/// List, download, verify and time motion models
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]

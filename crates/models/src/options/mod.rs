@@ -46,7 +46,7 @@ pub struct GenerateOptions {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 1, max = MOST_TAKES))]
     pub takes: Option<usize>,
-    /// Make the clip end as it starts, even if its action is no cycle
+    /// Make the clip loop, even if its action is not a cycle
     #[arg(long = "loop")]
     #[serde(rename = "loop")]
     pub is_loop: bool,
@@ -64,19 +64,19 @@ pub struct GenerateOptions {
     #[arg(long, value_name = "X,Z;..", allow_hyphen_values = true)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<FloorPath>,
-    /// In metres a second: along the path, or else of a cycle's steps
+    /// The speed in metres a second: along the path, or else the speed that a cycle's steps suit
     #[arg(long, value_name = "M")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub speed: Option<f64>,
-    /// Have a hand, a foot or the head there then, as in right_hand=-0.3,1.2,0.5@1.5. Repeatable
+    /// Put a hand, a foot or the head at a point at a given time, as in right_hand=-0.3,1.2,0.5@1.5. Repeatable
     #[arg(long, value_name = "ROLE=X,Y,Z@SECONDS", value_delimiter = ';')]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub reach: Vec<Reach>,
-    /// Keep the head turned to this point
+    /// Keep the head looking at this point
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub look: Option<Place>,
-    /// Be in a pose from any clip or rig then, as in hero.glb:Idle:0@0 or hero.glb:Idle@end. Repeatable
+    /// Hit a key pose from any clip or rig at a given time, as in hero.glb:Idle:0@0 or hero.glb:Idle@end. Repeatable
     #[arg(long, value_name = "FILE[:CLIP[:FRAME]]@SECONDS", value_delimiter = ';')]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub pose: Vec<KeyPose>,
@@ -89,7 +89,7 @@ pub struct GenerateOptions {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 0, max = 1))]
     pub strength: Option<f64>,
-    /// The way that the rig faces, with Y up, if it is misjudged
+    /// The way that the rig faces, with Y up, if rigline guesses it wrongly
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true, ignore_case = true)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub forward: Option<Facing>,
@@ -97,14 +97,14 @@ pub struct GenerateOptions {
     #[arg(long)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<PathBuf>,
-    /// How to get from noise to motion [default: the model's]
+    /// The solver that turns noise into motion [default: the model's]
     #[arg(long, ignore_case = true)]
     pub sampler: Option<Sampler>,
     /// How many steps the sampler takes, from 1 to 1000 [default: the model's]
     #[arg(long, value_name = "N")]
     #[schemars(range(min = 1, max = 1000))]
     pub steps: Option<usize>,
-    /// How hard to steer towards the prompt, from 1 to 20 [default: the model's]
+    /// How closely to follow the prompt, from 1 to 20 [default: the model's]
     #[arg(long)]
     #[schemars(range(min = 1, max = 20))]
     pub guidance: Option<f64>,
