@@ -3,12 +3,13 @@
 use std::{env, fs, path::Path, process::Command};
 
 use regex::Regex;
-use serde_json::json;
+use serde_json::{Value, json};
 use walkdir::WalkDir;
 
 use crate::{
     help::INTERFACE,
     review::terminal::Terminal,
+    rigs::read_glb,
     scratch::{RIGLINE, Scratch, fixture},
     unimate::write_text_encoder,
 };
@@ -16,6 +17,8 @@ use crate::{
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 /// A line with one of these needs a download or a GPU. Only its flags are checked.
 const NOT_RUN: [&str; 4] = ["model pull", "--model unimate", "--from unimate", "--device cuda"];
+/// These pages make all the files that they use, and have tests of their own.
+const WALK_THROUGHS: &str = "docs/walkthroughs";
 /// What keeps a command short, or off a farm.
 const SHORTENED: [(&str, &str); 4] = [
     ("rigline train", "rigline train --pause-after 1"),
@@ -33,12 +36,10 @@ fn pages() -> Vec<(String, String)> {
     files.filter(|file| file.extension().is_some_and(|end| end == "md")).map(|file| page(&file)).collect()
 }
 
-/// The lines of each block of shell, without comments.
+/// The lines of each block of shell.
 fn blocks(page: &str) -> Vec<Vec<String>> {
-    let lines = |block: &str| {
-        let code = block.split("```").next().unwrap().replace("\\\n", "");
-        code.lines().map(|line| line.split("  #").next().unwrap().trim().to_owned()).collect()
-    };
+    let lines =
+        |block: &str| block.split("```").next().unwrap().replace("\\\n", "").lines().map(String::from).collect();
     page.split("```sh\n").skip(1).map(lines).collect()
 }
 
@@ -71,8 +72,10 @@ fn add_corpus(scratch: &Scratch) {
     write_text_encoder(scratch);
 }
 
-/// Runs a line in `folder`. A screen is opened in a terminal, and quit.
+/// Runs a line in `folder`. It must succeed, unless its comment says otherwise. A screen is opened in a terminal, and quit.
 fn run(scratch: &Scratch, folder: &str, line: &str) {
+    let (line, comment) = line.split_once("  #").unwrap_or((line, ""));
+    let code = comment.strip_prefix(" exits with ").map_or(0, |code| code.parse().unwrap());
     if let Some(screen) = line.strip_prefix("rigline ").filter(|rest| is_a_screen(rest)) {
         let mut terminal = Terminal::open(&scratch.path(folder), screen, &[], [80, 24]);
         return terminal.until("the keys", |seen| seen.parser.screen().contents().contains("quit")).quit();
@@ -82,7 +85,7 @@ fn run(scratch: &Scratch, folder: &str, line: &str) {
     let mut shell = Command::new("bash");
     shell.args(["-o", "pipefail", "-c", &format!("cd {folder} && {line}")]).env("PATH", path);
     let run = scratch.run_command(shell.env("HF_HUB_CACHE", scratch.path("hub")).env("HOME", scratch.path("")));
-    assert_eq!(run.code, Some(0), "`{line}`: {run:#?}");
+    assert_eq!(run.code, Some(code), "`{line}`: {run:#?}");
 }
 
 fn is_a_screen(line: &str) -> bool {
@@ -92,7 +95,8 @@ fn is_a_screen(line: &str) -> bool {
 #[test]
 fn the_commands_of_each_page_work_in_their_order() {
     let (files, mut count) = (stand_ins(), 0);
-    for (_, page) in pages().iter().filter(|(_, page)| blocks(page).iter().flatten().any(|line| is_run(line))) {
+    let has_commands = |page: &str| blocks(page).iter().flatten().any(|line| is_run(line));
+    for (_, page) in pages().iter().filter(|(name, page)| !name.starts_with(WALK_THROUGHS) && has_commands(page)) {
         let scratch = Scratch::new();
         files.files("").iter().for_each(|file| _ = scratch.write(file, files.read(file)));
         if page.contains("corpus/") {
@@ -115,6 +119,54 @@ fn the_commands_of_each_page_work_in_their_order() {
         }
     }
     assert!(count > 50, "only {count} commands were found");
+}
+
+/// Runs every line of a walk-through in an empty folder. A block of YAML is saved as `pipeline.yaml`.
+fn follow(name: &str) -> Scratch {
+    let page = fs::read_to_string(Path::new(ROOT).join(WALK_THROUGHS).join(name)).unwrap();
+    let (scratch, mut folder) = (Scratch::new(), String::from("."));
+    scratch.write(".gitconfig", "[user]\nname = Ada\nemail = ada@example.com\n");
+    for block in page.split("```").skip(1).step_by(2) {
+        let (language, text) = block.split_once('\n').unwrap();
+        if language == "yaml" {
+            scratch.write(format!("{folder}/pipeline.yaml"), text);
+            continue;
+        }
+        for line in text.lines() {
+            match line.strip_prefix("cd ") {
+                Some(next) => folder = format!("{folder}/{next}"),
+                None => run(&scratch, &folder, line),
+            }
+        }
+    }
+    scratch
+}
+
+fn assets_in(scratch: &Scratch, folder: &str) -> Vec<String> {
+    scratch.files(folder).into_iter().filter(|file| !file.ends_with(".clips.json")).collect()
+}
+
+#[test]
+fn a_walk_through_takes_a_sentence_to_an_engine() {
+    let scratch = follow("sentence-to-engine.md");
+    assert_eq!(assets_in(&scratch, "sandbox/unreal"), ["hero.fbx", "hero@walk.fbx", "hero@wave.fbx"]);
+    let list: Value = serde_json::from_slice(&scratch.read("sandbox/unreal/hero@walk.fbx.clips.json")).unwrap();
+    assert!(list["clips"][0]["loop"] == true && list["clips"][0]["speed"].as_f64().unwrap() > 0.1, "{list}");
+}
+
+#[test]
+fn a_walk_through_puts_a_pack_onto_a_hero() {
+    let scratch = follow("pack-onto-hero.md");
+    assert_eq!(assets_in(&scratch, "sandbox/unity"), ["hero.fbx", "hero@Kick_Right.fbx", "hero@Run.fbx"]);
+}
+
+#[test]
+fn a_walk_through_sets_up_a_gate() {
+    let scratch = follow("gate-in-ci.md");
+    let clips = |file| Vec::from_iter(read_glb(&scratch.read(file)).clips.iter().map(|clip| clip.name.clone()));
+    assert_eq!(clips("game/out/hero.glb").len(), 2);
+    assert_eq!(clips("build/out/hero.glb"), ["walk-loop"]);
+    scratch.run("status --project build --state stale").exits(0).prints(&["wave"]);
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn with_values(name: &str, entry: &str) -> Vec<String> {
 }
 
 /// Those under the wanted headings, each unwrapped onto one line.
-fn entries(help: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
+pub fn entries(help: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
     let (mut heading, mut entries) = ("", Vec::<String>::new());
     for line in help.lines().filter(|line| !line.is_empty()) {
         if !line.starts_with(' ') {

@@ -29,6 +29,7 @@ mod packs;
 mod pipeline;
 mod presets;
 mod preview;
+mod reference;
 mod releases;
 mod retarget;
 #[cfg(unix)]
