@@ -156,3 +156,12 @@ fn the_anatomy_file_states_a_part_or_that_the_rig_is_no_object() {
     generate("object: false").exits(0);
     assert!(scratch.run("inspect chest.glb --json").json()["assets"][0]["anatomy"]["parts"].is_null());
 }
+
+#[test]
+fn a_step_that_an_object_leaves_out_is_named() {
+    let scratch = Scratch::new();
+    scratch.write("arm.glb", fixture("robot_arm")).write("chest.glb", fixture("chest"));
+    let run = |rig, prompt| scratch.run_args(["generate", rig, prompt, "-o", "out.glb"]).exits(0);
+    run("arm.glb", "reaches up, then opens its gripper").says(&["a step is left out", "reaches up"]);
+    assert!(!run("chest.glb", "the chest opens, then closes").stderr.contains("left out"));
+}

@@ -13,7 +13,10 @@ use rigline_base::error::{Error, Result};
 use rigline_scene::Scene;
 use task::{Base, Task};
 
-use super::{Sequence, sentence::Phrase};
+use super::{
+    Sequence,
+    sentence::{Phrase, steps},
+};
 use crate::{FRAME_RATE, GenerateOptions, Sample, Travel};
 
 /// The penalty for a sample that is nothing like what the parts are to do.
@@ -27,6 +30,8 @@ pub struct Object<'a> {
     options: &'a GenerateOptions,
     base: Base,
     task: Task,
+    /// The parts of the prompt that ask for another task.
+    left_out: Vec<String>,
 }
 
 impl<'a> Object<'a> {
@@ -39,7 +44,13 @@ impl<'a> Object<'a> {
         let base = Base::of(&mechanism, &phrase);
         // What stays where it is cannot go the wrong way.
         mechanism.anatomy.is_facing_doubtful &= base != Base::Fixed;
-        Some(Self { task: Task::of(scene, &mechanism, &phrase, base), mechanism, options, base })
+        let task = Task::of(scene, &mechanism, &phrase, base);
+        let steps = Some(steps(&options.prompt)).filter(|steps| steps.len() > 1).unwrap_or_default();
+        let left_out = (steps.iter().filter_map(|phrases| phrases.first()))
+            .filter(|step| task.leaves_out(&Task::of(scene, &mechanism, step, base)))
+            .map(|step| step.words.join(" "))
+            .collect();
+        Some(Self { mechanism, options, base, task, left_out })
     }
 
     /// Refuses what would take it off its hinges or its base.
@@ -74,6 +85,11 @@ impl<'a> Object<'a> {
         let joined = sample.segments.iter().map(Sequence::of).reduce(|first, next| first.then(self.anatomy(), next));
         let Some(mut sequence) = joined else { return 0.0 };
         let is_airborne = self.base == Base::Free && sample.segments.iter().any(|segment| segment.is_airborne);
+        for step in &self.left_out {
+            sample
+                .notes
+                .add("an object does one task in a clip, so a step is left out; make it apart and join them", step);
+        }
         sequence.take_out_travel();
         if self.options.is_loop && !sample.is_loop {
             sequence.close_loop(self.anatomy());

@@ -113,6 +113,17 @@ impl Task {
         }
         .unwrap_or(follow)
     }
+
+    /// Whether doing this leaves `other` undone.
+    pub fn leaves_out(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Stroke { from, to, .. }, Self::Stroke { from: its_from, to: its_to, .. }) => {
+                (0..from.len()).any(|part| from[part] == to[part] && its_from[part] != its_to[part])
+            }
+            (_, Self::Follow { .. }) | (Self::Spin { .. }, Self::Spin { .. }) => false,
+            _ => true,
+        }
+    }
 }
 
 struct Reader<'a> {
