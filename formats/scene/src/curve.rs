@@ -76,7 +76,7 @@ impl<T: KeyValue> Curve<T> {
         let slack = if self.interpolation == Interpolation::Step { 1e-6 + time.abs() * 2e-7 } else { 0.0 };
         let after = self.times.partition_point(|&key| key <= time + slack);
         let before = after.saturating_sub(1);
-        if after == 0 || after == self.times.len() {
+        if after == 0 || after == self.times.len() || time == self.times[before] {
             return self.values[before].settle();
         }
         let (from, to) = (self.values[before], self.values[after]);
