@@ -30,6 +30,8 @@ pub struct Document {
     pub counts: Counts,
     /// In the source's order.
     pub clip_names: Vec<String>,
+    /// The scene's properties that were not among its `extras`.
+    pub lifted: Vec<&'static str>,
     pub buffer: Object,
     pub pinned: Pinned,
     /// Whether Draco or meshopt data was decoded.

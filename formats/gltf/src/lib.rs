@@ -5,6 +5,7 @@
 //!
 //! This crate is an internal part of the `rigline` program. Its interface may change in any release.
 
+mod about;
 mod array;
 mod extensions;
 mod glb;

@@ -64,9 +64,6 @@ impl Survey {
             }
         }
         losses.add_count("glTF extras that are not custom properties are dropped", self.loose_extras);
-        if root.get("asset").and_then(|asset| asset.get("copyright")?.as_str()).is_some_and(|text| !text.is_empty()) {
-            losses.add("the glTF copyright notice is dropped", "");
-        }
         let scenes = root.get("scenes").and_then(Value::as_array).map_or(0, Vec::len);
         losses.add_count("glTF scenes are merged into one", if scenes > 1 { scenes } else { 0 });
         for clip in &scene.clips {

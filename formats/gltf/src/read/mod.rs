@@ -16,7 +16,7 @@ use serde_json::Value;
 
 pub use self::data::Data;
 use crate::{
-    glb,
+    about, glb,
     json::{Element, Object},
     kept, light, vrm,
 };
@@ -55,7 +55,9 @@ pub fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Imported> {
     scene.source.remainder_losses = survey.losses(&scene, &root.fields);
     let (buffer, was_compressed) = (data.first_buffer, survey.is_compressed());
     let clip_names = scene.clips.iter().map(|clip| clip.name.clone()).collect();
-    let document = kept::Document { origin, json: root.fields, counts, clip_names, buffer, pinned, was_compressed };
+    let lifted = about::lift(&root.fields, &mut scene.properties);
+    let document =
+        kept::Document { origin, json: root.fields, counts, clip_names, lifted, buffer, pinned, was_compressed };
     scene.remainder = Remainder::new(document);
     vrm::joints(&scene).into_iter().for_each(|node| scene.nodes[node].is_joint = true);
     Ok(Imported { scene: Scene::new(scene, &mut notes)?, notes })

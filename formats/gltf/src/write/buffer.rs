@@ -213,7 +213,7 @@ fn append(buffer: &mut Vec<u8>, bytes: &[u8]) -> usize {
 }
 
 fn describe(array: &Array, role: Role) -> Object {
-    let mut accessor = array.label.as_ref().map(|label| label.accessor.clone()).unwrap_or_default();
+    let mut accessor = array.label.as_ref().map_or_else(|| Object::with_capacity(7), |label| label.accessor.clone());
     accessor.put("componentType", array.layout.component as u32);
     accessor.put_unless("normalized", array.layout.normalised, false);
     accessor.put("count", array.count());

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Put, Writer, element};
 use crate::{
-    extensions,
+    about, extensions,
     json::{Object, peek, walk},
     kept,
 };
@@ -23,12 +23,15 @@ pub fn is_intact(scene: &Scene, had: &kept::Counts) -> bool {
 pub fn start(writer: &Writer) -> Object {
     let mut root = Object::new();
     root.put("asset", Object::new());
-    root.extend(element(Some(&writer.kept.json), "", &writer.scene.properties));
+    let mut extras = writer.scene.properties.clone();
+    extras.retain(|key, _| about::stated(writer.scene, key).is_none());
+    root.extend(element(Some(&writer.kept.json), "", &extras));
     let rewritten = ["scene", "scenes", "textures", "samplers", "extensionsUsed", "extensionsRequired"];
     root.retain(|key, _| !rewritten.contains(&key.as_str()));
     root.part("asset", |asset| {
         asset.put("version", "2.0");
         asset.put("generator", concat!("rigline ", env!("CARGO_PKG_VERSION")));
+        asset.put_some("copyright", about::stated(writer.scene, about::COPYRIGHT).cloned());
     });
     root
 }

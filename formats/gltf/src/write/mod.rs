@@ -84,7 +84,8 @@ pub fn write(scene: &Scene, container: Container, stem: &str) -> Result<Exported
 
     let root = Value::from(root);
     let bytes = match container {
-        Container::Glb => glb::join(root.to_string().as_bytes(), &binary)?,
+        // This is much faster than `to_string`, and cannot fail for a `Value`.
+        Container::Glb => glb::join(&serde_json::to_vec(&root).unwrap_or_default(), &binary)?,
         Container::Json => {
             side_files.extend((!binary.is_empty()).then(|| SideFile { path, bytes: binary.into() }));
             format!("{root:#}\n").into_bytes()

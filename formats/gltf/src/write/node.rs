@@ -7,6 +7,7 @@ use rigline_scene::{Channel, Format, Node, Setting, Transform};
 
 use super::{Put, Writer, element, light::Lights, mesh::Meshes, rig::Rig};
 use crate::{
+    about,
     extensions::{LIGHTS, VISIBILITY, pointer},
     json::{Object, extension, peek},
     kept,
@@ -66,6 +67,7 @@ pub fn put_scenes(root: &mut Object, writer: &Writer, rig: &Rig) {
         let roots = listed.into_iter().filter_map(|node| tops.get(node).copied()).chain(added);
         scene.put_list("nodes", roots.filter(|&root| seen.insert(root)).collect());
     }
+    scenes[default].put_some("name", about::stated(writer.scene, about::SCENE_NAME).cloned());
     root.put("scene", default);
     root.put("scenes", scenes);
 }

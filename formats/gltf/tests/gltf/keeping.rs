@@ -184,7 +184,22 @@ fn what_another_format_would_lose_is_listed() {
     let mut file = rich();
     (file.json["nodes"][0]["extras"], file.json["nodes"][1]["extras"]) = (json!({"mass": 1}), json!("text"));
     let losses = file.read().unwrap().scene.source.remainder_losses.clone();
-    let kinds = ["clearcoat", "extras that", "copyright", "scenes", "channels", "attributes", "tangents", "filter"];
+    let kinds = ["clearcoat", "extras that", "scenes", "channels", "attributes", "tangents", "filter"];
     assert!(kinds.iter().all(|kind| losses.mention(kind)) && losses.iter().count() == kinds.len(), "{losses:?}");
     assert_eq!(losses.iter().find(|note| note.message.contains("extras that")).unwrap().count, 1);
+}
+
+#[test]
+fn the_copyright_and_the_name_of_the_scene_travel_as_properties() {
+    let file = json!({"asset": {"version": "2.0", "copyright": "ours"}, "scenes": [{"name": "Harbour"}]});
+    let scene = rigline_gltf::read(file.to_string().as_bytes(), &rigline_scene::NoSideFiles).unwrap().scene;
+    assert_eq!(
+        serde_json::Value::from(scene.properties.clone()),
+        json!({"copyright": "ours", "scene_name": "Harbour"})
+    );
+    let elsewhere = rigline_scene::RawScene { properties: scene.properties.clone(), ..Default::default() };
+    for json in [scene, crate::checked(elsewhere)].map(|scene| crate::trip(&scene).json) {
+        assert_eq!((&json["asset"]["copyright"], &json["scenes"][0]["name"]), (&json!("ours"), &json!("Harbour")));
+        assert!(json.get("extras").is_none(), "{json}");
+    }
 }
