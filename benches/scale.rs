@@ -25,14 +25,16 @@ fn main() -> Result<()> {
     for (name, file, make) in CASES.iter().filter(|case| named.is_empty() || named.iter().any(|name| name == case.0)) {
         for share in [0.25, 1.0] {
             fs::write(scratch.path().join(file), make(share)?)?;
-            print!("{name:<6} {:5.1} MB:", fs::metadata(scratch.path().join(file))?.len() as f64 / 1e6);
-            for format in ["glb", "fbx", "usdc"] {
+            let size = fs::metadata(scratch.path().join(file))?.len() as f64 / 1e6;
+            println!("{name}, {size:.1} MB");
+            let vrm = if *name == "motion" { "vrma" } else { "vrm" };
+            for format in ["glb", "gltf", "fbx", "usdc", "usda", "usdz", "bvh", vrm] {
                 let line = format!("convert {file} out/a.{format}");
                 let seconds = seconds(scratch.path(), &["time", "--format=%M", "--output=peak"], &line, 1)?;
                 let kilobytes: f64 = fs::read_to_string(scratch.path().join("peak"))?.trim().parse()?;
-                print!("   to {format} {seconds:5.1} s {:5.0} MB", kilobytes * 1024.0 / 1e6);
+                let peak = kilobytes * 1024.0 / 1e6;
+                println!("  to {format:<4} {seconds:5.1} s {peak:5.0} MB, {:.1} times the file", peak / size);
             }
-            println!();
         }
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! Reads a file and its side files into a scene.
 
 use std::{
+    borrow::Cow,
     collections::HashMap,
     fs,
     path::{Path, PathBuf},
@@ -52,7 +53,8 @@ pub fn load_with_references(path: &Path, options: &LoadOptions) -> Result<(Impor
     let named = FileType::of_path(path).map(FileType::format);
     let format = sniff(&bytes, named).map_err(in_file)?;
     let side_files = SideFiles::new(path, options.root.as_deref());
-    let decoded = worker::blaming(path, || decode(&bytes, format, path, &side_files, options.bvh.over(BVH_SPACE)));
+    let bvh_space = options.bvh.over(BVH_SPACE);
+    let decoded = worker::blaming(path, || decode(Cow::Borrowed(&bytes), format, path, &side_files, bvh_space));
     let Imported { scene, mut notes } = decoded.map_err(in_file)?;
     let references = side_files.references();
     let (sources, about_side_files) = side_files.finish();
@@ -64,18 +66,19 @@ pub fn load_with_references(path: &Path, options: &LoadOptions) -> Result<(Impor
     Ok((Imported { scene, notes }, [path.to_owned()].into_iter().chain(sources).collect(), references))
 }
 
+/// A reader frees `bytes` as soon as it can if it is given them, and may then say less about their faults.
 pub(super) fn decode(
-    bytes: &[u8],
+    bytes: Cow<[u8]>,
     format: Format,
     path: &Path,
     resolver: &dyn Resolver,
     bvh_space: Space,
 ) -> rigline_scene::Result<Imported> {
     worker::limited(bytes.len(), || match format {
-        Format::Gltf => rigline_gltf::read(bytes, resolver),
+        Format::Gltf => rigline_gltf::read(&bytes, resolver),
         Format::Fbx => rigline_fbx::read(bytes, resolver),
         Format::Usd => rigline_usd::read(bytes, &path.file_name().unwrap_or_default().to_string_lossy(), resolver),
-        Format::Bvh => rigline_bvh::read(bytes, bvh_space),
+        Format::Bvh => rigline_bvh::read(&bytes, bvh_space),
     })
 }
 

@@ -20,6 +20,7 @@ mod ownership;
 mod save;
 mod side_files;
 mod sniff;
+mod spill;
 mod summary;
 mod textures;
 mod units;

@@ -72,7 +72,7 @@ impl Claim {
             return Ok(());
         }
         let nodes = |bytes: &[u8], side_files: &dyn Resolver| {
-            let scene = decode(bytes, format, export, side_files, BVH_SPACE).ok()?.scene;
+            let scene = decode(bytes.into(), format, export, side_files, BVH_SPACE).ok()?.scene;
             Some(scene.nodes.iter().map(|node| node.name.clone()).collect::<HashSet<_>>())
         };
         let old = nodes(&fs::read(export).unwrap_or_default(), &SideFiles::new(export, None));
@@ -165,7 +165,7 @@ impl<'a> Neighbours<'a> {
         if Maker::of(self.output) != Maker::Other {
             // Even a damaged file tells which side files it has.
             let bytes = fs::read(self.output).unwrap_or_default();
-            drop(decode(&bytes, self.format, self.output, &side_files, BVH_SPACE));
+            drop(decode(bytes.as_slice().into(), self.format, self.output, &side_files, BVH_SPACE));
         }
         side_files.finish().0
     }

@@ -1,6 +1,9 @@
 //! Writes a scene and its side files, once it has verified them.
 
-use std::path::{Path, PathBuf};
+use std::{
+    borrow::Cow,
+    path::{Path, PathBuf},
+};
 
 use rigline_base::{
     error::{Error, Result},
@@ -50,49 +53,57 @@ pub struct Saved {
     pub verification: Option<Comparison>,
 }
 
-/// The format is the one that the extension of `path` names.
-pub fn save(scene: &Scene, path: &Path, options: &SaveOptions) -> Result<Saved> {
+/// The format is the one that the extension of `path` names. A large scene takes less memory if it is given away.
+pub fn save(scene: Cow<Scene>, path: &Path, options: &SaveOptions) -> Result<Saved> {
     encode_and_write(scene, path, options)
         .map_err(|error| error.in_file(options.sources.first().map_or(path, PathBuf::as_path)))
 }
 
-fn encode_and_write(scene: &Scene, path: &Path, options: &SaveOptions) -> Result<Saved> {
+fn encode_and_write(mut scene: Cow<Scene>, path: &Path, options: &SaveOptions) -> Result<Saved> {
     let file_type = FileType::of_output(path)?;
     let format = file_type.format();
     refuse_source(path, options.sources)?;
-    let space = options.space.over(default_space(scene, format));
+    let space = options.space.over(default_space(&scene, format));
     let mut notes =
         if scene.source.format == Some(format) { Notes::default() } else { scene.source.remainder_losses.clone() };
     let held = match format {
-        Format::Bvh => Some(held_by_bvh(scene, options.main_clip.as_deref())?),
-        _ => super::vrm::holdable(scene, path, options)?,
+        Format::Bvh => Some(held_by_bvh(&scene, options.main_clip.as_deref())?),
+        _ => super::vrm::holdable(&scene, path, options)?,
     };
-    notes.append(held.as_ref().map(|held| held.notes.clone()).unwrap_or_default());
-    let scene = held.as_ref().map_or(scene, |held| &held.scene);
-    let fitted = textures::fit(scene, file_type, &mut notes)?;
-    let scene = fitted.as_ref().unwrap_or(scene);
+    if let Some(held) = held {
+        notes.append(held.notes);
+        scene = Cow::Owned(held.scene);
+    }
+    if let Some(fitted) = textures::fit(&scene, file_type, &mut notes)? {
+        scene = Cow::Owned(fitted);
+    }
 
-    let mut exported = encode_beside_others(scene, file_type, space, path, options)?;
-    let check = |exported: &Exported| {
-        options.tolerance.map(|tolerance| verify(scene, exported, format, space, path, tolerance)).transpose()
+    let mut exported = encode_beside_others(&scene, file_type, space, path, options)?;
+    let check = |scene: Cow<Scene>, exported: Exported| match options.tolerance {
+        Some(tolerance) => verify(scene, exported, format, space, path, tolerance).map(|(it, found)| (it, Some(found))),
+        None => Ok((exported, None)),
     };
-    let mut verified = None;
+    let mut verification = None;
     if options.packs {
-        let usual = rigline_gltf::pack(scene, &exported, Precision::Usual)?;
-        verified = check(&usual).ok().flatten();
-        exported = if verified.is_some() { usual } else { rigline_gltf::pack(scene, &exported, Precision::Fine)? };
+        let pack = |precision| rigline_gltf::pack(&scene, &exported, precision);
+        (exported, verification) = match check(Cow::Borrowed(&scene), pack(Precision::Usual)?) {
+            Ok(usual @ (_, Some(_))) => usual,
+            _ => (pack(Precision::Fine)?, None),
+        };
     }
     exported.side_files.extend(clip_list(path, options)?);
     if !holds(path, &exported.bytes) {
         options.claim.check_against(path, &exported, format)?;
     }
-    let verification = if verified.is_some() { verified } else { check(&exported)? };
+    let manifest = options.claim.manifest(path, &exported, &scene.clips).map(|manifest| manifest.to_json());
+    if verification.is_none() {
+        (exported, verification) = check(scene, exported)?;
+    }
 
     let beside = |file: &SideFile| path.with_file_name(&file.path);
     let side_files = exported.side_files.iter().map(|file| (beside(file), &*file.bytes));
     let changed = side_files.filter(|(path, bytes)| !holds(path, bytes));
     let mut files: Vec<_> = changed.chain([(path.to_owned(), exported.bytes.as_slice())]).collect();
-    let manifest = options.claim.manifest(path, &exported, &scene.clips).map(|manifest| manifest.to_json());
     files.extend(manifest.as_ref().map(|manifest| (Manifest::path(path), manifest.as_bytes())));
     write_together(&files)?;
     notes.append(exported.notes);

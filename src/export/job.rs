@@ -1,6 +1,10 @@
 //! One asset from file to file, as a job for a worker.
 
-use std::path::{Path, PathBuf};
+use std::{
+    borrow::Cow,
+    path::{Path, PathBuf},
+    slice,
+};
 
 use rigline_anim::check;
 use rigline_base::error::Result;
@@ -12,6 +16,8 @@ use crate::{
     asset::{self, LoadOptions},
     worker::{Job, any_path},
 };
+
+const LARGE_FILE_BYTES: u64 = 32 << 20;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Conversion {
@@ -29,6 +35,10 @@ impl Job for Conversion {
         &self.input
     }
 
+    fn is_large(&self) -> bool {
+        self.input.metadata().is_ok_and(|file| file.len() >= LARGE_FILE_BYTES)
+    }
+
     fn run(self, _: &dyn Fn(usize, usize)) -> Result<ExportReport> {
         let (mut asset, sources) = asset::load_with_sources(&self.input, &self.load)?;
         if !self.output.options.no_verify && !asset.scene.clips.is_empty() {
@@ -44,8 +54,9 @@ impl Conversion {
         let anatomy = asset::anatomy(scene, &self.input, None).ok();
         let names: Vec<&str> = scene.clips.iter().map(|clip| clip.name.as_str()).collect();
         for (clip, name) in scene.clips.iter().zip(self.output.options.clip_names(&names)) {
-            let chosen = name.map(|name| Clip { name, ..clip.clone() });
-            check::note_errors(scene, anatomy.as_ref(), chosen.as_slice(), notes);
+            let Some(name) = name else { continue };
+            let clip = if name == clip.name { Cow::Borrowed(clip) } else { Cow::Owned(Clip { name, ..clip.clone() }) };
+            check::note_errors(scene, anatomy.as_ref(), slice::from_ref(&*clip), notes);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The one way from a scene to a user's files.
 
 use std::{
+    borrow::Cow,
     collections::{BTreeMap, HashSet},
     mem,
     path::{Path, PathBuf},
@@ -73,7 +74,7 @@ pub fn export(asset: Imported, sources: &[PathBuf], main_clip: Option<&str>, out
     let saver = Saver { options, saving, anatomy };
     let files = match output.splits(&scene) {
         true => saver.save_apart(scene, path)?,
-        false => vec![(path.clone(), saver.save(&scene, path)?)],
+        false => vec![(path.clone(), saver.save(Cow::Owned(scene), path)?)],
     };
 
     let (mut warnings, mut said) = (Warning::list(&notes), HashSet::new());
@@ -124,7 +125,7 @@ struct Saver<'a> {
 }
 
 impl Saver<'_> {
-    fn save(&self, scene: &Scene, path: &Path) -> Result<Saved> {
+    fn save(&self, scene: Cow<Scene>, path: &Path) -> Result<Saved> {
         let Self { options, .. } = self;
         let mut clips: Vec<&Clip> = scene.clips.iter().collect();
         if FileType::of_path(path) == Some(FileType::Bvh) {
@@ -132,18 +133,18 @@ impl Saver<'_> {
             clips.truncate(1);
         }
         let lists_clips = options.has_events() && !clips.is_empty();
-        let clip_list = lists_clips.then(|| clip_list(scene, self.anatomy.as_ref(), &clips));
+        let clip_list = lists_clips.then(|| clip_list(&scene, self.anatomy.as_ref(), &clips));
         let saving = SaveOptions { clip_list, ..self.saving.clone() };
         let Some(engine) = options.engine.filter(|it| options.animation_only || it.splits() && !clips.is_empty())
         else {
             return asset::save(scene, path, &saving);
         };
         let mut notes = Notes::default();
-        let mut raw = animation_alone(scene, !options.animation_only, &mut notes);
+        let mut raw = animation_alone(&scene, !options.animation_only, &mut notes);
         if engine.file_type() == FileType::Fbx {
             add_event_curves(&mut raw);
         }
-        let mut saved = asset::save(&Scene::new(raw, &mut notes)?, path, &saving)?;
+        let mut saved = asset::save(Cow::Owned(Scene::new(raw, &mut notes)?), path, &saving)?;
         saved.notes.append(notes);
         Ok(saved)
     }
@@ -167,7 +168,7 @@ impl Saver<'_> {
             let scene = Scene::new(raw, &mut Notes::default())?;
             let blocked = parts.as_slice().iter().take_while(|(_, (_, path, saver))| !saver.saving.has_room_at(path));
             let others = blocked.map(|(_, (_, path, _))| path.as_path());
-            let saved = saver.save(&scene, &path).map_err(|error| guard::with_others(error, others))?;
+            let saved = saver.save(Cow::Borrowed(&scene), &path).map_err(|error| guard::with_others(error, others))?;
             files.insert(index, (path, saved));
             raw = scene.into_raw();
         }

@@ -43,6 +43,11 @@ pub trait Job: Serialize + DeserializeOwned + Sync {
         None
     }
 
+    /// Whether memory matters more than time. Such a job gets a worker of its own, which gives freed memory back at once.
+    fn is_large(&self) -> bool {
+        false
+    }
+
     /// Runs in the worker. It may call `progress` with the steps done and the steps in all.
     fn run(self, progress: &dyn Fn(usize, usize)) -> Result<Self::Output>;
 }

@@ -29,23 +29,24 @@ impl Worker {
         let mut run = || {
             let request = Request { kind: J::KIND.into(), job: serde_json::to_value(job).map_err(garbled)? };
             let line = serde_json::to_string(&request).map_err(garbled)? + "\n";
-            let mut process = self.start(job.program(), &line).map_err(|error| {
+            let is_large = job.is_large();
+            let mut process = self.start(job.program(), is_large, &line).map_err(|error| {
                 Error::new(
                     format!("cannot start a worker process: {error}"),
                     "check the system's limits, or lower --jobs",
                 )
             })?;
             let answer = process.listen(&mut progress)?;
-            self.0 = Some(process);
+            self.0 = (!is_large).then_some(process);
             serde_json::from_value(answer?).map_err(garbled)
         };
         run().map_err(|error| error.in_file(job.file()))
     }
 
     /// A worker that was killed while idle is not this job's fault.
-    fn start(&mut self, program: Option<PathBuf>, request: &str) -> io::Result<Process> {
-        let idle = self.0.take().filter(|idle| program.is_none() || idle.program == program);
-        idle.and_then(|idle| idle.ask(request).ok()).map_or_else(|| Process::spawn(program)?.ask(request), Ok)
+    fn start(&mut self, program: Option<PathBuf>, is_large: bool, request: &str) -> io::Result<Process> {
+        let idle = self.0.take().filter(|idle| !is_large && (program.is_none() || idle.program == program));
+        idle.and_then(|idle| idle.ask(request).ok()).map_or_else(|| Process::spawn(program, is_large)?.ask(request), Ok)
     }
 }
 
@@ -58,10 +59,10 @@ struct Process {
 }
 
 impl Process {
-    fn spawn(program: Option<PathBuf>) -> io::Result<Self> {
+    fn spawn(program: Option<PathBuf>, is_large: bool) -> io::Result<Self> {
         let (reader, writer) = io::pipe()?;
         let mut command = Command::new(program.clone().map_or_else(env::current_exe, Ok)?);
-        command.arg(SUBCOMMAND).env("RUST_BACKTRACE", "0");
+        command.arg(SUBCOMMAND).env("RUST_BACKTRACE", "0").envs(is_large.then_some(("MIMALLOC_PURGE_DELAY", "0")));
         let child = command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
         Ok(Self { program, child, output: BufReader::new(reader) })
     }

@@ -155,3 +155,22 @@ fn a_long_clip_is_checked_to_its_end_and_may_hold_still_for_a_while() {
         scratch.write("lamp.glb", crate::rigs::glb(raw)).run("convert lamp.glb out.glb").exits(0).says(&["`pop`"]);
     assert!(!run.stderr.contains("frozen"), "{run:?}");
 }
+
+#[test]
+fn a_long_capture_is_verified_in_full_and_written_unchanged() {
+    let (scratch, joints, frames) = (Scratch::new(), 30, 18_000);
+    let joint = |index| format!("JOINT j{index} {{ OFFSET 0 5 0 CHANNELS 1 Xrotation\n");
+    let chain = (1..joints).map(joint).collect::<String>() + &"}\n".repeat(joints);
+    let angle = |step: usize| format!("{:.3} ", (step as f64 / 20.0).sin() * 3.0);
+    let row = |frame: usize| (frame..frame + joints).map(angle).collect::<String>() + "\n";
+    let motion = format!("MOTION\nFrames: {frames}\nFrame Time: 0.01\n") + &(0..frames).map(row).collect::<String>();
+    scratch.write("long.bvh", format!("HIERARCHY\nROOT j0 {{ OFFSET 0 0 0 CHANNELS 1 Xrotation\n{chain}{motion}"));
+    for (output, data) in [("long.glb", "long.glb"), ("long.gltf", "long.bin")] {
+        let report = scratch.run(&format!("convert long.bvh verified/{output} --json")).exits(0).json();
+        assert!(report["assets"][0]["outputs"][0]["proof"]["joint"]["frame"].as_u64() > Some(0));
+        scratch.run(&format!("convert long.bvh plain/{output} --no-verify")).exits(0);
+        let written = scratch.read(format!("verified/{data}"));
+        // From this size on, an export leaves memory while it is verified.
+        assert!(written.len() > 8 << 20 && written == scratch.read(format!("plain/{data}")));
+    }
+}

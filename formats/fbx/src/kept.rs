@@ -1,6 +1,6 @@
 //! What the reader leaves in remainders, so that an export to FBX can state it again.
 
-use rigline_scene::{Image, SideFile, Texture};
+use rigline_scene::{Image, SideFile, Surface, Texture};
 use ufbx::{Prop, PropFlags, PropType, Props};
 
 use crate::placement::Placement;
@@ -29,6 +29,29 @@ pub struct BoundTexture {
     /// Its `image` index is not used: the image may be no part of the scene.
     pub texture: Texture,
     pub image: Image,
+}
+
+/// A surface's remainder. Each list is empty, or has an entry for each edge, vertex or face.
+pub struct Edges {
+    pub vertex_count: usize,
+    pub face_count: usize,
+    /// The vertices of each edge.
+    pub ends: Vec<[u32; 2]>,
+    pub is_soft: Vec<bool>,
+    pub is_visible: Vec<bool>,
+    pub creases: Vec<f64>,
+    pub vertex_creases: Vec<f64>,
+    pub smoothing_groups: Vec<i32>,
+    pub is_hole: Vec<bool>,
+    /// The geometry's fields that ask for subdivision.
+    pub subdivision: Vec<(&'static str, i32)>,
+}
+
+impl Edges {
+    /// Whether a surface still has the vertices and faces that the lists count.
+    pub fn fits(&self, surface: &Surface) -> bool {
+        (surface.positions.len(), surface.face_count()) == (self.vertex_count, self.face_count)
+    }
 }
 
 /// A mesh's remainder: the deformers that play its vertices from files beside the asset.

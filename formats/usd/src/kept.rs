@@ -40,7 +40,7 @@ pub struct Origin {
     pub held: Properties,
     /// Set if the prim became the node's mesh.
     pub geometry: Option<Geometry>,
-    /// The prim, and then its sets of faces that bind no material.
+    /// The prim, and then its sets of faces that bind no material, or a point instancer's prototypes.
     pub copies: Vec<Copied>,
 }
 

@@ -20,6 +20,8 @@ mod record;
 mod stage;
 mod write;
 
+use std::borrow::Cow;
+
 use rigline_scene::{Error, Exported, Imported, Limit, Resolver, Result, Scene, Space};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,9 +32,12 @@ pub enum Encoding {
 }
 
 /// `file_name` is the root layer's own, so that a reference back to it is seen as a cycle.
-pub fn read(bytes: &[u8], file_name: &str, resolver: &dyn Resolver) -> Result<Imported> {
+///
+/// Bytes that are given away are freed once they are parsed. Their syntax errors then have no line number, and they
+/// cannot serve as their own value clip.
+pub fn read<'a>(bytes: impl Into<Cow<'a, [u8]>>, file_name: &str, resolver: &dyn Resolver) -> Result<Imported> {
     let stem = file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem);
-    stage::with_stage(bytes, file_name, resolver, |stage| read::read(stage, stem))
+    stage::with_stage(bytes.into(), file_name, resolver, |stage| read::read(stage, stem))
 }
 
 /// `space` is the unit and axes of the file to write. Side files are named after `stem`.

@@ -5,6 +5,7 @@
 
 mod between;
 mod clips;
+mod grid;
 mod instances;
 mod joints;
 mod looks;

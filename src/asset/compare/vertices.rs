@@ -61,7 +61,7 @@ pub fn measure<'a>(
         follow(scene, posed.chain([test]), shown[side].len(), moments.len() + 1)
     });
     let farthest = [0, 1].map(|side| {
-        let far = paths[side].farthest_from(&paths[1 - side], &shown[side]);
+        let far = paths[side].farthest_from(&paths[1 - side], &shown[side], size as f32);
         let name = name_of(scenes[side], far.vertex);
         Worst { amount: f64::from(far.distance), name, moment: moments.get(far.pose).copied() }
     });

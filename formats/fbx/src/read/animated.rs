@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use ufbx::{AnimCurve, AnimProp, AnimStack, Element, PropFlags};
+use ufbx::{AnimCurve, AnimLayer, AnimProp, AnimStack, Element, PropFlags};
 
-use super::timeline::moves;
+use super::{properties, timeline::moves};
 
 /// Properties that take their value from another, by the element and name of that other. FBX 6 animates blend shapes
 /// this way, through properties of their mesh.
@@ -46,8 +46,17 @@ impl<'a> Followers<'a> {
     }
 }
 
+pub fn is_muted(layer: &AnimLayer) -> bool {
+    properties::is_set(&layer.element.props, "Mute")
+}
+
+/// The layers that play. The first always does, as ufbx blends the others onto it.
+pub fn layers(stack: &AnimStack) -> impl Iterator<Item = &AnimLayer> {
+    stack.layers.into_iter().enumerate().filter(|(index, layer)| *index == 0 || !is_muted(layer)).map(|(_, it)| it)
+}
+
 pub fn props(stack: &AnimStack) -> impl Iterator<Item = &AnimProp> {
-    stack.layers.into_iter().flat_map(|layer| &layer.anim_props)
+    layers(stack).flat_map(|layer| &layer.anim_props)
 }
 
 pub fn curves(prop: &AnimProp) -> impl Iterator<Item = &AnimCurve> {

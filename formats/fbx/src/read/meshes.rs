@@ -5,13 +5,19 @@ use std::collections::HashMap;
 use glam::{DAffine3, DMat3, Vec2, Vec3, Vec4};
 use rigline_scene::{Allowance, Attribute, FaceMaterials, Mesh, Notes, RawScene, Result, Surface, Topology};
 
-use super::{NodeIndex, matrix, properties, shapes, skins, split, vector};
+use super::{NodeIndex, edges, matrix, properties, shapes, skins, smoothing_groups::Groups, split, vector};
 
 /// About what a corner takes in a mesh, with its normal and UV.
 const CORNER_BYTES: usize = 12;
 
 /// Nodes share a mesh if they also have the same materials and geometric transform, which go into it.
-pub fn read(index: &NodeIndex, mut allowance: Allowance, scene: &mut RawScene, notes: &mut Notes) -> Result<()> {
+pub fn read(
+    index: &NodeIndex,
+    groups: &Groups,
+    mut allowance: Allowance,
+    scene: &mut RawScene,
+    notes: &mut Notes,
+) -> Result<()> {
     let (mut meshes, mut skins) = (HashMap::new(), HashMap::new());
     for (number, node) in index.nodes.iter().enumerate() {
         let Some(source) = node.mesh.as_deref().filter(|mesh| !mesh.vertices.is_empty()) else { continue };
@@ -26,7 +32,8 @@ pub fn read(index: &NodeIndex, mut allowance: Allowance, scene: &mut RawScene, n
             if is_copy {
                 allowance.spend(source.num_indices + source.num_vertices, CORNER_BYTES)?;
             }
-            scene.meshes.push(mesh(node, source, binding.as_ref(), notes));
+            let mesh = scene.meshes.push_mut(mesh(node, source, binding.as_ref(), notes));
+            edges::keep(source, groups, mesh, notes, &mut scene.source.remainder_losses);
         }
         scene.nodes[number].mesh = Some(*meshes.entry(key).or_insert(scene.meshes.len() - 1));
         scene.nodes[number].skin = binding.as_ref().map(|binding| binding.skin);

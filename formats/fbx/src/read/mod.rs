@@ -2,6 +2,7 @@
 
 mod animated;
 mod caches;
+mod edges;
 mod lights;
 mod load;
 mod materials;
@@ -11,11 +12,14 @@ mod properties;
 mod shading;
 mod shapes;
 mod skins;
+mod smoothing_groups;
 mod split;
 mod takes;
 mod timeline;
 mod transcode;
 mod unread;
+
+use std::borrow::Cow;
 
 use glam::{DAffine3, DQuat, DVec3};
 use rigline_scene::{
@@ -26,10 +30,13 @@ use self::nodes::NodeIndex;
 pub use self::properties::width;
 use crate::{cameras, inherit};
 
-/// Reads binary or text FBX. `resolver` finds the textures that are not embedded.
-pub fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Imported> {
-    let mut notes = Notes::default();
-    let file = load::load(bytes, &mut notes)?;
+/// Reads binary or text FBX. `resolver` finds the textures that are not embedded. Bytes that are given away are freed
+/// once they are parsed.
+pub fn read<'a>(bytes: impl Into<Cow<'a, [u8]>>, resolver: &dyn Resolver) -> Result<Imported> {
+    let (bytes, mut notes) = (bytes.into(), Notes::default());
+    let file = load::load(&bytes, &mut notes)?;
+    let (groups, allowance) = (smoothing_groups::find(&bytes, &file), Allowance::new(bytes.len()));
+    drop(bytes);
     let index = NodeIndex::new(&file);
     let mut scene = RawScene { properties: properties::read(&file.metadata.scene_props), ..RawScene::default() };
     scene.source.format = Some(Format::Fbx);
@@ -37,7 +44,7 @@ pub fn read(bytes: &[u8], resolver: &dyn Resolver) -> Result<Imported> {
 
     nodes::read(&index, &mut scene);
     materials::read(&file, resolver, &mut scene, &mut notes);
-    meshes::read(&index, Allowance::new(bytes.len()), &mut scene, &mut notes)?;
+    meshes::read(&index, &groups, allowance, &mut scene, &mut notes)?;
     caches::read(&index, resolver, &mut scene, &mut notes);
     skins::read_lone_bind_pose(&file, &index, &mut scene);
     scene.clips = takes::read(&file, &index, &scene, &mut notes)?;

@@ -46,6 +46,10 @@ pub fn number(props: &Props, name: &str) -> Option<f64> {
     props.find_prop(name).map(|prop| prop.value_vec4.x)
 }
 
+pub fn is_set(props: &Props, name: &str) -> bool {
+    number(props, name).is_some_and(|value| value != 0.0)
+}
+
 pub fn vector(props: &Props, name: &str) -> Option<DVec3> {
     props.find_prop(name).map(|prop| DVec3::from_slice(&numbers(prop)))
 }

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use glam::{DQuat, DVec3};
-use rigline_scene::{Channel, Clip, Curve, Notes, RawScene, Result, Setting, Track, check_clip_size};
-use ufbx::{AnimCurve, AnimProp, AnimStack, ElementData};
+use rigline_scene::{Channel, Clip, Curve, Error, Notes, RawScene, Result, Setting, Track, check_clip_size};
+use ufbx::{Anim, AnimCurve, AnimOpts, AnimProp, AnimRoot, AnimStack, ElementData};
 
 use super::{
     NodeIndex,
-    animated::{Animated, Followers, curves, is_moving, moving_curves, props},
+    animated::{Animated, Followers, curves, is_moving, layers, moving_curves, props},
     properties, shapes,
     timeline::Timeline,
     transform, vector,
@@ -49,7 +49,9 @@ pub fn read(file: &ufbx::Scene, index: &NodeIndex, scene: &RawScene, notes: &mut
             notes.add("motion outside a take's stated range is not read", &stack.element.name);
         }
         let fades = props(stack).filter(|prop| is_layer(&prop.element)).flat_map(moving_curves).collect();
-        let mut take = Take { stack, timeline, fades, scene, tracks: Vec::new() };
+        let unmuted = unmuted(file, stack)?;
+        let mut take =
+            Take { stack, anim: unmuted.as_deref().unwrap_or(&stack.anim), timeline, fades, scene, tracks: Vec::new() };
         for mut animated in followers.animated(stack).filter(|animated| !is_layer(animated.element)) {
             take.read(&mut animated, index, &shapes);
             note_unread(&animated, &followers, notes);
@@ -57,6 +59,14 @@ pub fn read(file: &ufbx::Scene, index: &NodeIndex, scene: &RawScene, notes: &mut
         clips.push(take.into_clip());
     }
     Ok(clips)
+}
+
+/// The animation of a take that has muted layers, without them.
+fn unmuted(file: &ufbx::Scene, stack: &AnimStack) -> Result<Option<AnimRoot>> {
+    let ids: Vec<u32> = layers(stack).map(|layer| layer.element.typed_id).collect();
+    let anim = (ids.len() < stack.layers.len())
+        .then(|| ufbx::create_anim(file, AnimOpts { layer_ids: ids.into(), ..AnimOpts::default() }));
+    anim.transpose().map_err(|_| Error::invalid(format!("the layers of take `{}` are damaged", stack.element.name)))
 }
 
 fn frame_rate(file: &ufbx::Scene) -> f64 {
@@ -116,6 +126,8 @@ fn shape_places(index: &NodeIndex, scene: &RawScene) -> ShapePlaces {
 
 struct Take<'a> {
     stack: &'a AnimStack,
+    /// Of the layers that play.
+    anim: &'a Anim,
     timeline: Timeline,
     /// The curves of the layers' weights.
     fades: Vec<&'a AnimCurve>,
@@ -184,7 +196,7 @@ impl<'a> Take<'a> {
         let top = props.iter().rfind(|prop| curves(prop).next().is_some()).unwrap_or(&props[0]);
         let value = |time| match setting {
             Setting::Visibility => top.anim_value.evaluate_real(time),
-            _ => ufbx::evaluate_prop(&self.stack.anim, element, &top.prop_name, time).value_vec4.x,
+            _ => ufbx::evaluate_prop(self.anim, element, &top.prop_name, time).value_vec4.x,
         };
         for &node in nodes {
             let Some(rest) = self.scene.setting(node, setting) else { continue };
@@ -211,7 +223,7 @@ impl<'a> Take<'a> {
         let pivots = placement.has_pivots() || !others.is_empty();
         // ufbx can evaluate anything, but looks up every property of the node each time.
         let is_plain = !self.is_layered() && others.is_empty() && !pivots;
-        let whole = |time| transform(node.evaluate_transform(&self.stack.anim, time));
+        let whole = |time| transform(node.evaluate_transform(self.anim, time));
         let stated = |props: &[&AnimProp], time| vector(props[0].anim_value.evaluate_vec3(time));
         let mut channels = Vec::new();
 
@@ -242,7 +254,7 @@ impl<'a> Take<'a> {
         let sampling = self.timeline.sampling(&self.drivers(&[props]), is_linear);
         for index in 0..channel.keyframes.len() {
             let share = |weight| shapes::share(channel, index, weight);
-            let curve = sampling.curve(|time| share(channel.evaluate_blend_weight(&self.stack.anim, time)));
+            let curve = sampling.curve(|time| share(channel.evaluate_blend_weight(self.anim, time)));
             let Some(curve) = self.unless_at_rest(curve, share(channel.weight), |a, b| a == b) else { continue };
             let track =
                 |&(node, first)| Track::new(node, Channel::Weight { shape: first + index, curve: curve.clone() });
@@ -256,7 +268,7 @@ impl<'a> Take<'a> {
         let (width, sampling) =
             (properties::width(rest), self.timeline.sampling(&self.drivers(&[props]), !self.is_layered()));
         for part in 0..width.min(3) {
-            let value = |time| properties::numbers(&ufbx::evaluate_prop(&self.stack.anim, element, name, time))[part];
+            let value = |time| properties::numbers(&ufbx::evaluate_prop(self.anim, element, name, time))[part];
             let curve = self.unless_at_rest(sampling.curve(value), properties::numbers(rest)[part], |a, b| a == b);
             let channel =
                 |curve| Channel::Property { name: name.to_owned(), component: (width > 1).then_some(part), curve };

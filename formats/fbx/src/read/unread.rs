@@ -3,7 +3,10 @@
 use rigline_scene::Notes;
 use ufbx::{ElementData, ElementType, WarningType};
 
-use super::properties;
+use super::{
+    animated::{is_muted, layers},
+    properties,
+};
 
 pub fn note(file: &ufbx::Scene, notes: &mut Notes) {
     for element in &file.elements {
@@ -36,30 +39,24 @@ fn unread_kind(kind: ElementType) -> Option<&'static str> {
 }
 
 fn unread_part(element: &ufbx::Element) -> Option<&'static str> {
-    let is_set = |name| properties::number(&element.props, name).is_some_and(|value| value != 0.0);
     match element.as_data() {
         ElementData::Node(_) if element.connections_dst.iter().any(|link| link.dst_prop == "LookAtProperty") => {
             Some("look-at targets are not read, so bake the aim before exporting")
         }
-        ElementData::Mesh(mesh) if mesh.edge_crease.iter().chain(&mesh.vertex_crease.values).any(|&c| c > 0.0) => {
-            Some("subdivision creases are not read")
-        }
-        ElementData::Mesh(mesh) if has_smoothing_groups(mesh) => {
-            Some("smoothing groups are not read, so hard and soft edges live on only in the normals")
-        }
         ElementData::Material(material) if material.shader.is_some() => {
             Some("of a custom shader, only the colours, factors and maps that Phong has a place for are read")
         }
-        ElementData::AnimStack(stack)
-            if stack.layers.iter().filter(|layer| !layer.anim_props.is_empty()).count() > 1 =>
-        {
+        ElementData::AnimStack(stack) if stack.layers.first().is_some_and(|base| is_muted(base)) => {
+            Some("the base layer of a take plays although it is muted")
+        }
+        ElementData::AnimStack(stack) if layers(stack).filter(|layer| !layer.anim_props.is_empty()).count() > 1 => {
             Some("the animation layers of a take are merged")
         }
         _ if element.props.props.iter().any(is_users_enum) => {
             Some("a user property with named choices becomes its number")
         }
-        ElementData::AnimLayer(_) if is_set("Mute") || is_set("Solo") => {
-            Some("every animation layer plays, even where one is muted or solo")
+        ElementData::AnimLayer(_) if properties::is_set(&element.props, "Solo") => {
+            Some("the other animation layers play too where one is solo")
         }
         _ if element.name.contains(char::REPLACEMENT_CHARACTER) => {
             Some("bytes that are not UTF-8 are replaced in names")
@@ -67,12 +64,6 @@ fn unread_part(element: &ufbx::Element) -> Option<&'static str> {
         ElementData::Pose(pose) if !pose.is_bind_pose => Some("stored poses other than the bind pose are not read"),
         _ => None,
     }
-}
-
-/// A mesh that is all smooth or all flat loses nothing, if it has normals.
-fn has_smoothing_groups(mesh: &ufbx::Mesh) -> bool {
-    let has = |flag| mesh.face_smoothing.contains(&flag) || mesh.edge_smoothing.contains(&flag);
-    has(true) && (has(false) || mesh.vertex_normal.values.is_empty())
 }
 
 fn is_users_enum(prop: &ufbx::Prop) -> bool {

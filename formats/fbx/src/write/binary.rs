@@ -65,6 +65,7 @@ impl Writer {
             Value::Double(number) => self.put(b'D', &[&number.to_le_bytes()]),
             Value::Text(text) => self.put(b'S', &[&word(text.len()), text.as_bytes()]),
             Value::Bytes(bytes) => self.put(b'R', &[&word(bytes.len()), bytes]),
+            Value::Bools(flags) => self.array(b'b', flags, |flag| [u8::from(flag)]),
             Value::Ints(numbers) => self.array(b'i', numbers, i32::to_le_bytes),
             Value::Longs(numbers) => self.array(b'l', numbers, i64::to_le_bytes),
             Value::Floats(numbers) => self.array(b'f', numbers, f32::to_le_bytes),

@@ -10,8 +10,9 @@ use super::{
     document::{Document, Id},
     materials::Materials,
     properties::Props,
-    record::Record,
+    record::{Record, Value},
 };
+use crate::kept::Edges;
 
 /// Returns, for each node, the channels of its blend shapes.
 pub fn write(
@@ -88,15 +89,36 @@ fn geometry(mesh: &Mesh, document: &mut Document) -> (Id, Vec<Option<usize>>) {
     }
     layers.add_sets(mesh);
     layers.add_materials(mesh, &slots);
+    let kept = kept_edges(mesh);
+    kept.iter().for_each(|(edges, _)| layers.add_edges(edges));
 
     let props = Props::default().users(&mesh.properties, &mut document.notes);
     let positions = doubles(mesh.surfaces.iter().flat_map(|surface| surface.positions.iter().copied()));
     let id = document.add(("Geometry", "Geometry", "Mesh"), &mesh.name, |geometry| {
-        let geometry = geometry.child(props).field("GeometryVersion", 124).field("Vertices", positions);
-        geometry.field("PolygonVertexIndex", polygons(mesh)).children(layers.finish())
+        let (subdivision, edges) = kept.map_or((&[][..], Vec::new()), |(kept, edges)| (&kept.subdivision[..], edges));
+        (geometry.child(props).field("GeometryVersion", 124))
+            .children(subdivision.iter().map(|&(name, value)| Record::new(name).value(value)))
+            .field("Vertices", positions)
+            .field("PolygonVertexIndex", polygons(mesh))
+            .children((!edges.is_empty()).then(|| Record::new("Edges").value(edges)))
+            .children(layers.finish())
     });
     caches::write(mesh, id, document);
     (id, slots)
+}
+
+/// What a mesh from FBX said of its edges, and the corner at which each starts now that its faces may have been flipped.
+fn kept_edges(mesh: &Mesh) -> Option<(&Edges, Vec<i32>)> {
+    let [surface] = &mesh.surfaces[..] else { return None };
+    let kept = surface.remainder.get::<Edges>().filter(|kept| kept.fits(surface))?;
+    let mut starts = HashMap::new();
+    for face in surface.faces().take_while(|_| !kept.ends.is_empty()) {
+        for (corner, next) in face.clone().zip(face.cycle().skip(1)) {
+            starts.entry([surface.corners[corner], surface.corners[next]]).or_insert(corner as i32);
+        }
+    }
+    let start = |&[a, b]: &[u32; 2]| starts.get(&[a, b]).or(starts.get(&[b, a])).copied();
+    Some((kept, kept.ends.iter().map(start).collect::<Option<_>>()?))
 }
 
 /// The last corner of each face has its bits inverted.
@@ -160,7 +182,8 @@ impl Layers {
         how: [&str; 2],
         fill: impl FnOnce(Record) -> Record,
     ) {
-        let element = Record::new(kind).value(layer as i32).field("Version", 101).field("Name", name);
+        let version = if kind == "LayerElementSmoothing" { 102 } else { 101 };
+        let element = Record::new(kind).value(layer as i32).field("Version", version).field("Name", name);
         self.elements
             .push(fill(element.field("MappingInformationType", how[0]).field("ReferenceInformationType", how[1])));
         self.layers.resize(self.layers.len().max(layer + 1), Vec::new());
@@ -220,6 +243,30 @@ impl Layers {
         self.add("LayerElementMaterial", 0, "", [mapping, "IndexToDirect"], |element| {
             element.field("Materials", indices)
         });
+    }
+
+    fn add_edges(&mut self, kept: &Edges) {
+        fn list<T: Clone>(values: &[T]) -> Option<Value>
+        where
+            Vec<T>: Into<Value>,
+        {
+            (!values.is_empty()).then(|| values.to_vec().into())
+        }
+        let smoothing = match &kept.smoothing_groups[..] {
+            [] => ("ByEdge", list(&kept.is_soft.iter().map(|&is_soft| i32::from(is_soft)).collect::<Vec<_>>())),
+            groups => ("ByPolygon", list(groups)),
+        };
+        let elements = [
+            ("LayerElementSmoothing", "Smoothing", smoothing),
+            ("LayerElementVisibility", "Visibility", ("ByEdge", list(&kept.is_visible))),
+            ("LayerElementEdgeCrease", "EdgeCrease", ("ByEdge", list(&kept.creases))),
+            ("LayerElementVertexCrease", "VertexCrease", ("ByVertice", list(&kept.vertex_creases))),
+            ("LayerElementHole", "Hole", ("ByPolygon", list(&kept.is_hole))),
+        ];
+        for (kind, field, (mapping, values)) in elements {
+            let Some(values) = values else { continue };
+            self.add(kind, 0, "", [mapping, "Direct"], |element| element.field(field, values));
+        }
     }
 
     fn finish(self) -> impl Iterator<Item = Record> {

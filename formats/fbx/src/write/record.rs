@@ -16,6 +16,7 @@ pub enum Value {
     Double(f64),
     Text(String),
     Bytes(Arc<[u8]>),
+    Bools(Vec<bool>),
     Ints(Vec<i32>),
     Longs(Arc<[i64]>),
     Floats(Vec<f32>),
@@ -33,7 +34,7 @@ macro_rules! value_from {
 }
 
 value_from!(i32 => Int, i64 => Long, f64 => Double, &str => Text, String => Text, Arc<[u8]> => Bytes);
-value_from!(Vec<i32> => Ints, Arc<[i64]> => Longs, Vec<f32> => Floats, Vec<f64> => Doubles);
+value_from!(Vec<bool> => Bools, Vec<i32> => Ints, Arc<[i64]> => Longs, Vec<f32> => Floats, Vec<f64> => Doubles);
 
 impl From<DAffine3> for Value {
     fn from(matrix: DAffine3) -> Self {

@@ -55,7 +55,7 @@ pub fn write(
             continue;
         }
         let (take, layer) = stack(clip, document);
-        let mut writer = LayerWriter { clip, layer, curves: 0, document };
+        let mut writer = LayerWriter { clip, layer, curves: 0, last_times: Arc::default(), document };
         for (index, tracks) in by_node(clip, &posed) {
             let Some(model) = models[index] else { continue };
             writer.transform(&scene.nodes[index], model, &tracks);
@@ -169,6 +169,8 @@ struct LayerWriter<'a> {
     layer: Id,
     /// How many it has written.
     curves: usize,
+    /// Baked curves all have the same times, and share one list.
+    last_times: Arc<[i64]>,
     document: &'a mut Document,
 }
 
@@ -193,14 +195,16 @@ impl LayerWriter<'_> {
         let keys = Keys::of_curve(self.clip, curve, |weight| DVec3::X * weight * 100.0);
         let curve_node =
             self.curve_node("DeformPercent", [("d|DeformPercent", keys.values[0].x)], channel, "DeformPercent");
-        self.curve(curve_node, "d|DeformPercent", &self.times(&keys), &keys, 0);
+        let times = self.times(&keys);
+        self.curve(curve_node, "d|DeformPercent", &times, &keys, 0);
     }
 
     fn setting(&mut self, control: &Control, curve: &Curve<f64>, rest: f64) {
         let keys = Keys::of_curve(self.clip, curve, |value| DVec3::X * control.value(value, rest));
         let (name, input) = (control.property, format!("d|{}", control.property));
         let curve_node = self.curve_node(name, [(&*input, control.stated)], control.object, name);
-        self.curve(curve_node, &input, &self.times(&keys), &keys, 0);
+        let times = self.times(&keys);
+        self.curve(curve_node, &input, &times, &keys, 0);
     }
 
     fn property(&mut self, node: &Node, model: Id, name: &str, curves: &PropertyCurves) {
@@ -217,7 +221,8 @@ impl LayerWriter<'_> {
         let curve_node = self.curve_node(&name, inputs.iter().copied().zip(rest), model, &name);
         for (&part, curve) in curves.range(..width) {
             let keys = Keys::of_curve(self.clip, curve, |number| DVec3::X * number);
-            self.curve(curve_node, inputs[part], &self.times(&keys), &keys, 0);
+            let times = self.times(&keys);
+            self.curve(curve_node, inputs[part], &times, &keys, 0);
         }
     }
 
@@ -235,12 +240,16 @@ impl LayerWriter<'_> {
         id
     }
 
-    fn times(&self, keys: &Keys) -> Arc<[i64]> {
+    fn times(&mut self, keys: &Keys) -> Arc<[i64]> {
         let rising = |last: &mut i64, &time: &f64| {
             *last = ticks(self.clip, time).max(*last + 1);
             Some(*last)
         };
-        keys.times.iter().scan(i64::MIN, rising).collect()
+        let times: Vec<i64> = keys.times.iter().scan(i64::MIN, rising).collect();
+        if *self.last_times != *times {
+            self.last_times = times.into();
+        }
+        self.last_times.clone()
     }
 
     fn curve(&mut self, curve_node: Id, input: &str, times: &Arc<[i64]>, keys: &Keys, axis: usize) {
@@ -248,7 +257,7 @@ impl LayerWriter<'_> {
         let mut times = times.clone();
         if values.len() > 2 && values.iter().all(|value| *value == values[0]) {
             times = Arc::new([times[0], times[times.len() - 1]]);
-            values.truncate(2);
+            values = vec![values[0]; 2];
         }
         let id = self.document.add(("AnimationCurve", "AnimCurve", ""), "", |curve| {
             let count = values.len() as i32;

@@ -121,3 +121,62 @@ fn a_layer_that_fades_in_hides_nothing() {
     let scene = file.keys("over", ["over", "Weight", "X"], &[(0.0, 0.0), (1.0, 100.0)]).scene();
     assert_eq!(scene.clips[0].settings().count(), 0);
 }
+
+fn element(kind: &str, mapping: &str, values: String) -> String {
+    let how = format!("MappingInformationType: \"{mapping}\"\nReferenceInformationType: \"Direct\"");
+    format!("LayerElement{kind}: 0 {{\n{how}\n{values}}}\n")
+}
+
+#[test]
+fn hard_edges_creases_and_subdivision_stay_on_their_edges() {
+    let layers = [
+        "Smoothness: 3\nPreviewDivisionLevels: 2\nRenderDivisionLevels: 4\n".to_owned(),
+        array("Edges", [2, 0, 1, 3]),
+        element("Smoothing", "ByEdge", array("Smoothing", [0, 1, 1, 1])),
+        element("EdgeCrease", "ByEdge", array("EdgeCrease", [0.0, 0.5, 0.0, 0.0])),
+        element("VertexCrease", "ByVertice", array("VertexCrease", [0.0, 0.0, 0.0, 0.25])),
+    ];
+    let read = crate::read(panel(&layers.concat(), &[]).text());
+    assert!(read.notes.is_empty(), "{:?}", read.notes);
+    for loss in ["smoothing groups", "creases", "control meshes"] {
+        assert!(read.scene.source.remainder_losses.mention(loss), "{loss}");
+    }
+    let left_handed = Space { front: rigline_scene::Axis::NegativeZ, ..Space::STANDARD };
+    for space in [Space::STANDARD, left_handed] {
+        let file = written(&read.scene, space);
+        let mesh = &file.meshes[0];
+        let ends = |edge: &ufbx::Edge| {
+            let [a, b] = [edge.a, edge.b].map(|corner| mesh.vertex_indices[corner as usize]);
+            [a.min(b), a.max(b)]
+        };
+        assert_eq!(mesh.edges.iter().map(ends).collect::<Vec<_>>(), [[2, 3], [0, 1], [1, 2], [0, 3]]);
+        assert_eq!(*mesh.edge_smoothing, [false, true, true, true]);
+        assert_eq!(*mesh.edge_crease, [0.0, 0.5, 0.0, 0.0]);
+        assert_eq!(*mesh.vertex_crease.values, [0.0, 0.0, 0.0, 0.25]);
+        assert_eq!((mesh.subdivision_preview_levels, mesh.subdivision_render_levels), (2, 4));
+    }
+}
+
+#[test]
+fn smoothing_groups_keep_their_numbers() {
+    let groups = |bits: i32| element("Smoothing", "ByPolygon", array("Smoothing", [bits]));
+    let file = Fbx::new().square("a", &groups(6)).shown("first", "a", &[]);
+    let scene = file.square("b", &groups(1 << 20)).shown("second", "b", &[]).scene();
+    let bytes = write(&crate::rewritten(&scene), Space::STANDARD).0;
+    // After the name come the array's type, length, encoding and size.
+    let lists = bytes.windows(27).filter(|record| record.starts_with(b"\x09Smoothingi"));
+    let bits: Vec<i32> =
+        lists.map(|record| i32::from_le_bytes(*record.last_chunk().expect("it is long enough"))).collect();
+    assert_eq!(bits, [6, 1 << 20]);
+}
+
+#[test]
+fn a_muted_layer_does_not_play() {
+    let file = arm(Fbx::new()).take("slide", 0.0, 1.0).keys("slide base", SLIDE, &[(0.0, 0.0), (1.0, 1.0)]);
+    let x_with = |mute: u8| {
+        let file = file.clone().layer("slide", "trial", &[p("Mute", mute)]);
+        let scene = file.keys("trial", SLIDE, &[(0.0, 0.0), (1.0, 5.0)]).scene();
+        crate::world(&scene, "shoulder", Some((0, 1.0))).translation.x
+    };
+    assert_eq!([x_with(0), x_with(1)], [6.0, 1.0]);
+}

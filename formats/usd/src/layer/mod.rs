@@ -119,6 +119,25 @@ impl Prim {
         }
     }
 
+    /// How many numbers are in the attributes of this prim and those below. An encoder makes room for them all at once,
+    /// as a buffer that grows is in memory twice while it moves.
+    pub fn number_count(&self) -> usize {
+        let count = |data: &Data| match data {
+            Data::Numbers(numbers) => numbers.len(),
+            Data::Singles(numbers) => numbers.len(),
+            Data::Integers(numbers) => numbers.len(),
+            Data::Texts(_) | Data::Dictionary(_) => 0,
+        };
+        let (mut total, mut pending) = (0, vec![self]);
+        while let Some(prim) = pending.pop() {
+            for Attribute { default, samples, .. } in &prim.attributes {
+                total += samples.iter().map(|(_, data)| data).chain(default).map(count).sum::<usize>();
+            }
+            pending.extend(prim.children.iter().chain(&prim.variants));
+        }
+        total
+    }
+
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.attributes.iter().find(|attribute| attribute.name == name)
     }

@@ -1,31 +1,37 @@
 //! A layer as text.
 
-use std::fmt::{self, Display, Formatter, Write};
+use std::fmt::{self, Display, Write};
 
 use half::f16;
 
 use super::{Attribute, CLIP_SET, Data, Prim, Scalar, Type, Value};
 
-pub fn encode(root: &Prim) -> Vec<u8> {
-    let layer = fmt::from_fn(|f| {
-        f.write_str("#usda 1.0\n")?;
-        let mut text = Text { f, depth: 0 };
-        text.line("(")?;
-        text.indented(|text| text.metadata(&root.metadata, "customLayerData", &root.custom_data))?;
-        text.line(")")?;
-        text.body(root)
-    });
-    layer.to_string().into_bytes()
+/// About the most that a number takes, with its comma.
+const BYTES_A_NUMBER: usize = 14;
+
+/// Each value is freed once it is written.
+pub fn encode(mut root: Prim) -> Vec<u8> {
+    let mut text = Text { out: String::with_capacity(root.number_count() * BYTES_A_NUMBER), depth: 0 };
+    // Writing to a string cannot fail.
+    let _ = text.layer(&mut root);
+    text.out.into_bytes()
 }
 
-struct Text<'a, 'f> {
-    f: &'a mut Formatter<'f>,
+struct Text {
+    out: String,
     depth: usize,
 }
 
-impl Text<'_, '_> {
+impl Text {
+    fn layer(&mut self, root: &mut Prim) -> fmt::Result {
+        self.line("#usda 1.0\n(")?;
+        self.indented(|text| text.metadata(&root.metadata, "customLayerData", &root.custom_data))?;
+        self.line(")")?;
+        self.body(root)
+    }
+
     fn line(&mut self, line: impl Display) -> fmt::Result {
-        writeln!(self.f, "{:indent$}{line}", "", indent = self.depth * 4)
+        writeln!(self.out, "{:indent$}{line}", "", indent = self.depth * 4)
     }
 
     fn indented(&mut self, content: impl FnOnce(&mut Self) -> fmt::Result) -> fmt::Result {
@@ -66,10 +72,10 @@ impl Text<'_, '_> {
         })
     }
 
-    fn prim(&mut self, prim: &Prim) -> fmt::Result {
+    fn prim(&mut self, prim: &mut Prim) -> fmt::Result {
         let head = prim.type_name.as_ref().map_or("over".to_owned(), |type_name| format!("def {type_name}"));
         let is_bare = prim.metadata.len() + prim.custom_data.len() + prim.schemas.len() + prim.variants.len() == 0;
-        self.f.write_char('\n')?;
+        self.out.write_char('\n')?;
         self.line(format_args!("{head} {}{}", quote(&prim.name), if is_bare { "" } else { " (" }))?;
         if !is_bare {
             self.indented(|text| text.prim_metadata(prim))?;
@@ -88,25 +94,25 @@ impl Text<'_, '_> {
         self.line(format_args!("prepend variantSets = {}", quote(CLIP_SET)))
     }
 
-    fn body(&mut self, prim: &Prim) -> fmt::Result {
-        prim.attributes.iter().try_for_each(|attribute| self.attribute(attribute))?;
+    fn body(&mut self, prim: &mut Prim) -> fmt::Result {
+        prim.attributes.drain(..).try_for_each(|attribute| self.attribute(attribute))?;
         for (name, targets) in &prim.relationships {
             match &targets[..] {
                 [only] => self.line(format_args!("rel {name} = <{only}>"))?,
                 _ => self.line(format_args!("rel {name} = [<{}>]", targets.join(">, <")))?,
             }
         }
-        prim.children().iter().try_for_each(|child| self.prim(child))?;
+        prim.children.iter_mut().try_for_each(|child| self.prim(child))?;
         if prim.variants.is_empty() {
             return Ok(());
         }
         self.braces(format_args!("variantSet {} = ", quote(CLIP_SET)), |text| {
-            let variant = |one: &Prim| text.braces(format_args!("{} ", quote(&one.name)), |text| text.body(one));
-            prim.variants.iter().try_for_each(variant)
+            let variant = |one: &mut Prim| text.braces(format!("{} ", quote(&one.name)), |text| text.body(one));
+            prim.variants.iter_mut().try_for_each(variant)
         })
     }
 
-    fn attribute(&mut self, attribute: &Attribute) -> fmt::Result {
+    fn attribute(&mut self, attribute: Attribute) -> fmt::Result {
         let Attribute { name, kind, default, samples, connection, metadata, .. } = attribute;
         let head = format!("{}{kind} {name}", if attribute.is_uniform { "uniform " } else { "" });
         if attribute.is_custom
@@ -114,12 +120,12 @@ impl Text<'_, '_> {
             || !metadata.is_empty()
             || samples.is_empty() && connection.is_none()
         {
-            let value = fmt::from_fn(|f| default.iter().try_for_each(|data| write!(f, " = {}", show(*kind, data))));
+            let value = fmt::from_fn(|f| default.iter().try_for_each(|data| write!(f, " = {}", show(kind, data))));
             let custom = if attribute.is_custom { "custom " } else { "" };
             self.line(format_args!("{custom}{head}{value}{}", if metadata.is_empty() { "" } else { " (" }))?;
         }
         if !metadata.is_empty() {
-            self.indented(|text| text.metadata(metadata, "", &[]))?;
+            self.indented(|text| text.metadata(&metadata, "", &[]))?;
             self.line(")")?;
         }
         connection.iter().try_for_each(|source| self.line(format_args!("{head}.connect = <{source}>")))?;
@@ -127,10 +133,10 @@ impl Text<'_, '_> {
             return Ok(());
         }
         self.braces(format_args!("{head}.timeSamples = "), |text| {
-            let sample = |(code, data): &(f64, Data)| {
-                text.line(format_args!("{}: {},", number(Scalar::Double, *code), show(*kind, data)))
+            let sample = |(code, data): (f64, Data)| {
+                text.line(format_args!("{}: {},", number(Scalar::Double, code), show(kind, &data)))
             };
-            samples.iter().try_for_each(sample)
+            samples.into_iter().try_for_each(sample)
         })
     }
 }

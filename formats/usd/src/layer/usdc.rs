@@ -36,14 +36,15 @@ enum Spec {
 
 type Fields = Vec<(&'static str, Rep)>;
 
-pub fn encode(root: &Prim) -> Vec<u8> {
+pub fn encode(root: Prim) -> Vec<u8> {
     let mut file = File { out: [MAGIC, &VERSION].concat(), ..File::default() };
+    file.out.reserve(root.number_count() * 5);
     file.out.resize(HEADER_BYTES, 0);
     file.out.extend(MAKER.bytes());
     // A property's token is negated in the table of paths, so none may be the first.
     file.token("");
     file.paths.index((u32::MAX, 0));
-    file.prim(root, 0, Spec::Root);
+    file.prim(&root, 0, Spec::Root);
     file.finish()
 }
 
@@ -319,6 +320,7 @@ fn put_number(bytes: &mut Vec<u8>, scalar: Scalar, number: f64) {
         Scalar::Half => bytes.extend(f16::from_f64(number).to_le_bytes()),
         Scalar::Float => bytes.extend((number as f32).to_le_bytes()),
         Scalar::Double => bytes.extend(number.to_le_bytes()),
+        Scalar::Long => bytes.extend((number as i64).to_le_bytes()),
         _ => bytes.extend((number as i32).to_le_bytes()),
     }
 }

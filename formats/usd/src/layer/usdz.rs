@@ -7,6 +7,8 @@ use zip::{CompressionMethod, DateTime, ZipWriter, result::ZipResult, write::Simp
 
 /// The format asks for it, so that files can be used where they lie.
 const ALIGNMENT: u16 = 64;
+/// Enough for the headers of one file.
+const ENTRY_BYTES: usize = 1024;
 
 /// The layer goes first.
 pub fn encode(layer_name: &str, layer: &[u8], textures: &[SideFile]) -> Result<Vec<u8>> {
@@ -15,7 +17,8 @@ pub fn encode(layer_name: &str, layer: &[u8], textures: &[SideFile]) -> Result<V
         .last_modified_time(DateTime::default())
         .with_alignment(ALIGNMENT);
     let pack = || -> ZipResult<_> {
-        let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+        let size = layer.len() + textures.iter().map(|file| file.bytes.len() + ENTRY_BYTES).sum::<usize>();
+        let mut archive = ZipWriter::new(Cursor::new(Vec::with_capacity(size + ENTRY_BYTES)));
         let textures = textures.iter().map(|file| (&*file.path, &*file.bytes));
         for (name, bytes) in [(layer_name, layer)].into_iter().chain(textures) {
             archive.start_file(name, options)?;

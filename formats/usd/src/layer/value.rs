@@ -11,6 +11,7 @@ use super::rep;
 pub enum Scalar {
     Bool,
     Int,
+    Long,
     Half,
     Float,
     Double,
@@ -32,7 +33,8 @@ pub struct Type {
 }
 
 /// Each code in usdc, what its items are made of, and the names that it goes by.
-const TUPLES: [(u8, Scalar, usize, &str); 16] = [
+const TUPLES: [(u8, Scalar, usize, &str); 17] = [
+    (5, Scalar::Long, 1, "int64"),
     (7, Scalar::Half, 1, "half"),
     (16, Scalar::Double, 4, "quatd"),
     (17, Scalar::Float, 4, "quatf"),

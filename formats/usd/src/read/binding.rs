@@ -83,7 +83,7 @@ impl Reader<'_> {
         surface.influences = (0..vertices).map(|v| (first(v)..first(v) + size).filter_map(&influence)).collect();
         let shares = prim.value(SHARE_PRIMVAR).filter(|shares| shares.numbers().len() == vertices);
         surface.dual_quaternion_share = shares.iter().flat_map(|s| s.numbers()).map(|&share| share as f32).collect();
-        if prim.attribute(WEIGHTS).varies() {
+        if prim.varying(WEIGHTS).is_some() {
             self.notes.add("animated skin weights are not read", prim.name());
         }
         self.skin(prim, rig, joints).map(Some)

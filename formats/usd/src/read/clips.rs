@@ -53,7 +53,7 @@ impl Reader<'_> {
                     self.notes.add("meshes that only some clips have are not read", name);
                 }
                 let take = self.take(&selected, &self.bound_animations(&selected))?;
-                self.add_clip(name, &take, take.keyed_span(), record(name))?;
+                self.add_clip(name, take.keyed_span(), take, record(name))?;
             }
             return Ok(());
         }
@@ -63,7 +63,7 @@ impl Reader<'_> {
         if named.iter().flat_map(|(_, chosen)| chosen.iter().flatten()).any(|a| !in_use.contains(&a.index)) {
             for (name, animations) in named {
                 let take = self.take(prims, &animations)?;
-                self.add_clip(&name, &take, take.keyed_span(), None)?;
+                self.add_clip(&name, take.keyed_span(), take, None)?;
             }
             return Ok(());
         }
@@ -73,7 +73,7 @@ impl Reader<'_> {
             let name = bound.iter().flatten().next().map_or(stem, |animation| animation.name());
             // A range of no length is a default that nobody set.
             let span = keyed.map(|keyed| declared.filter(|[start, end]| start < end).unwrap_or(keyed));
-            self.add_clip(name, &take, span, record(""))?;
+            self.add_clip(name, span, take, record(""))?;
         }
         Ok(())
     }
@@ -98,7 +98,7 @@ impl Reader<'_> {
         self.rigs.iter().map(|rig| bound(rig).filter(|prim| prim.type_name == "SkelAnimation")).collect()
     }
 
-    fn add_clip(&mut self, name: &str, take: &Take, span: Option<[f64; 2]>, record: Option<&ClipRecord>) -> Result<()> {
+    fn add_clip(&mut self, name: &str, span: Option<[f64; 2]>, take: Take, record: Option<&ClipRecord>) -> Result<()> {
         let codes_per_second = self.stage.codes_per_second();
         // Time codes may also be seconds or ticks.
         let is_frame_rate = |rate: &f64| (6.0..=240.0).contains(rate);

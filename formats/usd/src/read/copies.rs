@@ -36,7 +36,6 @@ fn is_derived(prim: &Prim, geometry: Option<&Geometry>, name: &str) -> bool {
                 ["joints", "jointNames", "bindTransforms", "restTransforms", "extent"].contains(&name)
             }
             "Camera" => LENS.iter().any(|(lens, _)| name == *lens) || name == "projection",
-            "PointInstancer" => !name.starts_with(USER_PREFIX),
             kind => lux::TYPES.contains(&kind) && name == "inputs:intensity",
         }
 }
@@ -48,7 +47,12 @@ impl Reader<'_> {
         for (index, (node, mut origin)) in std::mem::take(&mut self.origins) {
             let (prim, record) = (&prims[index], &self.records[index]);
             let keeps_visibility = self.hides_only_bones(prim);
+            let prototypes = if prim.type_name == "PointInstancer" { self.copy_prototypes(prim) } else { Some(vec![]) };
+            if prototypes.is_none() {
+                "Xform".clone_into(&mut origin.type_name);
+            }
             let is_wanted = |name: &str| match name {
+                _ if prototypes.is_none() && !name.starts_with(USER_PREFIX) => false,
                 "visibility" => keeps_visibility,
                 _ => {
                     !is_derived(prim, origin.geometry.as_ref(), name)
@@ -69,6 +73,7 @@ impl Reader<'_> {
             }
             self.hold_properties(&own, node, &mut origin);
             origin.copies.push(own);
+            origin.copies.extend(prototypes.into_iter().flatten());
             for subset in prims.children(prim).filter(|child| child.type_name == "GeomSubset") {
                 if !subset.properties.iter().any(|name| name.starts_with("material:binding")) {
                     self.only_in_usd("sets of faces that bind no material are dropped", subset.name());
@@ -77,6 +82,23 @@ impl Reader<'_> {
             }
             self.scene.nodes[node].remainder = Remainder::new(origin);
         }
+    }
+
+    /// All that is below a point instancer. `None` if an export could not point it at each of its prototypes.
+    fn copy_prototypes(&mut self, instancer: &Prim) -> Option<Vec<Copied>> {
+        let has_all = |below: &Vec<Prim>| {
+            let is_node = |path: &str| self.prims.find(path).is_some_and(|prim| self.holders[prim.index].is_some());
+            instancer.targets("prototypes").iter().all(|path| is_node(path) || below.iter().any(|it| it.path == *path))
+        };
+        let Some(below) = instancer.prototypes().filter(has_all) else {
+            self.notes.add("point instancers become empty nodes", instancer.name());
+            return None;
+        };
+        self.only_in_usd("point instancers become empty nodes", instancer.name());
+        for prim in below.iter().filter(|prim| prim.properties.iter().any(|name| prim.varying(name).is_some())) {
+            self.notes.add("the prototypes of a point instancer lose their animation", prim.name());
+        }
+        Some(below.iter().map(|prim| self.copy(prim, |_| true)).collect())
     }
 
     /// Finds the properties of a node that go back as they came, with their types.

@@ -101,9 +101,8 @@ impl Reader<'_> {
                 kind if GEOMETRY.contains(&kind) => self.read_mesh(prim)?,
                 kind if PARTS.contains(&kind) || GROUPS.contains(&kind) => {}
                 kind if lux::TYPES.contains(&kind) => self.read_light(prim),
-                kind @ "PointInstancer" => {
-                    self.notes.add(format!("prims of type {kind} are read as empty nodes"), prim.name())
-                }
+                // What becomes of it is known once its prototypes are copied.
+                "PointInstancer" => {}
                 kind => self.only_in_usd(format!("prims of type {kind} become empty nodes"), prim.name()),
             }
         }

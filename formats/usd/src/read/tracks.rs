@@ -1,6 +1,6 @@
 //! From time samples to the tracks of one clip.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, mem, sync::Arc};
 
 use glam::{DQuat, DVec3};
 use rigline_scene::{Channel, Clip, Curve, Error, KeyValue, RawScene, Result, Track, Transform, check_clip_size};
@@ -21,6 +21,7 @@ pub struct Take {
     copies: Vec<Varying>,
 }
 
+#[derive(Clone)]
 struct Animation {
     joints: Vec<String>,
     /// Translations, rotations and scales.
@@ -47,7 +48,7 @@ impl Take {
     pub fn leaves_rest(&self, scene: &RawScene, rigs: &[Rig]) -> bool {
         let (mut tracks, window) = (Vec::new(), Window { start: 0.0, end: 0.0, codes_per_second: 1.0 });
         for (rig, animation) in rigs.iter().zip(&self.animations) {
-            animation.iter().for_each(|animation| animation.joint_tracks(rig, scene, &window, &mut tracks));
+            animation.iter().for_each(|animation| animation.clone().joint_tracks(rig, scene, &window, &mut tracks));
         }
         tracks.iter().any(|track| match &track.channel {
             Channel::Rotation(curve) => !is_same_rotation(curve.values[0], scene.nodes[track.node].rest.rotation),
@@ -83,10 +84,9 @@ impl Window {
 }
 
 /// Two keys are enough for values that never change.
-fn curve<T: KeyValue>(times: &Arc<[f64]>, mut values: Vec<T>) -> Curve<T> {
+fn curve<T: KeyValue>(times: &Arc<[f64]>, values: Vec<T>) -> Curve<T> {
     if values.len() > 2 && values.iter().all(|value| *value == values[0]) {
-        values.truncate(2);
-        return Curve::linear([times[0], times[times.len() - 1]].into(), values);
+        return Curve::linear([times[0], times[times.len() - 1]].into(), values[..2].to_vec());
     }
     Curve::linear(times.clone(), values)
 }
@@ -108,25 +108,47 @@ fn rotation_channel(times: &Arc<[f64]>, mut values: Vec<DQuat>) -> Channel {
     Channel::Rotation(curve(times, values))
 }
 
+/// The times of an attribute that has a value for each of `count` joints, and each joint's values. Samples are freed as
+/// they are passed, so that a long clip is in memory only once.
+fn by_joint<T>(
+    mut rows: Attribute,
+    count: usize,
+    window: &Window,
+    value: impl Fn(&[f64], usize) -> T,
+) -> (Arc<[f64]>, Vec<Vec<T>>) {
+    let (codes, mut passed) = (window.crop(rows.codes()), 0);
+    let mut joints: Vec<Vec<T>> = (0..count).map(|_| Vec::with_capacity(codes.len())).collect();
+    for &code in &codes {
+        if let Some(row) = rows.at(code) {
+            joints.iter_mut().enumerate().for_each(|(slot, values)| values.push(value(row.numbers(), slot)));
+        }
+        while rows.samples.get(passed + 1).is_some_and(|(next, _)| *next <= code) {
+            rows.samples[passed].1 = Value::Texts(Vec::new());
+            passed += 1;
+        }
+    }
+    (window.times(&codes), joints)
+}
+
 impl Animation {
-    fn joint_tracks(&self, rig: &Rig, scene: &RawScene, window: &Window, tracks: &mut Vec<Track>) {
-        let [translations, rotations, scales] = self.parts.each_ref().map(|part| {
-            let codes = window.crop(part.codes());
-            (window.times(&codes), codes.iter().filter_map(|&code| part.at(code)).collect::<Vec<_>>())
-        });
-        for (slot, path) in self.joints.iter().enumerate() {
+    /// This uses up the joints' samples.
+    fn joint_tracks(&mut self, rig: &Rig, scene: &RawScene, window: &Window, tracks: &mut Vec<Track>) {
+        let ([translations, rotations, scales], count) = (mem::take(&mut self.parts), self.joints.len());
+        let vector = |row: &[f64], slot: usize| DVec3::from_slice(&row[slot * 3..]);
+        let rotation = |row: &[f64], slot: usize| DQuat::from_slice(&row[slot * 4..]).settle();
+        let (translation_times, translations) = by_joint(translations, count, window, vector);
+        let (rotation_times, rotations) = by_joint(rotations, count, window, rotation);
+        let (scale_times, scales) = by_joint(scales, count, window, vector);
+        let joints = self.joints.iter().zip(translations).zip(rotations).zip(scales);
+        for (((path, translations), rotations), scales) in joints {
             let Some(joint) = rig.by_path.get(path).map(|&joint| &rig.joints[joint]).filter(|j| !j.is_alias) else {
                 continue;
             };
-            let vector = |row: &Value| DVec3::from_slice(&row.numbers()[slot * 3..]);
-            let rotation = |row: &Value| DQuat::from_slice(&row.numbers()[slot * 4..]).settle();
             let rest = scene.nodes[joint.node].rest;
-            let moved = translations.1.iter().map(|row| vector(row)).collect();
-            let scaled = scales.1.iter().map(|row| vector(row)).collect();
             let channels = [
-                unless_at_rest(&translations.0, moved, rest.translation).map(Channel::Translation),
-                Some(rotation_channel(&rotations.0, rotations.1.iter().map(|row| rotation(row)).collect())),
-                unless_at_rest(&scales.0, scaled, rest.scale).map(Channel::Scale),
+                unless_at_rest(&translation_times, translations, rest.translation).map(Channel::Translation),
+                Some(rotation_channel(&rotation_times, rotations)),
+                unless_at_rest(&scale_times, scales, rest.scale).map(Channel::Scale),
             ];
             tracks.extend(channels.into_iter().flatten().map(|channel| Track::new(joint.node, channel)));
         }
@@ -189,7 +211,7 @@ impl Reader<'_> {
         }
     }
 
-    pub fn fill_clip(&mut self, clip: &mut Clip, take: &Take, [start, end]: [f64; 2]) -> Result<()> {
+    pub fn fill_clip(&mut self, clip: &mut Clip, mut take: Take, [start, end]: [f64; 2]) -> Result<()> {
         let window = Window { start, end, codes_per_second: self.stage.codes_per_second() };
         (clip.start, clip.duration) = (start / window.codes_per_second, (end - start) / window.codes_per_second);
         if !(window.codes_per_second > 0.0 && clip.duration >= 0.0) {
@@ -209,12 +231,12 @@ impl Reader<'_> {
         if take.attributes().any(is_cut) {
             self.notes.add("keys outside the stage's `startTimeCode` and `endTimeCode` are dropped", &clip.name);
         }
-        self.xform_tracks(take, &window, clip);
-        for (rig, animation) in self.rigs.iter().zip(&take.animations) {
-            animation.iter().for_each(|animation| animation.joint_tracks(rig, &self.scene, &window, &mut clip.tracks));
+        self.xform_tracks(&take, &window, clip);
+        for (rig, animation) in self.rigs.iter().zip(&mut take.animations) {
+            animation.iter_mut().for_each(|it| it.joint_tracks(rig, &self.scene, &window, &mut clip.tracks));
         }
-        self.weight_tracks(take, &window, &mut clip.tracks);
-        self.dial_tracks(take, &window, &mut clip.tracks);
+        self.weight_tracks(&take, &window, &mut clip.tracks);
+        self.dial_tracks(&take, &window, &mut clip.tracks);
         self.setting_tracks(&take.controls, &window, clip);
         let mut cached = Vec::new();
         for (index, points) in take.caches.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref()?))) {

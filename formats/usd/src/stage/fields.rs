@@ -114,7 +114,7 @@ impl Value {
                 let texts = self.texts().iter().map(|text| text.replace(unquotable, "_"));
                 (!is_numbers && fits(texts.len())).then(|| kind.texts(texts).data)
             }
-            Scalar::Bool | Scalar::Int => {
+            Scalar::Bool | Scalar::Int | Scalar::Long => {
                 let whole = self.numbers().iter().map(|number| number.round());
                 (is_numbers && fits(whole.len())).then(|| Data::Numbers(whole.collect()))
             }

@@ -1,11 +1,13 @@
 //! The files of a stage. Each comes from the caller's resolver or from a usdz archive, which counts as a folder.
 
 use std::{
-    cell::RefCell,
+    borrow::Cow,
+    cell::{Cell, RefCell},
     collections::BTreeMap,
-    io::{self, Cursor, Read},
+    io::{self, Cursor, Read, Seek, SeekFrom},
+    mem,
     rc::Rc,
-    sync::{Arc, mpsc},
+    sync::mpsc,
     time::SystemTime,
 };
 
@@ -17,11 +19,12 @@ use crate::layer::MAGIC;
 
 /// The formats that Pixar's library reads as layers only through a plug-in. Without it, the rest of a stage still opens.
 const PLUG_INS: [&str; 11] = ["mtlx", "abc", "drc", "fbx", "glb", "gltf", "obj", "ply", "sbsar", "spz", "stl"];
+const EMPTY_LAYER: &str = "#usda 1.0\n";
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 
 /// A path, and where to send its content.
 pub type Request = (String, mpsc::Sender<Result<Vec<u8>>>);
-type Store = RefCell<BTreeMap<String, Result<Arc<[u8]>>>>;
+type Store = RefCell<BTreeMap<String, Result<Rc<Vec<u8>>>>>;
 
 /// Paths are relative to the root layer's folder, with `/` between their parts.
 pub struct Files {
@@ -32,15 +35,30 @@ pub struct Files {
     prepared: Store,
     /// For each unpacked archive, the path of its first layer.
     archives: RefCell<BTreeMap<String, String>>,
+    /// The root, or its first layer if it is an archive.
+    root_layer: String,
+    /// How often `openusd` has opened that.
+    root_openings: Cell<usize>,
+    /// No copy of it is kept once `openusd` has it.
+    is_given: bool,
 }
 
 impl Files {
-    pub fn new(file_name: &str, bytes: &[u8], requests: mpsc::Sender<Request>) -> Result<Self> {
+    pub fn new(file_name: &str, bytes: Cow<[u8]>, requests: mpsc::Sender<Request>) -> Result<Self> {
         let name = file_name.rsplit(['/', '\\']).next().filter(|name| !name.is_empty()).unwrap_or("root");
-        let loaded = RefCell::new(BTreeMap::from([(name.to_owned(), Ok(bytes.into()))]));
-        let (prepared, archives) = Default::default();
-        let files = Self { root: name.to_owned(), requests, loaded, prepared, archives };
-        files.layer(&files.enter(name)?)?;
+        let is_given = matches!(bytes, Cow::Owned(_));
+        let loaded = RefCell::new(BTreeMap::from([(name.to_owned(), Ok(Rc::new(bytes.into_owned())))]));
+        let (prepared, archives, root_layer, root_openings) = Default::default();
+        let mut files =
+            Self { root: name.to_owned(), requests, loaded, prepared, archives, root_layer, root_openings, is_given };
+        files.root_layer = files.enter(name)?;
+        files.layer(&files.root_layer)?;
+        // From here on, files that are given are only asked what kind they are.
+        for path in [name, &files.root_layer].into_iter().filter(|_| is_given) {
+            if let Some(Ok(bytes)) = files.loaded.borrow_mut().get_mut(path) {
+                *bytes = Rc::new(bytes.iter().take(MAGIC.len()).copied().collect());
+            }
+        }
         Ok(files)
     }
 
@@ -48,7 +66,7 @@ impl Files {
         &self.root
     }
 
-    pub fn load(&self, path: &str) -> Result<Arc<[u8]>> {
+    pub fn load(&self, path: &str) -> Result<Rc<Vec<u8>>> {
         if let Some(known) = self.loaded.borrow().get(path) {
             return known.clone();
         }
@@ -64,10 +82,10 @@ impl Files {
         result
     }
 
-    fn request(&self, path: &str) -> Result<Arc<[u8]>> {
+    fn request(&self, path: &str) -> Result<Rc<Vec<u8>>> {
         let (reply, answer) = mpsc::channel();
         let answer = self.requests.send((path.to_owned(), reply)).ok().and_then(|()| answer.recv().ok());
-        answer.unwrap_or_else(|| Err(Error::invalid(format!("`{path}` could not be asked for")))).map(Arc::from)
+        answer.unwrap_or_else(|| Err(Error::invalid(format!("`{path}` could not be asked for")))).map(Rc::new)
     }
 
     /// The path itself, or for an archive the path of its first layer.
@@ -93,7 +111,7 @@ impl Files {
         Ok(first)
     }
 
-    fn layer(&self, path: &str) -> Result<Arc<[u8]>> {
+    fn layer(&self, path: &str) -> Result<Rc<Vec<u8>>> {
         let prepare = || {
             let bytes = self.load(path)?;
             if path != self.root && needs_plug_in(path) {
@@ -103,7 +121,7 @@ impl Files {
                 return Ok(text::normalise(&layer)?.into_bytes().into());
             }
             let prepared = match bytes.starts_with(MAGIC) {
-                true => binary::check(&bytes).map(|mended| mended.map_or(bytes, Arc::from)),
+                true => binary::check(&bytes).map(|mended| mended.map_or(bytes, Rc::new)),
                 false => {
                     decode_text(&bytes).and_then(|text| text::normalise(&text)).map(|text| text.into_bytes().into())
                 }
@@ -113,6 +131,28 @@ impl Files {
         self.prepared.borrow_mut().entry(path.to_owned()).or_insert_with(prepare).clone()
     }
 
+    /// A layer for `openusd` to keep. It parses the root layer twice, at first only for its expression variables.
+    fn hand_over(&self, path: &str) -> Result<Vec<u8>> {
+        let earlier = (path == self.root_layer).then(|| self.root_openings.replace(self.root_openings.get() + 1));
+        if self.is_given && earlier > Some(1) {
+            return Err(Error::invalid("the root layer is its own value clip"));
+        }
+        let layer = self.layer(path)?;
+        let has_no_variables = |text: &str| text.starts_with(EMPTY_LAYER) && !text.contains("expressionVariables");
+        match earlier {
+            Some(0) if str::from_utf8(&layer).is_ok_and(has_no_variables) => return Ok(EMPTY_LAYER.into()),
+            Some(1) if self.is_given => drop(self.prepared.borrow_mut().remove(path)),
+            _ => {}
+        }
+        Ok(Rc::unwrap_or_clone(layer))
+    }
+
+    /// Whether any file so far has this word in plain text.
+    pub fn mention(&self, word: &str) -> bool {
+        let has_word = |bytes: &Rc<Vec<u8>>| bytes.windows(word.len()).any(|part| part == word.as_bytes());
+        self.loaded.borrow().values().flatten().any(has_word)
+    }
+
     /// The caller names the root layer; any other is named here.
     fn blame(&self, path: &str, error: Error) -> Error {
         if path == self.root { error } else { Error::new(format!("in `{path}`, {}", error.cause), error.remedy) }
@@ -120,12 +160,12 @@ impl Files {
 
     /// The best account of a layer that `openusd` could not read, for which it gave `reason`.
     pub fn diagnose(&self, reason: &str) -> Error {
-        let fault = |(path, layer): (&String, &Result<Arc<[u8]>>)| match layer {
+        let fault = |(path, layer): (&String, &Result<Rc<Vec<u8>>>)| match layer {
             Ok(bytes) => Some(self.blame(path, text::syntax_error(str::from_utf8(bytes).ok()?)?)),
             Err(error) => Some(error.clone()),
         };
-        let is_binary = |layer: &Result<Arc<[u8]>>| layer.as_ref().is_ok_and(|bytes| bytes.starts_with(MAGIC));
-        let is_text = |(path, layer): &(&String, &Result<Arc<[u8]>>)| !is_binary(layer) && !needs_plug_in(path);
+        let is_binary = |layer: &Result<Rc<Vec<u8>>>| layer.as_ref().is_ok_and(|bytes| bytes.starts_with(MAGIC));
+        let is_text = |(path, layer): &(&String, &Result<Rc<Vec<u8>>>)| !is_binary(layer) && !needs_plug_in(path);
         let found = self.prepared.borrow().iter().filter(is_text).find_map(fault);
         found.unwrap_or_else(|| Error::invalid(format!("the USD data is damaged: {reason}")))
     }
@@ -222,8 +262,9 @@ fn unpack(bytes: &[u8]) -> Result<Vec<(String, Vec<u8>)>> {
     let mut entries = Vec::new();
     for index in 0..archive.len() {
         let entry = archive.by_index(index).map_err(|error| damaged(&error))?;
-        let (name, size, mut content) = (entry.name().to_owned(), entry.size(), Vec::new());
+        let (name, size) = (entry.name().to_owned(), entry.size());
         allowance.spend(usize::try_from(size).unwrap_or(usize::MAX), 1)?;
+        let mut content = Vec::with_capacity(bytes.len().min(size as usize));
         // One byte more, so that the end is reached and the checksum tested.
         entry.take(size + 1).read_to_end(&mut content).map_err(|error| damaged(&error))?;
         entries.push((name, content));
@@ -263,11 +304,36 @@ impl ar::Resolver for SharedFiles {
     }
 
     fn open_asset(&self, resolved_path: &ResolvedPath) -> io::Result<Box<dyn ar::Asset>> {
-        let layer = self.0.layer(without_suffix(&resolved_path.to_string())).map_err(io::Error::other)?;
-        Ok(Box::new(Cursor::new(layer.to_vec())))
+        let layer = self.0.hand_over(without_suffix(&resolved_path.to_string())).map_err(io::Error::other)?;
+        Ok(Box::new(Layer(Cursor::new(layer))))
     }
 
     fn get_modification_timestamp(&self, _asset_path: &str, _resolved_path: &ResolvedPath) -> Option<SystemTime> {
         None
+    }
+}
+
+/// Gives `openusd` its bytes, where a plain cursor would copy them.
+struct Layer(Cursor<Vec<u8>>);
+
+impl Read for Layer {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer)
+    }
+}
+
+impl Seek for Layer {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.0.seek(to)
+    }
+}
+
+impl ar::Asset for Layer {
+    fn size(&self) -> io::Result<u64> {
+        Ok(self.0.get_ref().len() as u64)
+    }
+
+    fn read_all(&mut self) -> io::Result<Vec<u8>> {
+        Ok(mem::take(self.0.get_mut()))
     }
 }

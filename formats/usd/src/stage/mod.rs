@@ -12,6 +12,7 @@ mod value;
 mod value_clips;
 
 use std::{
+    borrow::Cow,
     cell::{Cell, RefCell},
     collections::{HashMap, HashSet},
     fmt::Display,
@@ -47,7 +48,7 @@ pub struct Stage {
 /// The work runs on a thread of its own, which has a deep stack and confines a panic in `openusd`. That crate must own
 /// its resolver, so the calling thread keeps `resolver` and serves the requests for files.
 pub fn with_stage<T: Send>(
-    bytes: &[u8],
+    bytes: Cow<[u8]>,
     file_name: &str,
     resolver: &dyn Resolver,
     work: impl FnOnce(&Stage) -> Result<T> + Send,
@@ -206,7 +207,7 @@ impl Stage {
 
     /// The content of a file that a [`Value::Asset`] found.
     pub fn file(&self, found: &str) -> Option<Arc<[u8]>> {
-        self.files.load(found).ok()
+        self.files.load(found).ok().map(|bytes| bytes.as_slice().into())
     }
 
     /// `openusd` offers the fields of any prim or property only through its attribute type.

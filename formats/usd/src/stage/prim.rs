@@ -9,6 +9,10 @@ use openusd::{sdf, usd};
 use rigline_scene::Properties;
 
 use super::{Attribute, Stage, Value, value::dictionary};
+use crate::deepest_path;
+
+/// References multiply, so a few lines can describe any number of them.
+const MOST_PROTOTYPE_PRIMS: usize = 10_000;
 
 pub struct Prim<'a> {
     pub path: String,
@@ -87,15 +91,39 @@ impl<'a> Prim<'a> {
         if specifier != sdf::Specifier::Class {
             stage.find_dangling_reference(&inner);
         }
-        if specifier != sdf::Specifier::Def {
-            return None;
-        }
+        (specifier == sdf::Specifier::Def).then(|| Self::of_any_kind(stage, inner, index, parent))?
+    }
+
+    fn of_any_kind(stage: &'a Stage, inner: usd::Prim, index: usize, parent: Option<usize>) -> Option<Self> {
         if stage.sound(inner.has_clips())? {
             stage.has_value_clips.set(true);
         }
         let type_name = stage.sound(inner.type_name())?.map(String::from).unwrap_or_default();
         let properties = stage.sound(inner.property_names())?.into_iter().map(String::from).collect();
+        let path = inner.path().as_str().to_owned();
         Some(Self { path, type_name, index, parent, children: Vec::new(), properties, stage, inner })
+    }
+
+    /// All the prims below a point instancer, parents first. They are in no [`Prims`], so their indices mean nothing.
+    /// `None` if there are too many, or if some of its instances are switched off in a way that cannot be read.
+    pub fn prototypes(&self) -> Option<Vec<Self>> {
+        let stage = self.stage;
+        if stage.field(&self.path, "inactiveIds").is_some() || stage.files.mention("inactiveIds") {
+            return None;
+        }
+        let (mut found, mut pending) = (Vec::new(), stage.all_children(&self.inner));
+        pending.reverse();
+        while let Some(path) = pending.pop() {
+            if found.len() >= MOST_PROTOTYPE_PRIMS || path.matches('/').count() > deepest_path() {
+                return None;
+            }
+            let inner = stage.inner.prim(stage.sound(sdf::Path::new(&path))?);
+            if stage.specifier(&inner).is_some() {
+                pending.extend(stage.all_children(&inner).into_iter().rev());
+                found.push(Self::of_any_kind(stage, inner, self.index, None)?);
+            }
+        }
+        Some(found)
     }
 
     pub fn name(&self) -> &str {

@@ -38,7 +38,8 @@ pub fn normalise(text: &str) -> Result<String> {
     } else if !body.starts_with("#usda") {
         return Err(Error::new("the content is not USD", "check that the file has the right extension"));
     }
-    let out = "#usda 1.0".to_owned() + &"\n".repeat(text[..text.len() - body.len()].matches('\n').count());
+    let out = String::with_capacity(text.len() + text.len() / 16) + "#usda 1.0";
+    let out = out + &"\n".repeat(text[..text.len() - body.len()].matches('\n').count());
     let rest = &body[body.find('\n').unwrap_or(body.len())..];
     let mut scanner = Scanner { rest, out, deepest: deepest_path(), ..Scanner::default() };
     while let Some(first) = scanner.rest.chars().next() {

@@ -22,6 +22,10 @@ impl Stage {
         if self.sound(prim.type_name()).flatten().is_some_and(|name| name.as_str() == "PointInstancer") {
             return Vec::new();
         }
+        self.all_children(prim)
+    }
+
+    pub(super) fn all_children(&self, prim: &usd::Prim) -> Vec<String> {
         let names = self.sound(prim.child_names()).unwrap_or_default();
         names.iter().filter_map(|name| self.child_path(prim.path().as_str(), name.as_str())).collect()
     }

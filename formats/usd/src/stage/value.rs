@@ -57,7 +57,8 @@ impl Value {
                       V::$tuples(items) => tuples::<_, $number, $width>(items),)*
                     $(V::$quaternion(q) => Self::Quaternions([q.x, q.y, q.z, q.w].map(f64::from).into()),
                       V::$quaternions(items) => {
-                          Self::Quaternions(items.iter().flat_map(|q| [q.x, q.y, q.z, q.w].map(f64::from)).collect())
+                          let items: Vec<_> = items.iter().map(|q| [q.x, q.y, q.z, q.w].map(f64::from)).collect();
+                          Self::Quaternions(items.into_flattened())
                       })*
                     other => return Self::irregular(other),
                 }

@@ -127,12 +127,17 @@ impl Writer<'_> {
     fn rescale(&self, prim_type: Option<&str>, name: &str, kind: Type, data: &mut Data) {
         let is_shading = matches!(prim_type, Some("Material" | "NodeGraph" | "Shader"));
         let is_length = kind.name().starts_with("point3") || LENGTHS.contains(&name.trim_start_matches("inputs:"));
-        if let Data::Numbers(numbers) = data
+        let is_length = is_length || name.starts_with("xformOp:translate");
+        let factor = self.scene.source.space.unit_metres / self.unit_metres;
+        if let Data::Numbers(matrix) = data
+            && name.starts_with("xformOp:transform")
+        {
+            matrix.iter_mut().skip(12).take(3).for_each(|number| *number *= factor);
+        } else if let Data::Numbers(numbers) = data
             && is_length
             && !is_shading
-            && !matches!(kind.scalar, layer::Scalar::Int | layer::Scalar::Bool)
+            && !matches!(kind.scalar, layer::Scalar::Int | layer::Scalar::Long | layer::Scalar::Bool)
         {
-            let factor = self.scene.source.space.unit_metres / self.unit_metres;
             numbers.iter_mut().for_each(|number| *number *= factor);
         }
     }

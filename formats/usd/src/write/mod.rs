@@ -115,10 +115,10 @@ pub fn write(scene: &Scene, encoding: Encoding, space: Space, stem: &str) -> Res
     let clips = writer.write_clips();
     let (root, notes) = writer.finish(space, clips);
     let (bytes, side_files): (_, Vec<SideFile>) = match encoding {
-        Encoding::Usda => (layer::usda::encode(&root), textures),
-        Encoding::Usdc => (layer::usdc::encode(&root), textures),
+        Encoding::Usda => (layer::usda::encode(root), textures),
+        Encoding::Usdc => (layer::usdc::encode(root), textures),
         Encoding::Usdz => {
-            (layer::usdz::encode(&format!("{stem}.usdc"), &layer::usdc::encode(&root), &textures)?, Vec::new())
+            (layer::usdz::encode(&format!("{stem}.usdc"), &layer::usdc::encode(root), &textures)?, Vec::new())
         }
     };
     Ok(Exported { bytes, side_files, notes })

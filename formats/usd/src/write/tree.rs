@@ -106,7 +106,7 @@ impl Writer<'_> {
             "SkelRoot" if is_wrapped => "Xform",
             "Scope" if !self.is_still(index) => "Xform",
             // A skeleton is defined with its joints, and geometry with its mesh.
-            "" | "Skeleton" | "PointInstancer" => "Xform",
+            "" | "Skeleton" => "Xform",
             _ if origin(node).is_some_and(|origin| origin.geometry.is_some()) => "Xform",
             kept => kept,
         };

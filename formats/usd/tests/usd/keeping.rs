@@ -157,3 +157,46 @@ fn a_skinned_mesh_is_not_hidden_with_its_skeleton() {
     let text = as_text(&checked(raw));
     assert!(text.contains("invisible") && text.contains(r#"def Mesh "body""#), "{text}");
 }
+
+fn forest(metadata: &str) -> Imported {
+    let body = format!(
+        r#"def PointInstancer "Forest" ({metadata}) {{
+            rel prototypes = [</Forest/Kinds/Oak>]
+            int[] protoIndices = [0, 0]
+            int64[] invisibleIds = [1]
+            point3f[] positions.timeSamples = {{0: [(0, 0, 0), (2, 0, 0)], 24: [(0, 0, 0), (3, 0, 0)]}}
+            over "Kinds" {{
+                def Mesh "Oak" {{
+                    {TRIANGLE}
+                    double3 xformOp:translate = (0, 4, 0)
+                    uniform token[] xformOpOrder = ["xformOp:translate"]
+                }}
+            }}
+        }}"#
+    );
+    read_noted(&layer("", &body))
+}
+
+#[test]
+fn a_point_instancer_goes_back_into_usd_with_its_prototypes() {
+    let Imported { scene, notes } = forest("");
+    assert!(notes.is_empty() && scene.meshes.is_empty() && scene.source.remainder_losses.mention("point instancers"));
+    let wanted = [
+        r#"def PointInstancer "Forest""#,
+        "rel prototypes = </Forest/Kinds/Oak>",
+        "int64[] invisibleIds = [1]",
+        "24: [(0, 0, 0), (300, 0, 0)]",
+        "points = [(0, 0, 0), (100, 0, 0), (0, 100, 0)]",
+        "xformOp:translate = (0, 400, 0)",
+    ];
+    for encoding in ENCODINGS {
+        let text = as_text(&round_trip(&scene, encoding, Space::y_up(0.01)).0);
+        assert!(wanted.iter().all(|part| text.contains(part)), "{encoding:?}\n{text}");
+    }
+}
+
+#[test]
+fn a_point_instancer_is_not_written_with_instances_that_were_switched_off() {
+    let Imported { scene, notes } = forest("inactiveIds = [0]");
+    assert!(notes.mention("point instancers") && !as_text(&scene).contains("PointInstancer"));
+}

@@ -80,7 +80,7 @@ pub fn textured() -> Scene {
 /// What comes back, which must raise no warning, and the notes of the writer.
 pub fn round_trip(scene: &Scene, encoding: Encoding, space: Space) -> (Scene, Notes) {
     let exported = rigline_usd::write(scene, encoding, space, "hero").unwrap();
-    let Imported { scene, notes } = rigline_usd::read(&exported.bytes, "hero.usd", &exported).unwrap();
+    let Imported { scene, notes } = rigline_usd::read(exported.bytes.clone(), "hero.usd", &exported).unwrap();
     assert!(notes.is_empty(), "{notes:?}");
     (scene, exported.notes)
 }
