@@ -7,7 +7,9 @@ use std::{
     sync::{
         Once,
         atomic::{AtomicBool, Ordering},
+        mpsc::{self, Receiver},
     },
+    thread,
     time::{Duration, Instant},
 };
 
@@ -32,7 +34,7 @@ use rigline_base::error::{Error, Result};
 use super::{
     Capabilities, Graphics, Palette, Picture,
     graphics::{self, ASK_NAME, Probe},
-    input::{self, RECEIPTS_OWED},
+    input::{self, ANSWER_PATIENCE, RECEIPTS_OWED},
 };
 
 /// A link has this many frames on their way at most, so that a key is answered soon however much SSH would buffer.
@@ -52,6 +54,8 @@ pub struct Screen {
     /// Until its answer has been read.
     probe: Option<Probe>,
     graphics: Option<Capabilities>,
+    /// What the answer says, when that comes late, as over a long link.
+    late: Option<Receiver<Option<Capabilities>>>,
     /// What the terminal holds, and the size that it had then.
     shown: Vec<Picture>,
     area: Rect,
@@ -76,17 +80,30 @@ impl Screen {
         let (terminal, probe) = (Terminal::new(backend).map_err(Self::error)?, Probe::of(graphics, palette));
         let query = probe.as_ref().filter(|_| cfg!(unix)).map(Probe::query).unwrap_or_default();
         let (shown, area, last_sent) = (Vec::new(), Rect::ZERO, Instant::now());
-        let screen = Self { terminal, probe, graphics: None, shown, area, last_sent };
+        let screen = Self { terminal, probe, graphics: None, late: None, shown, area, last_sent };
         take(&query).map_err(Self::error)?;
         Ok(screen)
     }
 
-    /// Reads the terminal's answer, and from then on hands each of the user's events to `deliver`, until that says
-    /// false. Gives how pictures are shown, if they are.
+    /// Reads the terminal's answer, and hands each of the user's events to `deliver` from a thread of its own, until
+    /// that says false. Gives how pictures are shown, if they are. An answer that comes later changes the next frame.
     pub fn listen(&mut self, deliver: impl Fn(io::Result<Event>) -> bool + Send + 'static) -> Option<Capabilities> {
-        let probe = self.probe.take();
-        self.graphics = probe.and_then(|probe| probe.conclude(&input::read_answer(|it| probe.is_answered(it))));
-        input::listen(deliver);
+        let (probe, (sender, conclusion)) = (self.probe.take(), mpsc::channel());
+        thread::spawn(move || {
+            let mut events = Vec::new();
+            let graphics = probe.and_then(|probe| {
+                let answer;
+                (answer, events) = input::read_answer(|answer| probe.is_answered(answer));
+                probe.conclude(&answer)
+            });
+            // The last event has a paused screen drawn again.
+            events.extend(sender.send(graphics).ok().and(graphics).map(|_| Event::FocusGained));
+            if events.into_iter().all(|event| deliver(Ok(event))) {
+                input::listen(deliver);
+            }
+        });
+        self.graphics = conclusion.recv_timeout(ANSWER_PATIENCE).unwrap_or_else(|_| probe?.conclude(""));
+        self.late = Some(conclusion);
         self.graphics
     }
 
@@ -100,7 +117,8 @@ impl Screen {
 
     /// Draws a frame, with the pictures that `draw` gives. A terminal that can shows it all at once.
     pub fn show(&mut self, draw: impl FnOnce(&mut Buffer, Option<Capabilities>) -> Vec<Picture>) -> Result<()> {
-        self.graphics = self.graphics.map(Capabilities::refreshed);
+        let late = self.late.as_ref().and_then(|late| late.try_recv().ok());
+        self.graphics = late.unwrap_or(self.graphics).map(Capabilities::refreshed);
         let (graphics, mut pictures) = (self.graphics, Vec::new());
         queue!(self.terminal.backend_mut(), BeginSynchronizedUpdate).map_err(Self::error)?;
         let drawn = self.terminal.draw(|frame| {
@@ -158,13 +176,13 @@ impl Drop for Screen {
     }
 }
 
-/// What a terminal prints of a `query` that it does not know is cleared away.
+/// The `query` goes first, as tmux passes nothing on while it has a change of screens to draw.
 fn take(query: &str) -> io::Result<()> {
     IS_TAKEN.store(true, Ordering::SeqCst);
     enable_raw_mode()?;
     // Windows' older console has no bracketed paste.
     drop(execute!(io::stdout(), EnableBracketedPaste));
-    execute!(io::stdout(), EnterAlternateScreen, Print(query), Clear(ClearType::All), Hide, mouse::ON)
+    execute!(io::stdout(), Print(query), EnterAlternateScreen, Clear(ClearType::All), Hide, mouse::ON)
 }
 
 fn give_back() {
@@ -193,7 +211,7 @@ fn guard() {
     {
         use signal_hook::{consts::*, iterator::Signals, low_level::emulate_default_handler};
         let Ok(mut signals) = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM]) else { return };
-        std::thread::spawn(move || {
+        thread::spawn(move || {
             let first = signals.forever().next()?;
             let _stdout = io::stdout().lock();
             give_back();
@@ -218,7 +236,7 @@ mod mouse {
 
 #[cfg(all(test, unix))]
 mod tests {
-    use std::{io::Read, num::NonZeroU16, thread};
+    use std::{io::Read, num::NonZeroU16};
 
     use portable_pty::{CommandBuilder, PtySize, native_pty_system};
     use rigline_testing::biped;

@@ -60,6 +60,14 @@ pub fn delete_all(out: &mut impl Write) -> io::Result<()> {
     (0..IMAGES_SENT.swap(0, Ordering::SeqCst)).try_for_each(|number| delete(number, is_in_tmux, out))
 }
 
+/// By the name that a terminal gives itself, if that is known. One without placeholders would show them as boxes.
+pub fn has_placeholders(name: &str) -> bool {
+    match name.strip_prefix("kitty(") {
+        Some(version) => version.split('.').map_while(|number| number.parse::<u32>().ok()).ge([0, 28]),
+        None => name.is_empty() || name.starts_with("ghostty"),
+    }
+}
+
 /// A placeholder with no marks continues the one to its left.
 pub fn place(number: usize, area: Rect, buffer: &mut Buffer) {
     let mut marks = MARKS.into_iter().flatten().filter_map(char::from_u32).peekable();
@@ -81,6 +89,12 @@ fn id(number: usize) -> u8 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_terminals_that_place_images_by_text_get_placeholders() {
+        assert!(["kitty(0.28.0)", "kitty(1.0.2)", "ghostty 1.1.3", ""].into_iter().all(has_placeholders));
+        assert!(!["kitty(0.26.5)", "Konsole 23.08.5"].into_iter().any(has_placeholders));
+    }
 
     #[test]
     fn every_row_that_may_be_placed_has_a_mark() {

@@ -13,8 +13,11 @@ pub const ASK_NAME: &str = "\x1b[>q";
 /// The size of a cell, the sixel colours and the largest sixel image. Last come the device's attributes, which every
 /// terminal gives, so that their answer ends the wait.
 const ASK_THE_REST: &str = "\x1b[16t\x1b[?1;1;0S\x1b[?2;4;0S\x1b[c";
+/// For whatever a terminal prints of a question that it does not know.
+const ERASE_LINE: &str = "\r\x1b[K";
 const SIXEL_ATTRIBUTE: u32 = 4;
 
+#[derive(Clone, Copy)]
 pub struct Probe {
     choice: Graphics,
     has_many_colours: bool,
@@ -40,7 +43,7 @@ impl Probe {
 
     pub fn query(&self) -> String {
         let kitty = if self.asks_kitty() { past_tmux(kitty::QUERY.into(), self.is_in_tmux) } else { String::new() };
-        format!("{kitty}{ASK_NAME}{ASK_THE_REST}")
+        format!("{kitty}{ASK_NAME}{ASK_THE_REST}{ERASE_LINE}")
     }
 
     /// tmux answers for itself before the terminal outside it does.
@@ -63,8 +66,18 @@ impl Probe {
             Graphics::Blocks => Protocol::Blocks,
             // These two know kitty's protocol in part, and their own in full.
             _ if name.is_some_and(|name| name.starts_with("iTerm2") || name.starts_with("WezTerm")) => Protocol::Iterm,
-            _ if answer.contains(kitty::YES) => Protocol::Kitty,
-            _ if has_sixel && cell.is_some() && (!self.is_in_tmux || tmux_shows_sixels()) => Protocol::Sixel,
+            _ if answer.contains(kitty::YES)
+                && (!self.is_in_tmux || kitty::has_placeholders(&ask_tmux("client_termtype"))) =>
+            {
+                Protocol::Kitty
+            }
+            // tmux claims sixels whether or not the terminal outside it has them.
+            _ if has_sixel
+                && cell.is_some()
+                && (!self.is_in_tmux || ask_tmux("client_termfeatures").contains("sixel")) =>
+            {
+                Protocol::Sixel
+            }
             _ if self.has_many_colours => Protocol::Blocks,
             _ => return None,
         };
@@ -92,10 +105,11 @@ fn numbers(answer: &str, start: &str, end: char) -> Option<Vec<u32>> {
     })
 }
 
-/// tmux claims sixels whether or not the terminal outside it has them.
-fn tmux_shows_sixels() -> bool {
-    let features = Command::new("tmux").args(["display-message", "-p", "#{client_termfeatures}"]).output();
-    features.is_ok_and(|features| String::from_utf8_lossy(&features.stdout).contains("sixel"))
+/// One of tmux's variables. It is empty if tmux runs on another machine.
+fn ask_tmux(variable: &str) -> String {
+    let ask = |_| Command::new("tmux").args(["display-message", "-p", &format!("#{{{variable}}}")]).output().ok();
+    let answer = TMUX.text().and_then(ask);
+    answer.map(|answer| String::from_utf8_lossy(&answer.stdout).trim().to_owned()).unwrap_or_default()
 }
 
 #[cfg(test)]
