@@ -138,15 +138,18 @@ impl Gathered {
         let influences = skin.iter().flat_map(|_| surface.influences.of(vertex));
         let mut pulls: Vec<_> = influences.map(|influence| (Some(influence.joint), influence.weight)).collect();
         pulls.sort_by(|a, b| b.1.total_cmp(&a.1));
-        pulls.resize(pulls.len().clamp(1, 4), (None, 1.0));
-        let total: f32 = pulls.iter().map(|pull| pull.1).sum();
+        pulls.resize(pulls.len().max(1), (None, 1.0));
+        let [strongest, all] = [4, pulls.len()].map(|count| pulls.iter().take(count).map(|pull| pull.1).sum::<f32>());
         let (mut carriers, mut weights) = ([0; 4], [0.0; 4]);
         for (slot, (joint, weight)) in pulls.into_iter().enumerate() {
-            weights[slot] = weight / total;
-            carriers[slot] = *of_skin.entry(joint).or_insert_with(|| match skin.zip(joint.map(|j| j as usize)) {
+            let carrier = *of_skin.entry(joint).or_insert_with(|| match skin.zip(joint.map(|j| j as usize)) {
                 Some((skin, joint)) => self.carrier(skin.joints[joint], skin.inverse_binds[joint] * skin.mesh_bind),
                 None => self.carrier(node, DAffine3::IDENTITY),
             });
+            match slot {
+                0..4 => (carriers[slot], weights[slot]) = (carrier, weight / strongest),
+                _ => self.mesh.weaker.push((self.mesh.positions.len() as u32, carrier, weight / all)),
+            }
         }
         self.mesh.positions.push(surface.positions[vertex].to_array());
         self.mesh.carriers.push(carriers);

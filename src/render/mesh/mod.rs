@@ -32,6 +32,8 @@ pub struct Mesh {
     /// For each vertex its four strongest carriers, strongest first, and their weights.
     carriers: Packed<[u32; 4]>,
     weights: Packed<[f32; 4]>,
+    /// The carriers after a vertex's first four, in the order of the vertices. A thinned mesh has none.
+    weaker: Vec<Pull>,
     /// These three are empty in a silhouette. A normal is zero where the file has none.
     normals: Packed<[f32; 3]>,
     uvs: Packed<[f32; 2]>,
@@ -47,6 +49,9 @@ pub struct Mesh {
     /// For each sample, each carrier's matrix to stage space.
     moves: Packed<[f32; 12]>,
 }
+
+/// A vertex, a carrier, and that carrier's share of all the vertex's weight.
+type Pull = (u32, u32, f32);
 
 /// A blend shape that the clip moves.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -78,12 +83,21 @@ impl Mesh {
         };
         let moves: Vec<Affine3A> = (0..self.joints.len()).map(blended).collect();
         let mut normals: Vec<Vec3> = self.normals.iter().map(|&normal| normal.into()).collect();
+        let mut weaker = self.weaker.chunk_by(|a, b| a.0 == b.0).peekable();
         for (vertex, place) in places.iter_mut().enumerate() {
             let mut mixed = Affine3A::ZERO;
+            let mut add = |carrier: u32, weight: f32| {
+                mixed.matrix3 += moves[carrier as usize].matrix3 * weight;
+                mixed.translation += moves[carrier as usize].translation * weight;
+            };
+            let mut left = 1.0;
+            for &(_, carrier, share) in weaker.next_if(|pulls| pulls[0].0 as usize == vertex).unwrap_or_default() {
+                add(carrier, share);
+                left -= share;
+            }
             for (&carrier, &weight) in self.carriers[vertex].iter().zip(&self.weights[vertex]) {
                 if weight != 0.0 {
-                    mixed.matrix3 += moves[carrier as usize].matrix3 * weight;
-                    mixed.translation += moves[carrier as usize].translation * weight;
+                    add(carrier, weight * left);
                 }
             }
             *place = mixed.transform_point3(*place);

@@ -51,6 +51,7 @@ impl Mesh {
             positions: select(&self.positions, &kept),
             carriers: select(&self.carriers, &kept),
             weights: select(&self.weights, &kept),
+            weaker: Vec::new(),
             normals: select(&self.normals, &kept),
             uvs: select(&self.uvs, &kept),
             colours: select(&self.colours, &kept),
