@@ -53,6 +53,9 @@ pub struct Decision {
     /// What people had repaired or edited in the take, on top of the settings.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hand_repairs: Vec<HandStep>,
+    /// The clips that this one was renamed from. While it is approved, they are neither listed nor exported.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub renamed_from: Vec<String>,
     #[serde(skip)]
     pub file: PathBuf,
 }

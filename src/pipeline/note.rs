@@ -56,7 +56,7 @@ impl Note {
 impl Asset {
     /// Those on a take, and if that `is_as_in_file` those on the asset's own clip. The ones with no frame come first.
     pub fn notes_on(&self, clip: &str, take: Option<Digest>, is_as_in_file: bool) -> Vec<&Note> {
-        let is_on_it = |note: &&Note| note.clip == clip && note.take.map_or(is_as_in_file, |its| Some(its) == take);
+        let is_on_it = |note: &&Note| note.take.map_or(note.clip == clip && is_as_in_file, |its| Some(its) == take);
         let mut notes: Vec<&Note> = self.notes.iter().flatten().filter(is_on_it).collect();
         notes.sort_by(|a, b| (a.frame, &a.at).cmp(&(b.frame, &b.at)));
         notes

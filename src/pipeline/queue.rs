@@ -52,15 +52,18 @@ pub struct ClipRequest {
     #[serde(flatten)]
     pub options: GenerateOptions,
     pub repairs: Vec<Repair>,
+    /// See [`Decision::renamed_from`](super::Decision::renamed_from).
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub renamed_from: Vec<String>,
 }
 
 impl ClipRequest {
     pub fn of_prompt(options: GenerateOptions) -> Self {
-        Self { source: Source::of(&options), options, repairs: Vec::new() }
+        Self { source: Source::of(&options), options, repairs: Vec::new(), renamed_from: Vec::new() }
     }
 
     pub fn of_clip(source: Source) -> Self {
-        Self { source, options: GenerateOptions::default(), repairs: Vec::new() }
+        Self { source, options: GenerateOptions::default(), repairs: Vec::new(), renamed_from: Vec::new() }
     }
 }
 
@@ -116,8 +119,14 @@ pub fn enqueue(project: &Project, asset: &Asset, clip: &str, request: ClipReques
     add(project, asset, clip, request, None)
 }
 
-/// Adds a slot to `target` for a take of another asset's, retargeted.
-pub fn retarget(project: &Project, from: (&Asset, &Slot, Digest), target: &Asset, clip: &str) -> Result<()> {
+/// Adds a slot to `target` for a stored take: another asset's, which is retargeted, or its own, which is copied.
+pub fn enqueue_take(
+    project: &Project,
+    from: (&Asset, &Slot, Digest),
+    target: &Asset,
+    clip: &str,
+    renamed_from: Vec<String>,
+) -> Result<()> {
     let (asset, slot, take) = from;
     let (seed, hand_repairs) = slot.history_of(take);
     let settings = slot.decision.as_ref().filter(|approval| approval.take == take).and_then(|d| d.settings.as_ref());
@@ -129,6 +138,7 @@ pub fn retarget(project: &Project, from: (&Asset, &Slot, Digest), target: &Asset
         source: Source::Take { asset: asset.path.clone(), clip: slot.clip.clone(), take },
         options: GenerateOptions { seed: seed.unwrap_or(options.seed), forward, ..options },
         repairs: settings.repairs.into_iter().chain(hand_repairs.iter().filter_map(HandStep::repair)).collect(),
+        renamed_from,
     };
     add(project, target, clip, request, Some(&asset.stored_take(project, take)))
 }
@@ -141,6 +151,11 @@ fn add(project: &Project, asset: &Asset, clip: &str, request: ClipRequest, from:
     }
     if asset.slot(clip).is_some_and(|slot| slot.job.is_some() || slot.is_settled()) {
         let error = Error::usage(format!("it has a clip named `{clip}` already"), "choose another name");
+        return Err(error.in_file(&asset.input.file));
+    }
+    if let Some(new) = asset.new_name_of(clip) {
+        let error =
+            Error::usage(format!("`{clip}` has been renamed to `{new}`"), "choose another name, or reject that clip");
         return Err(error.in_file(&asset.input.file));
     }
     // Someone is waiting for it.

@@ -16,7 +16,7 @@ pub enum Source {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         keep: Option<Keep>,
     },
-    /// One take of another asset's slot, retargeted.
+    /// One take of a slot. Another asset's is retargeted.
     Take { asset: String, clip: String, take: Digest },
     /// A clip in an asset's file.
     Clip {

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | get a clip ready to draw | the pipeline's job `BakeClip`, which gives a [`BakedClip`] |
 //! | draw it in a terminal, as a picture or in cells, find the joint under the mouse, or get the legend | [`Plot`] |
+//! | mark a path and reaches on it, or find the place under the mouse | [`Guides`] |
 //! | plot a joint's channels over time | [`Curves`] |
 //! | steer the view of any number of panes | [`Camera`], and [`Framing::around`] to give them one scale |
 //! | make a PNG or a GIF | [`Gallery`] |
@@ -21,6 +22,7 @@ mod colouring;
 mod digits;
 mod figure;
 mod graphics;
+mod guides;
 mod input;
 mod mesh;
 mod packed;
@@ -39,6 +41,7 @@ pub use camera::{Camera, View};
 pub use cells::{Curves, Plot};
 pub use colouring::Colouring;
 pub use graphics::{Capabilities, Graphics, Picture};
+pub use guides::Guides;
 pub use mesh::{Detail, SkinShape};
 pub use palette::{Colours, Palette};
 pub use picture::Gallery;

@@ -164,7 +164,7 @@ impl<'a> Player<'a> {
             Line::from(vec![format!("{position:>11}").into(), name.as_str().bold()]).render(title, buffer);
             pictures.extend(plot.draw(picture, buffer, graphics));
             if index == 0 {
-                plot.legend().render(legend, buffer);
+                plot.legend_with(graphics).render(legend, buffer);
             }
         }
         let state = format!("{}{}", if self.is_playing { "" } else { "paused  " }, self.camera);

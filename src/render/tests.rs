@@ -38,6 +38,24 @@ fn cells_where(buffer: &Buffer, test: impl Fn(&ratatui::buffer::Cell) -> bool) -
 }
 
 #[test]
+fn a_vertex_follows_all_its_joints() {
+    let mut raw = tentacle();
+    let (joints, binds) = (raw.skins[0].joints.clone(), raw.skins[0].inverse_binds.clone());
+    // The same joints again, so that the weak half of eight influences pulls another way than the strong.
+    raw.skins[0].joints.extend(joints);
+    raw.skins[0].inverse_binds.extend(binds.iter().map(|bind| glam::DAffine3::from_translation(DVec3::X) * *bind));
+    let surface = &mut raw.meshes[0].surfaces[0];
+    let pull = |joint| rigline_scene::Influence { joint, weight: if joint < 4 { 0.15 } else { 0.1 } };
+    surface.influences = surface.positions.iter().map(|_| (0..8).map(pull)).collect();
+    let scene = checked(raw);
+    let (baked, pose) = (baked(&scene, Some(&scene.clips[0]), Detail::Full), scene.pose(&scene.clips[0], 0.2));
+    let shown = baked.mesh.as_ref().unwrap().skin(baked.moment(0.2)).places;
+    for vertex in scene.deform(4, &pose, &scene.world(&pose)).concat() {
+        assert!(shown.iter().any(|place| place.distance(baked.stage.to_stage(vertex)) < 5e-3));
+    }
+}
+
+#[test]
 fn a_baked_clip_has_the_scenes_poses_after_the_workers_pipe() {
     let scene = checked(tentacle());
     for clip in &scene.clips {

@@ -259,6 +259,9 @@ impl App {
         (self.running, self.tree.paths) = (running, self.plan.assets.iter().map(|asset| asset.path.clone()).collect());
         let known = self.steps_left;
         self.relist();
+        if self.is_untouched && !self.is_planned {
+            self.go_to_first_waiting();
+        }
         // More steps than before were not asked for here, but follow from a file or a request that someone else wrote.
         let known = if mem::replace(&mut self.is_planned, true) { known } else { 0 };
         if self.steps_left > known {

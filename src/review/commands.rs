@@ -9,7 +9,7 @@ use super::{
     app::{App, Focus},
     compare::Comparison,
     cursor::Cursor,
-    dialog::{Dialog, EditForm, PromptForm, Typed},
+    dialog::{Dialog, EditForm, Placing, PromptForm, Typed},
     export::Exporting,
     item::{Item, Part},
     keys::{self, Command},
@@ -121,7 +121,13 @@ impl App {
 
             Command::Prompt => {
                 self.need_model();
-                self.dialog = Some(Dialog::Prompt(Box::new(PromptForm::new(self)?)));
+                self.dialog = Some(Dialog::Prompt(Box::new(PromptForm::new(self, None)?)));
+            }
+            Command::Place => {
+                self.dialog = Some(Dialog::Place(Box::new(Placing::new(self)?)));
+                (self.viewport.comparison, self.viewport.kept) = (None, None);
+                self.viewport.clock.pause_at(0.0);
+                self.need_model();
             }
             Command::MoreTakes => self.ask_for_more()?,
             Command::KeepFrame => self.keep_frame(false)?,

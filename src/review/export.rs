@@ -10,6 +10,9 @@ use super::{
 };
 use crate::pipeline::{Asset, Export, Plan, Project, State};
 
+/// More of an asset's own clips are only counted, or they would bury the ones that were approved.
+const MOST_NAMED: usize = 6;
+
 pub enum Exporting {
     /// It waits for a plan that was begun after this.
     Planning(Instant),
@@ -85,7 +88,11 @@ fn changes(project: &Project, asset: &Asset, export: &Export) -> Vec<Remark> {
     let is_replaced = |name: &&String| export.picks.iter().any(|pick| pick.clip == **name);
     let passing =
         export.own_clips.iter().filter_map(|&index| Some(&own.get(index)?.name)).filter(|name| !is_replaced(name));
-    let all: Vec<&str> = passing.chain(export.picks.iter().map(|pick| &pick.clip)).map(String::as_str).collect();
+    let mut passing: Vec<String> = passing.cloned().collect();
+    if passing.len() > MOST_NAMED {
+        passing = vec![format!("{} from its own file", count(passing.len(), "clip"))];
+    }
+    let all: Vec<&str> = export.picks.iter().map(|pick| &pick.clip).chain(&passing).map(String::as_str).collect();
     let mut lines = Vec::new();
     for delivery in &export.deliveries {
         let verb = if project.path(&delivery.path).exists() { "replace" } else { "write" };

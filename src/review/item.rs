@@ -1,5 +1,6 @@
 //! What a row of the tree is, and what it stands for in a plan.
 
+use rigline_models::GenerateOptions;
 use serde::{Deserialize, Serialize};
 
 use crate::pipeline::{
@@ -131,6 +132,12 @@ impl<'a> Subject<'a> {
         self.slot?.takes().find(|(_, take)| Some(take.id) == self.take)
     }
 
+    /// What a generated take was asked for with, unless it has been edited since.
+    pub fn options(&self) -> Option<&'a GenerateOptions> {
+        let (job, _) = self.made().filter(|(job, _)| job.edits.is_empty())?;
+        Some(&job.prompting()?.options)
+    }
+
     /// A person's approval of this take.
     pub fn approval(&self) -> Option<&'a Decision> {
         self.slot?.approvals().find(|approval| Some(approval.take) == self.take)
@@ -190,10 +197,12 @@ pub fn takes(slot: &Slot) -> Vec<Digest> {
     takes
 }
 
-/// The asset's own clips that no slot stands for, with their indices.
+/// The asset's own clips that no slot stands for or has renamed, with their indices.
 pub fn loose_clips(asset: &Asset) -> impl Iterator<Item = (usize, &str)> {
     let names = asset.scan.done().into_iter().flat_map(|scan| &scan.clips).map(|clip| clip.name.as_str());
-    names.enumerate().filter(|(_, name)| !asset.slots.iter().any(|slot| slot.is_own_clip() && slot.clip == *name))
+    let mut taken = asset.renamed_clips();
+    taken.extend(asset.slots.iter().filter(|slot| slot.is_own_clip()).map(|slot| slot.clip.as_str()));
+    names.enumerate().filter(move |(_, name)| !taken.contains(name))
 }
 
 pub fn file_name(path: &str) -> &str {

@@ -53,6 +53,7 @@ pub enum Command {
     Export,
     Prompt,
     MoreTakes,
+    Place,
     KeepFrame,
     KeepSpan,
     Retarget,
@@ -95,13 +96,13 @@ pub const SECTIONS: [Section; 6] = [
     Section { title: "Make", focus: None, lines: &[
         ("p M", "prompt the rigs; more takes", &[("p", Prompt), ("M", MoreTakes)]),
         ("b B", "keep a frame, or up to it", &[("b", KeepFrame), ("B", KeepSpan)]),
-        ("R", "retarget to other rigs", &[("R", Retarget)]),
-        ("F", "repair", &[("F", Repair)]),
+        ("P", "place a path or a reach", &[("P", Place)]),
+        ("R F", "retarget; repair", &[("R", Retarget), ("F", Repair)]),
         ("I O E", "in, out; trim, loop, mirror", &[("I", Bound(false)), ("O", Bound(true)), ("E", Edit)]),
         ("w W", "show the queue; pause it", &[("w", Queue), ("W", PauseWork)]),
         ("x y", "cancel, retry", &[("x", Cancel), ("y", Retry)]),
     ] },
-    Section { title: "In the plot's panel", focus: Some(Focus::Viewport), lines: &[
+    Section { title: "In the viewport", focus: Some(Focus::Viewport), lines: &[
         ("hjkl", "orbit; or arrows, or drag", &[
             ("h left", Orbit(-1, 0)), ("l right", Orbit(1, 0)), ("k up", Orbit(0, 1)), ("j down", Orbit(0, -1)),
         ]),
@@ -131,9 +132,8 @@ pub const SECTIONS: [Section; 6] = [
         ("C { }", "colours; which eigenvector", &[("C", Colour), ("{", Eigenvector(-1)), ("}", Eigenvector(1))]),
     ] },
     Section { title: "Play", focus: None, lines: &[
-        ("space", "pause or play", &[("space", Play)]),
-        (", .", "step a frame", &[(",", Step(-1)), (".", Step(1))]),
-        ("< > 0", "scrub, rewind", &[("<", Scrub(-1)), (">", Scrub(1)), ("0", Rewind)]),
+        ("space 0", "pause or play; rewind", &[("space", Play), ("0", Rewind)]),
+        (", . < >", "step a frame; a tenth", &[(",", Step(-1)), (".", Step(1)), ("<", Scrub(-1)), (">", Scrub(1))]),
         ("[ ]", "slower, faster", &[("[", Speed(-1)), ("]", Speed(1))]),
     ] },
 ];

@@ -9,7 +9,7 @@ use rigline_base::error::Result;
 use super::{
     app::{App, Focus},
     commands::ZOOM,
-    dialog::Typed,
+    dialog::{Dialog, Typed},
     keys::Command,
     viewport::outline,
 };
@@ -42,6 +42,7 @@ impl App {
         match event.kind {
             MouseEventKind::ScrollDown => self.wheel(at, 1)?,
             MouseEventKind::ScrollUp => self.wheel(at, -1)?,
+            MouseEventKind::Down(MouseButton::Left) if matches!(self.dialog, Some(Dialog::Place(_))) => self.place(at),
             _ if self.dialog.is_some() => {}
             MouseEventKind::Down(_) => {
                 (self.mouse.drag, self.mouse.has_dragged) = (Some([at, at]), false);
@@ -65,8 +66,9 @@ impl App {
 
     fn wheel(&mut self, at: Position, down: isize) -> Result<()> {
         let Areas { tree, joints, panel, timeline, .. } = self.mouse.areas;
-        if self.dialog.is_some() {
-            return self.press(Typed::Key(if down > 0 { "down" } else { "up" }));
+        if let Some(dialog) = &self.dialog {
+            let keys = if matches!(dialog, Dialog::Place(_)) { ["+", "-"] } else { ["up", "down"] };
+            return self.press(Typed::Key(keys[usize::from(down > 0)]));
         }
         self.is_untouched = false;
         let lists = [(tree, Focus::Tree), (joints, Focus::Joints), (panel, Focus::Panel)];
@@ -102,6 +104,14 @@ impl App {
             self.scrub(at);
         }
         Ok(())
+    }
+
+    fn place(&mut self, at: Position) {
+        let mut dialog = self.dialog.take();
+        if let (Some(Dialog::Place(placing)), Some((_, pane))) = (&mut dialog, self.pane_at(at)) {
+            placing.click(pane, at, self);
+        }
+        self.dialog = dialog;
     }
 
     fn drag(&mut self, at: Position, pans: bool) {

@@ -60,7 +60,9 @@ impl App {
             let stem = asset.input.file.file_stem().filter(|_| own.is_some_and(|clip| clip.is_unnamed));
             let clip = free_name(target, &stem.map_or(name.into(), |stem| stem.to_string_lossy()));
             match subject.slot.zip(subject.take).filter(|_| !subject.is_as_in_file()) {
-                Some((slot, take)) => queue::retarget(&app.project, (asset, slot, take), target, &clip)?,
+                Some((slot, take)) => {
+                    queue::enqueue_take(&app.project, (asset, slot, take), target, &clip, Vec::new())?
+                }
                 None => {
                     let source = Source::Clip { asset: Some(asset.path.clone()), clip: name.to_owned() };
                     queue::enqueue(&app.project, target, &clip, ClipRequest::of_clip(source))?;
@@ -86,28 +88,41 @@ impl App {
         self.changed([from.path.clone()])
     }
 
-    /// With a `name`, the result is a new clip beside the one that is playing.
-    pub fn edit(&mut self, from: &Item, edits: Edits, name: Option<&str>) -> Result<()> {
+    /// With a `name`, the result is a clip of that name. Its approval retires the original, unless it `is_copy`.
+    pub fn edit(&mut self, from: &Item, edits: Edits, name: Option<&str>, is_copy: bool) -> Result<()> {
         edits.check()?;
         let steps = Vec::from_iter((!edits.is_empty()).then(|| HandStep::Edit(edits.into())));
         let subject = from.subject(&self.plan).ok_or_else(gone)?;
         let (asset, clip) = (subject.asset, subject.clip_name().ok_or_else(gone)?);
         let Some(name) = name.filter(|name| *name != clip) else {
+            if is_copy {
+                return Err(Error::new("a copy needs a name of its own", "type one"));
+            }
             let nothing = || Error::new("no edit is chosen", "tick one with space, or type a value");
             return if steps.is_empty() { Err(nothing()) } else { self.revise(from, &steps) };
         };
         check_clip_name(name)?;
-        if free_name(asset, name) != name {
+        if free_name(asset, name) != name && asset.new_name_of(name).is_none() {
             return Err(Error::new(format!("it has a clip named `{name}` already"), "choose another name"));
         }
+        let renamed_from = if is_copy { Vec::new() } else { former_names(subject, clip)? };
         match subject.slot.zip(subject.take).filter(|_| !subject.is_as_in_file()) {
-            Some((slot, take)) => queue::retarget(&self.project, (asset, slot, take), asset, name)?,
+            Some((slot, take)) => queue::enqueue_take(&self.project, (asset, slot, take), asset, name, renamed_from)?,
             None => {
                 let source = Source::Clip { asset: None, clip: clip.to_owned() };
-                queue::enqueue(&self.project, asset, name, ClipRequest::of_clip(source))?;
+                queue::enqueue(
+                    &self.project,
+                    asset,
+                    name,
+                    ClipRequest { renamed_from, ..ClipRequest::of_clip(source) },
+                )?;
             }
         }
-        let (slot, made) = (Item::new(&asset.path, Part::Slot(name.to_owned())), format!("making {name} from {clip}"));
+        let slot = Item::new(&asset.path, Part::Slot(name.to_owned()));
+        let made = match is_copy {
+            true => format!("making {name} from {clip}"),
+            false => format!("{name} replaces {clip} once you approve it"),
+        };
         if !steps.is_empty() {
             self.awaited = Some((slot.clone(), queue::revise_only_take(&self.project, asset, name, &steps)?));
         }
@@ -233,7 +248,20 @@ fn free_name(asset: &Asset, name: &str) -> String {
     let name = if name.is_empty() { "clip" } else { name };
     let is_own = |name: &str| asset.scan.done().is_some_and(|scan| scan.find_clip(name).is_some());
     let mut names = [name.to_owned()].into_iter().chain((2..).map(|number| format!("{name}_{number}")));
-    names.find(|name| !is_own(name) && asset.slots.iter().all(|slot| slot.clip != *name)).unwrap_or_default()
+    names
+        .find(|name| !is_own(name) && asset.slot(name).is_none() && asset.new_name_of(name).is_none())
+        .unwrap_or_default()
+}
+
+/// All that a renamed clip has been called. A job's clip keeps its name, or the job would go on asking for it in vain.
+fn former_names(subject: Subject, clip: &str) -> Result<Vec<String>> {
+    if let Some(job) = subject.slot.filter(|slot| !slot.is_own_clip()).and_then(|slot| slot.job.as_ref()) {
+        return Err(Error::new(
+            format!("the job `{job}` names this clip"),
+            "rename it in pipeline.yaml, or tick `copy`",
+        ));
+    }
+    Ok(subject.slot.iter().flat_map(|slot| &slot.renamed_from).cloned().chain([clip.to_owned()]).collect())
 }
 
 /// Whether a revision has given a take that the slot did not have.

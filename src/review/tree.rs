@@ -183,9 +183,14 @@ impl Lister {
         let passes = self.passes(&item, &[path], asset.map_or(Badge::New, Badge::of_asset).word());
         self.rows.push(Row { item, depth, is_open: None });
         let Some(asset) = asset else { return passes };
-        let own = asset.scan.done().into_iter().flat_map(|scan| &scan.clips);
+        // New clips come first, as those of a bought pack would push them out of sight of their asset.
+        let is_own = |slot: &Slot| {
+            slot.is_own_clip() && asset.scan.done().is_some_and(|scan| scan.find_clip(&slot.clip).is_some())
+        };
+        asset.slots.iter().filter(|slot| !is_own(slot)).for_each(|slot| self.slot(asset, slot, depth + 1));
+        let (own, renamed) = (asset.scan.done().into_iter().flat_map(|scan| &scan.clips), asset.renamed_clips());
         // An own clip keeps its place when a slot comes to stand for it.
-        for name in own.map(|clip| &clip.name) {
+        for name in own.map(|clip| &clip.name).filter(|name| !renamed.contains(name.as_str())) {
             let item = Item::new(path, Part::Clip(name.clone()));
             match asset.slots.iter().find(|slot| slot.clip == *name && slot.is_own_clip()) {
                 Some(slot) => self.slot(asset, slot, depth + 1),
@@ -195,10 +200,6 @@ impl Lister {
                 None => {}
             }
         }
-        let is_listed = |slot: &Slot| {
-            slot.is_own_clip() && asset.scan.done().is_some_and(|scan| scan.find_clip(&slot.clip).is_some())
-        };
-        asset.slots.iter().filter(|slot| !is_listed(slot)).for_each(|slot| self.slot(asset, slot, depth + 1));
         self.rows[place].is_open = (self.rows.len() > place + 1).then_some(is_open);
         passes || self.rows.len() > place + 1
     }

@@ -137,14 +137,23 @@ impl App {
     pub fn go_to_next_in_need(&mut self) {
         let here = self.subject().map(|subject| subject.item()).or_else(|| self.tree.selected().cloned());
         let next = here.and_then(|here| {
-            [Need::Decision, Need::Automatic, Need::Optional]
+            // An asset's new clips are listed above its own.
+            let start = here.parent().filter(|_| matches!(here.part, Part::Clip(_))).unwrap_or_else(|| here.clone());
+            [(&start, Need::Decision), (&start, Need::Automatic), (&here, Need::Optional)]
                 .into_iter()
-                .find_map(|need| self.next_in_need(&here, need))
+                .find_map(|(after, need)| self.next_in_need(after, need))
         });
         match next {
             Some(next) => self.tree.select(&next),
             None => self.say(Tone::Plain, "nothing else waits for review"),
         }
+    }
+
+    /// The screen opens on a take that needs a decision, if there is one.
+    pub fn go_to_first_waiting(&mut self) {
+        let is_there = self.subject().is_some_and(|subject| subject.need() == Some(Need::Decision));
+        let first = self.tree.selected().filter(|_| !is_there).and_then(|top| self.next_in_need(top, Need::Decision));
+        first.iter().for_each(|first| self.tree.select(first));
     }
 
     /// The best take of the next clip that needs a decision, or has the same `need`. It wraps round.

@@ -11,6 +11,7 @@ use super::{
     clock::Clock,
     compare::{Comparison, MOST_PANES},
     cursor::Cursor,
+    dialog::{Dialog, Placing},
     item::Item,
     remark::{Remark, Tone},
 };
@@ -164,7 +165,14 @@ impl App {
         Ok(())
     }
 
+    pub fn placing(&self) -> Option<&Placing> {
+        self.dialog.as_ref().and_then(Dialog::placing)
+    }
+
     pub fn plot<'a>(&self, baked: &'a BakedClip) -> Plot<'a> {
+        if let Some(placing) = self.placing() {
+            return placing.plot(baked, self);
+        }
         let Viewport {
             camera, colouring, shows_mesh, shows_skeleton, shows_trails, shows_onion_skins, ref clock, ..
         } = self.viewport;

@@ -78,7 +78,7 @@ fn run(scratch: &Scratch, folder: &str, line: &str) {
     let code = comment.strip_prefix(" exits with ").map_or(0, |code| code.parse().unwrap());
     if let Some(screen) = line.strip_prefix("rigline ").filter(|rest| is_a_screen(rest)) {
         let mut terminal = Terminal::open(&scratch.path(folder), screen, &[], [80, 24]);
-        return terminal.until("the keys", |seen| seen.parser.screen().contents().contains("quit")).quit();
+        return terminal.until("the keys", |seen| crate::rigs::contains(&seen.bytes, b"quit")).quit();
     }
     let line = SHORTENED.iter().fold(line.to_owned(), |line, (long, short)| line.replace(long, short));
     let path = format!("{}:{}", Path::new(RIGLINE).parent().unwrap().display(), env::var("PATH").unwrap());

@@ -85,6 +85,21 @@ impl Asset {
         self.slots.iter().find(|slot| slot.clip == clip)
     }
 
+    /// The approved clip that has taken this one's place, if it was renamed.
+    pub fn new_name_of(&self, clip: &str) -> Option<&str> {
+        let renames =
+            |decision: &&Decision| decision.is_approval() && decision.renamed_from.iter().any(|old| old == clip);
+        // After two renamings, the later has the longer list.
+        let latest = self.decisions.iter().filter(renames).max_by_key(|decision| decision.renamed_from.len());
+        latest.map(|decision| decision.clip.as_str())
+    }
+
+    /// Those that have a new name.
+    pub fn renamed_clips(&self) -> HashSet<&str> {
+        let approvals = self.decisions.iter().filter(|decision| decision.is_approval());
+        approvals.flat_map(|approval| &approval.renamed_from).map(String::as_str).collect()
+    }
+
     /// A take of one of its slots. In a fresh clone, an approved one lies only beside its decision.
     pub fn stored_take(&self, project: &Project, id: Digest) -> StoredTake {
         let approval = self.decisions.iter().find(|decision| decision.is_approval() && decision.take == id);

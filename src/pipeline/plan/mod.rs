@@ -129,8 +129,9 @@ impl Plan {
             self.warnings.push(format!("assets that are gone have decisions, such as {gone}; see `rigline status`"));
         }
         for asset in self.assets.iter().filter(|asset| asset.is_complete) {
-            let wanted: HashSet<&String> = asset.slots.iter().map(|slot| &slot.clip).collect();
-            let unused = asset.decisions.iter().filter(|d| d.is_approval() && !wanted.contains(&d.clip));
+            let mut wanted = asset.renamed_clips();
+            wanted.extend(asset.slot_names());
+            let unused = asset.decisions.iter().filter(|d| d.is_approval() && !wanted.contains(d.clip.as_str()));
             let warn = |unused: &Decision| format!("{}: no job wants this approved clip now", unused.file.display());
             self.warnings.extend(unused.map(warn));
             self.warnings.extend(asset.slots.iter().filter_map(|slot| barred_from_afar(project, asset, slot)));

@@ -148,13 +148,18 @@ impl<'a> SlotRecipe<'a> {
         let SlotSpec { options, repairs, .. } = self.context.spec;
         let can_be_generated = !options.prompt.is_empty() && options.constraints.keep.is_none();
         let anew = || (self.prompting(&GenerateOptions { forward: None, ..options.clone() }), repairs.to_vec());
-        self.source = TakeSource::Retarget(Box::new(RetargetSource {
-            from: from.input.clone(),
-            clip: SourceClip::Take(self.context.source_take(take)),
-            // A take is moved as it was seen, frame for frame.
-            options: RetargetOptions { forward: options.forward, keep_t_pose: true, ..RetargetOptions::default() },
-            otherwise: can_be_generated.then(anew),
-        }));
+        let stored = self.context.source_take(take);
+        self.source = if from.path == self.context.asset.path {
+            TakeSource::Stored(stored)
+        } else {
+            TakeSource::Retarget(Box::new(RetargetSource {
+                from: from.input.clone(),
+                clip: SourceClip::Take(stored),
+                // A take is moved as it was seen, frame for frame.
+                options: RetargetOptions { forward: options.forward, keep_t_pose: true, ..RetargetOptions::default() },
+                otherwise: can_be_generated.then(anew),
+            }))
+        };
         (self.origin, self.repairs, self.key.clips) = (take, &[], Digest::of(&(take, from.input.files())));
     }
 

@@ -52,6 +52,8 @@ pub struct Slot {
     /// `None` if it was asked for by hand.
     pub job: Option<String>,
     pub source: Source,
+    /// See [`Decision::renamed_from`].
+    pub renamed_from: Vec<String>,
     pub approval: Approval,
     pub state: State,
     pub priority: i32,
@@ -101,6 +103,7 @@ impl Slot {
             clip: spec.clip.clone(),
             job: spec.job.map(|(name, _)| name.clone()),
             source: spec.source.clone(),
+            renamed_from: spec.renamed_from.to_vec(),
             approval: planner.approval(spec),
             state: State::Queued,
             priority: entry.map_or(0, |entry| entry.priority),

@@ -36,6 +36,7 @@ pub struct SlotSpec<'a> {
     pub options: GenerateOptions,
     pub edits: Edits,
     pub repairs: &'a [Repair],
+    pub renamed_from: &'a [String],
 }
 
 /// What the planner finds for one asset.
@@ -126,7 +127,8 @@ impl<'a> Planner<'a> {
 
         let (mut specs, mut places, mut faults) = (Vec::<SlotSpec>::new(), HashMap::new(), Vec::new());
         let of_jobs = jobs.iter().flat_map(|job| self.specs_of_job(asset, *job, &decisions));
-        for spec in of_jobs.chain(specs_by_hand(asset, entries, &rejected_clips)) {
+        let (all, renamed) = (of_jobs.chain(specs_by_hand(asset, entries, &rejected_clips)), asset.renamed_clips());
+        for spec in all.filter(|spec| !renamed.contains(spec.clip.as_str())) {
             let place = *places.entry(spec.clip.clone()).or_insert(specs.len());
             match specs.get(place) {
                 None => specs.push(spec),
@@ -220,7 +222,15 @@ impl MapFile {
 
 impl<'a> SlotSpec<'a> {
     fn plain(clip: String, source: Source) -> Self {
-        Self { clip, source, job: None, options: GenerateOptions::default(), edits: Edits::default(), repairs: &[] }
+        Self {
+            clip,
+            source,
+            job: None,
+            options: GenerateOptions::default(),
+            edits: Edits::default(),
+            repairs: &[],
+            renamed_from: &[],
+        }
     }
 
     fn by_hand(clip: &str, source: &Source, mut options: GenerateOptions, repairs: &'a [Repair]) -> Self {
@@ -236,7 +246,11 @@ impl<'a> SlotSpec<'a> {
         let settings = approval.settings.as_ref();
         let options = settings.and_then(|settings| settings.generate.clone()).unwrap_or_default();
         let options = GenerateOptions { seed: approval.seed.unwrap_or(options.seed), ..options };
-        Self::by_hand(&approval.clip, &approval.source, options, settings.map_or(&[], |settings| &settings.repairs))
+        let repairs = settings.map_or(&[][..], |settings| &settings.repairs);
+        Self {
+            renamed_from: &approval.renamed_from,
+            ..Self::by_hand(&approval.clip, &approval.source, options, repairs)
+        }
     }
 }
 
@@ -256,7 +270,8 @@ fn specs_by_hand<'a>(
 ) -> Vec<SlotSpec<'a>> {
     let requested = entries.into_iter().flatten().filter_map(|(clip, entry)| {
         let request = entry.request.as_ref()?;
-        Some(SlotSpec::by_hand(clip, &request.source, request.options.clone(), &request.repairs))
+        let spec = SlotSpec::by_hand(clip, &request.source, request.options.clone(), &request.repairs);
+        Some(SlotSpec { renamed_from: &request.renamed_from, ..spec })
     });
     let approved = asset.decisions.iter().filter(|decision| decision.job.is_none() && decision.is_approval());
     let own = |clip: &String| SlotSpec::plain(clip.clone(), Source::Clip { asset: None, clip: clip.clone() });

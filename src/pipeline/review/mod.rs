@@ -205,6 +205,7 @@ fn unsigned(project: &Project, Choice { asset, slot, take }: Choice) -> Option<D
         rig: asset.scan.done()?.rig,
         settings: None,
         hand_repairs: job.hand_repairs(),
+        renamed_from: slot.renamed_from.clone(),
         file: decision::folder(project, &asset.path).join(name),
     })
 }

@@ -135,6 +135,16 @@ impl BakedClip {
         Transform { translation, rotation: DQuat::from_slice(&numbers[3..]), scale }
     }
 
+    /// In the world: the place on the floor that the rig rests over, where a path starts.
+    pub fn home(&self) -> DVec3 {
+        self.stage.home.into()
+    }
+
+    /// Of the body, in metres.
+    pub fn size(&self) -> f64 {
+        self.stage.map().matrix3.y_axis.length().recip()
+    }
+
     pub fn has_mesh(&self) -> bool {
         self.mesh.is_some()
     }

@@ -24,6 +24,8 @@ pub struct Stage {
     map: Packed<[f32; 9]>,
     /// In the world.
     origin: [f64; 3],
+    /// In the world: the place on the floor that the rig rests over.
+    pub(super) home: [f64; 3],
     /// For each sample, the place on the floor that a following camera looks over.
     track: Packed<[f32; 3]>,
     /// The same for a camera that stays.
@@ -55,6 +57,11 @@ impl Framing {
         baked_clips.into_iter().map(|baked| baked.stage.framing).reduce(both).unwrap_or_default()
     }
 
+    /// With at least this radius, in body sizes.
+    pub fn widened(self, radius: f32) -> Self {
+        Self { radii: self.radii.map(|own| own.max(radius)), ..self }
+    }
+
     /// Its width over its height, for a camera that follows.
     pub fn shape(self) -> f32 {
         (2.0 * self.radii[1] / (self.top - self.bottom).max(1e-3)).clamp(0.5, 3.0)
@@ -75,7 +82,9 @@ impl Stage {
         let floor = if (-0.4..2.0).contains(&((soles - nearer) / unit)) { nearer } else { soles };
         let origin = anatomy.to_body.inverse().transform_point3(poses[0].positions[0].with_y(floor));
         let belt = Some((belt / unit).as_vec3()).filter(|belt| belt.is_finite()).unwrap_or_default();
-        Self { belt: belt.to_array(), ..Self::new(DAffine3::from_mat3(anatomy.to_body.matrix3 / unit), origin) }
+        let stage = Self::new(DAffine3::from_mat3(anatomy.to_body.matrix3 / unit), origin);
+        let home = anatomy.to_body.inverse().transform_point3(anatomy.points[0].rest.with_y(floor));
+        Self { belt: belt.to_array(), home: if home.is_finite() { home.to_array() } else { stage.origin }, ..stage }
     }
 
     /// `vertices` are from all through the clip, so that it never goes under the floor.
@@ -90,6 +99,7 @@ impl Stage {
         Self {
             map: Packed(vec![turn.matrix3.as_mat3().to_cols_array()]),
             origin: if origin.is_finite() { origin.to_array() } else { [0.0; 3] },
+            home: [0.0; 3],
             track: Packed::default(),
             middle: [0.0; 3],
             belt: [0.0; 3],
@@ -110,7 +120,11 @@ impl Stage {
         forward.x.atan2(forward.z)
     }
 
-    pub(super) fn to_world(&self, place: Vec3) -> DVec3 {
+    pub(in crate::render) fn to_stage(&self, place: DVec3) -> Vec3 {
+        self.map().transform_point3(place).as_vec3()
+    }
+
+    pub(in crate::render) fn to_world(&self, place: Vec3) -> DVec3 {
         self.map().inverse().transform_point3(place.as_dvec3())
     }
 

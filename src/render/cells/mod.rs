@@ -23,10 +23,11 @@ use rigline_anim::{
 use self::canvas::{CELL, Canvas, Layer, Pen, Stroke, size_in_dots};
 pub use self::curves::Curves;
 use super::{
-    BakedClip, Camera, Colouring, Framing, Palette,
+    BakedClip, Camera, Colouring, Framing, Guides, Palette,
     camera::Lens,
     colouring::Tints,
     figure::{Ball, Figure},
+    guides::Marker,
 };
 
 const TRAIL_SECONDS: f64 = 0.6;
@@ -64,6 +65,7 @@ pub struct Plot<'a> {
     pub shows_skeleton: bool,
     /// Worst first. A picture marks those of this frame.
     pub findings: &'a [&'a Finding],
+    pub guides: Option<&'a Guides>,
     /// Whether another frame follows at once, so that a picture need not be smooth.
     pub is_moving: bool,
 }
@@ -84,14 +86,14 @@ impl<'a> Plot<'a> {
             shows_onion_skins: false,
             shows_skeleton: false,
             findings: &[],
+            guides: None,
             is_moving: false,
         }
     }
 
     /// The joint of the body that is drawn on or near a cell, if the plot fills `area`.
     pub fn pick(&self, area: Rect, cell: Position) -> Option<usize> {
-        let (lens, moment) = (self.lens(area), self.baked.moment(self.time));
-        let click = (Vec2::new(cell.x.into(), cell.y.into()) - Vec2::new(area.x.into(), area.y.into()) + 0.5) * CELL;
+        let ((lens, click), moment) = (self.aim_in_cells(area, cell), self.baked.moment(self.time));
         let body = (0..self.baked.joints.len()).filter(|&joint| !self.baked.joints[joint].is_control);
         let seen = body.map(|joint| (joint, lens.project(self.baked.place(joint, moment))));
         // Of two joints in one place, the nearer wins.
@@ -107,6 +109,11 @@ impl<'a> Plot<'a> {
 
     fn tints(&self) -> Tints<'a> {
         Tints::of(self.baked, self.colouring, self.selected, self.palette)
+    }
+
+    /// The lens that it is drawn with in cells, and the dot in the middle of one of them.
+    pub(super) fn aim_in_cells(&self, area: Rect, cell: Position) -> (Lens, Vec2) {
+        (self.lens(area), share_of(area, cell) * size_in_dots(area))
     }
 
     fn lens(&self, area: Rect) -> Lens {
@@ -201,6 +208,22 @@ impl<'a> Plot<'a> {
         dots
     }
 
+    fn draw_guides(&self, canvas: &mut Canvas, lens: &Lens) {
+        let Some(guides) = self.guides else { return };
+        let style = self.palette.ink(Color::Magenta).bold();
+        for [from, to] in guides.lines(self.baked) {
+            canvas.line(lens.project(from), lens.project(to), Pen::thin(Layer::Trail, style));
+        }
+        for (place, marker) in guides.markers(self.baked) {
+            let (glyph, style) = match marker {
+                Marker::Waypoint => ('o', style),
+                Marker::Goal => ('*', style),
+                Marker::Cursor => ('+', style.reversed()),
+            };
+            canvas.glyph(lens.project(place).with_z(f32::MAX), Pen::thin(Layer::Label, style), glyph);
+        }
+    }
+
     fn draw_marks(&self, canvas: &mut Canvas, lens: &Lens, points: &[Vec3], tints: &Tints) {
         for foot in self.planted_soles() {
             let sole = || foot.iter().map(|&point| points[point]);
@@ -238,8 +261,15 @@ impl Widget for Plot<'_> {
             canvas.dot(lens.project(place), Pen::thin(Layer::Trail, tints.style(joint).dim()));
         }
         self.draw_marks(&mut canvas, &lens, &figure.points, &tints);
+        self.draw_guides(&mut canvas, &lens);
         canvas.show(buffer);
     }
+}
+
+/// How far across and down an area the middle of a cell is, from 0 to 1.
+pub(super) fn share_of(area: Rect, cell: Position) -> Vec2 {
+    let from_corner = Vec2::new(cell.x.into(), cell.y.into()) - Vec2::new(area.x.into(), area.y.into());
+    (from_corner + 0.5) / Vec2::new(area.width.into(), area.height.into())
 }
 
 fn draw_ball(canvas: &mut Canvas, lens: &Lens, ball: &Ball, pen: Pen) {

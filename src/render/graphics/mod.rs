@@ -8,13 +8,14 @@ mod sixel;
 use std::io::{self, Write};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use image::RgbImage;
 use ratatui::{
     buffer::{Buffer, Cell},
     crossterm::{cursor::MoveTo, queue, terminal},
-    layout::{Constraint::Length, Rect},
+    layout::{Constraint::Length, Position, Rect},
     style::Modifier,
+    text::Line,
     widgets::Widget,
 };
 
@@ -22,7 +23,7 @@ pub(super) use self::{
     kitty::delete_all,
     probe::{ASK_NAME, Probe},
 };
-use super::{Colours, Palette, Plot, picture::encode_png};
+use super::{Colours, Palette, Plot, camera::Lens, cells::share_of, picture::encode_png};
 
 /// For a terminal that scales pictures itself and does not tell the size of its cells.
 const USUAL_CELL: UVec2 = UVec2::new(10, 20);
@@ -90,15 +91,12 @@ impl Plot<'_> {
     /// As a picture if it shows the mesh and the terminal can, or else in cells. A picture that comes back has only
     /// had its cells reserved, and is for [`Screen::show`](super::Screen::show) to send.
     pub fn draw(self, area: Rect, buffer: &mut Buffer, graphics: Option<Capabilities>) -> Option<Picture> {
-        // Braille has four times the dots of half blocks, which is better for bare bones.
-        let is_of_use = |graphics: &Capabilities| graphics.protocol != Protocol::Blocks || self.baked.has_mesh();
-        let Some(graphics) = graphics.filter(|it| self.shows_mesh && is_of_use(it) && !area.is_empty()) else {
+        let Some(graphics) = self.picturing(graphics).filter(|_| !area.is_empty()) else {
             self.render(area, buffer);
             return None;
         };
         if graphics.protocol == Protocol::Blocks {
-            let size = UVec2::new(area.width.into(), 2 * u32::from(area.height));
-            blocks::draw(&self.picture(size, 3), area, buffer, graphics.has_true_colour);
+            blocks::draw(&self.picture(graphics.pixels(area), 3), area, buffer, graphics.has_true_colour);
             return None;
         }
         let area = graphics.largest_within(area);
@@ -108,6 +106,25 @@ impl Plot<'_> {
         let samples = if !self.is_moving && pixels.element_product() <= most / 4 { 2 } else { 1 };
         area.positions().for_each(|at| buffer[at] = reserved());
         Some(Picture { area, image: self.picture((pixels / shrinking).max(UVec2::ONE), samples) })
+    }
+
+    /// The legend of what [`Self::draw`] shows. A mesh has its own colours, which need none.
+    pub fn legend_with(&self, graphics: Option<Capabilities>) -> Line<'static> {
+        let is_bare_mesh = self.picturing(graphics).is_some() && self.baked.has_mesh() && !self.has_bones_over_it();
+        if is_bare_mesh { Line::default() } else { self.legend() }
+    }
+
+    /// The lens that [`Self::draw`] uses, and the dot in the middle of a cell.
+    pub(super) fn aim(&self, area: Rect, cell: Position, graphics: Option<Capabilities>) -> (Lens, Vec2) {
+        let Some(graphics) = self.picturing(graphics) else { return self.aim_in_cells(area, cell) };
+        let area = graphics.largest_within(area);
+        let size = graphics.pixels(area).as_vec2();
+        (self.lens_for(size), share_of(area, cell) * size)
+    }
+
+    /// `graphics`, if it is drawn as a picture. For bare bones braille is better than half blocks, with four times the dots.
+    fn picturing(&self, graphics: Option<Capabilities>) -> Option<Capabilities> {
+        graphics.filter(|it| self.shows_mesh && (it.protocol != Protocol::Blocks || self.baked.has_mesh()))
     }
 }
 
@@ -163,7 +180,8 @@ impl Capabilities {
     }
 
     fn pixels(self, area: Rect) -> UVec2 {
-        self.cell.unwrap_or(USUAL_CELL) * UVec2::new(area.width.into(), area.height.into())
+        let cell = if self.protocol == Protocol::Blocks { UVec2::new(1, 2) } else { self.cell.unwrap_or(USUAL_CELL) };
+        cell * UVec2::new(area.width.into(), area.height.into())
     }
 
     fn largest_within(self, area: Rect) -> Rect {

@@ -10,8 +10,8 @@ use super::{
     shot::{self, Ghost},
 };
 use crate::render::{
-    Colouring, Colours, Palette, Plot, camera::Lens, colouring::Tints, figure::Figure, palette::indexed_colour,
-    raster::fill_rod,
+    Colouring, Colours, Palette, Plot, camera::Lens, colouring::Tints, figure::Figure, guides::Marker,
+    palette::indexed_colour, raster::fill_rod,
 };
 
 /// Linear, for what has been and what is to come.
@@ -19,6 +19,9 @@ const GHOSTS: [Vec3A; 2] = [Vec3A::new(0.75, 0.1, 0.3), Vec3A::new(0.02, 0.45, 0
 const DARK: [u8; 3] = [30, 32, 40];
 const WHITE: [u8; 3] = [255; 3];
 const PLANTED: [u8; 3] = [20, 170, 70];
+const GUIDE: [u8; 3] = [200, 30, 190];
+/// In a picture of fewer pixels, marks on the feet and outlines on the bones would hide the body.
+const LEAST_DETAILED_HEIGHT: u32 = 160;
 /// A finding shows for this many frames before and after its own, or a pop would be gone before it is seen.
 const LINGERING: usize = 2;
 
@@ -38,13 +41,20 @@ impl Plot<'_> {
         picture
     }
 
+    /// Without a mesh, the body is its skeleton already.
+    pub(in crate::render) fn has_bones_over_it(&self) -> bool {
+        let is_inspected = self.selected_joint().is_some() || self.colouring != Colouring::Sides;
+        self.shows_skeleton && self.baked.has_mesh() || is_inspected
+    }
+
     fn mark_up(&self, overlay: &mut Overlay) {
         let (baked, selected) = (self.baked, self.selected_joint());
         let tints = Tints::of(baked, self.colouring, selected, Palette { colours: Colours::Many, is_ascii: false });
         let colour =
             |joint| if let Some(Color::Indexed(at)) = tints.style(joint).fg { indexed_colour(at) } else { WHITE };
+        let is_detailed = overlay.picture.height() >= LEAST_DETAILED_HEIGHT;
         let Figure { points, sticks, .. } = Figure::of(baked, baked.moment(self.time), overlay.lens.scale);
-        for sole in self.planted_soles() {
+        for sole in self.planted_soles().filter(|_| is_detailed) {
             for &point in sole {
                 overlay.rod([points[point].with_y(0.0); 2], 2.5, PLANTED);
             }
@@ -52,10 +62,8 @@ impl Plot<'_> {
         for (joint, place) in self.trails() {
             overlay.rod([place; 2], 1.2, Some(colour(joint)).filter(|it| *it != WHITE).unwrap_or(DARK));
         }
-        // Without a mesh, the body is its skeleton.
-        let is_inspected = selected.is_some() || self.colouring != Colouring::Sides;
-        if self.shows_skeleton && baked.has_mesh() || is_inspected {
-            if overlay.pen >= 0.6 {
+        if self.has_bones_over_it() {
+            if is_detailed {
                 sticks.iter().for_each(|stick| overlay.rod(stick.ends, 1.6, DARK));
             }
             for stick in &sticks {
@@ -80,6 +88,16 @@ impl Plot<'_> {
         if let Some(joint) = selected {
             overlay.rod([points[joint]; 2], 4.5, DARK);
             overlay.rod([points[joint]; 2], 3.2, [255, 225, 40]);
+        }
+        if let Some(guides) = self.guides {
+            guides.lines(baked).into_iter().for_each(|ends| overlay.rod(ends, 1.2, GUIDE));
+            for (place, marker) in guides.markers(baked) {
+                match marker {
+                    Marker::Waypoint => overlay.rod([place; 2], 3.5, GUIDE),
+                    Marker::Goal => overlay.rod([place; 2], 5.0, GUIDE),
+                    Marker::Cursor => overlay.ring(place, 8.0, DARK),
+                }
+            }
         }
     }
 }

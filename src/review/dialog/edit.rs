@@ -15,7 +15,7 @@ pub enum Row {
 pub struct EditForm {
     pub of: Item,
     /// Each with its label, in the order that the edits are made.
-    pub rows: [(&'static str, Row); 7],
+    pub rows: [(&'static str, Row); 8],
     pub cursor: Cursor,
     pub refusal: Option<Error>,
 }
@@ -32,7 +32,8 @@ impl EditForm {
             ("reverse", Row::Tick(false)),
             ("speed", text("such as 1.25")),
             ("recentre", Row::Tick(false)),
-            ("name", text("makes it a new clip beside this one")),
+            ("name", text("renames it")),
+            ("copy", Row::Tick(false)),
         ];
         Ok(Self { of: app.playing()?.item(), rows, cursor: Cursor::default(), refusal: None })
     }
@@ -49,7 +50,7 @@ impl EditForm {
     }
 
     pub fn submit(&self, app: &mut App) -> Result<()> {
-        let [trim, find_loop, mirror, reverse, speed, recentre, name] = self.rows.each_ref().map(|(_, row)| row);
+        let [trim, find_loop, mirror, reverse, speed, recentre, name, copy] = self.rows.each_ref().map(|(_, row)| row);
         let bad_trim = |remedy: &str| Error::new("that is no range of frames", remedy);
         let bad_speed = |_| Error::new("the speed is no number", "write a factor such as 1.25");
         let edits = Edits {
@@ -61,7 +62,7 @@ impl EditForm {
             recentre: recentre.is_on(),
             ..Edits::default()
         };
-        app.edit(&self.of, edits, name.text())
+        app.edit(&self.of, edits, name.text(), copy.is_on())
     }
 }
 

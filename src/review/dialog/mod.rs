@@ -2,9 +2,11 @@
 
 mod edit;
 mod options;
+mod place;
 mod prompt;
 
 pub use edit::{EditForm, Row};
+pub use place::Placing;
 pub use prompt::PromptForm;
 
 use rigline_anim::{check::repairs_for, motion::Repair};
@@ -38,6 +40,7 @@ pub const REPAIRS: [(Repair, &str); 9] = [
 pub enum Dialog {
     Filter,
     Prompt(Box<PromptForm>),
+    Place(Box<Placing>),
     Note {
         on: Item,
         note: TextField,
@@ -69,6 +72,15 @@ pub enum Dialog {
 }
 
 impl Dialog {
+    /// It stays in the viewport while its sentence is typed.
+    pub fn placing(&self) -> Option<&Placing> {
+        match self {
+            Self::Place(placing) => Some(placing),
+            Self::Prompt(form) => form.placing.as_deref(),
+            _ => None,
+        }
+    }
+
     pub fn note(app: &App) -> Result<Self> {
         let subject = app.playing()?;
         let note = TextField::of(subject.approval().and_then(|approval| approval.note.as_deref()).unwrap_or_default());
@@ -125,6 +137,7 @@ impl App {
         };
         match (&mut dialog, key) {
             (Dialog::Prompt(form), "esc") if form.list.is_open => form.press(typed, self),
+            (Dialog::Prompt(form), "esc") => return Ok(form.placing.take().map(Dialog::Place)),
             // Neither Enter nor the key that led here answers it, so that it cannot be passed in a hurry.
             (Dialog::Overrule(ruling, _), "y") => {
                 self.carry_out(ruling.clone())?;
@@ -158,6 +171,13 @@ impl App {
                 return Ok(form.refusal.is_some().then_some(dialog));
             }
             (Dialog::Prompt(form), _) => form.press(typed, self),
+
+            (Dialog::Place(placing), _) => {
+                placing.press(key, self);
+                if key == "enter" {
+                    dialog = Dialog::Prompt(Box::new(PromptForm::new(self, Some(placing.clone()))?));
+                }
+            }
 
             (Dialog::Note { on, note, verdict }, "enter") => {
                 self.decide(on, *verdict, Some(note.text().to_owned()))?;

@@ -24,6 +24,10 @@ impl OptionsForm {
         base.with_values(&self.fields.iter().map(|(field, input)| (*field, input.text())).collect::<Vec<_>>())
     }
 
+    pub fn set(&mut self, name: &str, value: &str) {
+        self.cycle(name, &[value]);
+    }
+
     /// Gives a field the value that follows its own among `values`.
     pub fn cycle(&mut self, name: &str, values: &[&str]) {
         for (_, input) in self.fields.iter_mut().filter(|(field, _)| field.name == name) {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rigline_base::error::{Error, Result};
 use rigline_models::{Constraints, GenerateOptions};
 
-use super::{Typed, options::OptionsForm};
+use super::{Placing, Typed, options::OptionsForm};
 use crate::{
     pipeline::Source,
     review::{
@@ -27,6 +27,8 @@ pub struct PromptForm {
     pub options: Result<GenerateOptions>,
     /// Why the last try was not queued.
     pub refusal: Option<Error>,
+    /// The floor view that it was opened from, and that Esc goes back to.
+    pub placing: Option<Box<Placing>>,
     /// The frames or joints that were marked before the form opened.
     marked: GenerateOptions,
     /// The project's prompts, then those typed here, then what is being typed.
@@ -35,9 +37,10 @@ pub struct PromptForm {
 }
 
 impl PromptForm {
-    pub fn new(app: &App) -> Result<Self> {
+    pub fn new(app: &App, placing: Option<Box<Placing>>) -> Result<Self> {
         let kept = app.viewport.kept.as_ref();
-        let rigs = kept.map_or_else(|| app.targets(), |kept| vec![kept.path.clone()]);
+        let only = kept.map(|kept| &kept.path).or(placing.as_ref().map(|placing| &placing.rig));
+        let rigs = only.map_or_else(|| app.targets(), |rig| vec![rig.clone()]);
         if rigs.is_empty() {
             return Err(Error::new("there is no rig to animate", "select one in the tree"));
         }
@@ -51,8 +54,10 @@ impl PromptForm {
         let constraints = Constraints { keep: kept.map(|kept| kept.keep()) };
         let (marked, mut list) = (GenerateOptions { constraints, ..GenerateOptions::default() }, OptionsForm::new());
         list.cycle("takes", &TAKES);
+        placing.iter().flat_map(|placing| placing.values()).for_each(|(name, value)| list.set(name, &value));
+        let input = TextField::of(placing.as_ref().map_or("", |placing| &placing.prompt));
         let (options, place) = (list.apply_to(&marked), history.len() - 1);
-        Ok(Self { input: TextField::default(), rigs, list, options, refusal: None, marked, history, place })
+        Ok(Self { input, rigs, list, options, refusal: None, placing, marked, history, place })
     }
 
     pub fn submit(&self, app: &mut App) -> Result<()> {

@@ -79,6 +79,25 @@ fn of_dialog(dialog: &Dialog) -> Vec<Hint> {
         Dialog::Prompt(form) if form.list.is_open => {
             &[("enter", "make"), ("esc", "back to the sentence"), ("↓↑", "move"), ("space", "next choice")]
         }
+        Dialog::Place(placing) if placing.is_reach() => &[
+            ("space", "put"),
+            ("enter", "prompt"),
+            ("tab", "next joint"),
+            ("J K", "height"),
+            (", .", "time"),
+            ("v", "view"),
+            ("u", "undo"),
+            ("esc", "cancel"),
+        ],
+        Dialog::Place(_) => &[
+            ("←↓↑→", "move"),
+            ("space", "put"),
+            ("enter", "prompt"),
+            ("tab", "reach"),
+            ("u", "undo"),
+            ("+-", "zoom"),
+            ("esc", "cancel"),
+        ],
         Dialog::Overrule(..) => &[("y", "replace"), ("n", "keep theirs"), ("↓↑", "scroll")],
         Dialog::Prompt(_) => &[
             ("enter", "make"),
@@ -160,6 +179,7 @@ fn of_panels(app: &App) -> Vec<Hint> {
         (is_playing, Command::Repair, "repair"),
         (is_playing && app.viewport.range.is_none(), Command::Edit, "edit"),
         (is_playing, Command::Retarget, "retarget"),
+        (app.baked().is_some(), Command::Place, "path"),
         (subject.is_some() && app.focus != Focus::Joints, Command::Inspect, "joints"),
         (app.jobs.is_none(), Command::Queue, "queue"),
         (true, Command::Quit, "quit"),

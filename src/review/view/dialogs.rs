@@ -38,6 +38,17 @@ pub fn draw(buffer: &mut Buffer, body: Rect, app: &mut App) {
             let title = prompt_title(form);
             sheet(buffer, body, title, prompt(form, app, width), &mut 0);
         }
+        Dialog::Place(placing) => {
+            let placed = placing.values().into_iter().map(|(name, value)| format!("{name} {value}"));
+            let placed = Some(placed.collect::<Vec<_>>().join(", ")).filter(|placed| !placed.is_empty());
+            let placed = placed.map_or_else(
+                || span("Click, or move the cursor and press Space.", Tone::Faint),
+                |placed| span(placed, Tone::Plain),
+            );
+            let lines = [span(format_args!("> {}", placing.next()), Tone::Accent), placed];
+            let lines = lines.map(|line| ink::fit_name(line, width.into()).into());
+            sheet(buffer, body, format!("A path or a reach for {}", file_name(&placing.rig)), lines.into(), &mut 0);
+        }
         Dialog::Overrule(ruling, top) => {
             let theirs =
                 ruling.overrules.iter().map(|(asset, theirs)| Tone::Warning.says(format_args!("{asset}: {theirs}")));

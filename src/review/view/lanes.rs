@@ -6,7 +6,7 @@ use ratatui::{
     style::Style,
     text::{Line, Span},
 };
-use rigline_anim::anatomy::Side;
+use rigline_anim::anatomy::{LimbKind, Role, Side};
 
 use super::ink::{self, span};
 use crate::{
@@ -29,7 +29,9 @@ pub struct Lanes {
 impl Lanes {
     /// Contacts take up to an eighth of the viewport's `height`, and curves up to a quarter.
     pub fn of(app: &App, height: u16) -> Self {
-        let Some(baked) = app.baked().filter(|baked| baked.frames > 1) else { return Self::default() };
+        let Some(baked) = app.baked().filter(|baked| baked.frames > 1 && app.placing().is_none()) else {
+            return Self::default();
+        };
         let (feet, rows): (Vec<usize>, _) = ((0..baked.foot_count()).collect(), usize::from(height / 8));
         let to_a_row = if feet.len() < rows { 1 } else { 2 };
         let mut curves = app.viewport.joint_in(baked).map(|joint| Curves::of(baked, joint)).unwrap_or_default();
@@ -66,7 +68,7 @@ impl Lanes {
             ink::lines(buffer, lane, [(0..lane.width).map(cell).collect()]);
             let sides = feet.iter().map(|&foot| initial(baked, foot, app));
             ink::lines(buffer, left, [[" ".into()].into_iter().chain(sides).collect()]);
-            let name = if let [foot] = feet[..] { &baked.foot_joint(foot).name } else { "planted" };
+            let name = if let [foot] = feet[..] { &baked.foot_joint(foot).name } else { pair_name(baked, feet) };
             let name = span(format_args!(" {}", name.rsplit([':', '|']).next().unwrap_or(name)), Tone::Faint);
             ink::lines(buffer, right, [ink::fit(name, right.width.into()).into()]);
         }
@@ -87,6 +89,16 @@ impl Lanes {
             };
             ink::lines(buffer, right, words.map(|words| span(words, Tone::Faint).into()));
         }
+    }
+}
+
+fn pair_name(baked: &BakedClip, feet: &[usize]) -> &'static str {
+    let kind =
+        |&foot: &usize| if let Role::Limb(limb, _) = baked.foot_joint(foot).role { Some(limb.kind) } else { None };
+    match feet.iter().map(kind).collect::<Vec<_>>()[..] {
+        [Some(LimbKind::Front), Some(LimbKind::Front)] => "front",
+        [Some(LimbKind::Hind), Some(LimbKind::Hind)] => "hind",
+        _ => "planted",
     }
 }
 

@@ -94,7 +94,9 @@ fn line(row: &Row, app: &App, width: usize) -> Line<'static> {
     let lead = span(format_args!("{}{fold} ", " ".repeat(row.depth.min(width / 5))), Tone::Faint);
     let state = state.filter(|_| width >= 20).unwrap_or_default();
     let room = width.saturating_sub(1 + lead.width() + state.width());
-    let name = ink::fit_name(name, room.saturating_sub(1));
+    // Blender puts the armature's name before each clip's.
+    let bare = name.content.rsplit_once('|').filter(|_| name.width() >= room).map(|(_, end)| format!("…{end}"));
+    let name = ink::fit_name(bare.map_or(name.clone(), |bare| name.content(bare)), room.saturating_sub(1));
     let gap = Span::from(" ".repeat(room.saturating_sub(name.width())));
     Line::from(vec![mark, lead, name, gap, state])
 }

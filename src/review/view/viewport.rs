@@ -9,6 +9,7 @@ use ratatui::{
     text::Line,
     widgets::{Block, Borders, Widget},
 };
+use unicode_width::UnicodeWidthStr;
 
 use super::{
     ink::{self, Corner, span},
@@ -17,19 +18,23 @@ use super::{
     tree::verdict,
 };
 use crate::{
-    render::{Picture, Plot},
+    render::{Guides, Picture, Plot},
     review::{
         app::{App, Focus},
-        item::{Item, file_name},
+        dialog::Placing,
+        item::{Item, Subject, file_name},
         remark::{Remark, Tone},
     },
 };
+
+/// The columns that a file's name keeps in the title.
+const LEAST_NAME: usize = 13;
 
 pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
     if area.is_empty() {
         return;
     }
-    let inside = ink::frame(buffer, area, title(app), app.focus == Focus::Viewport);
+    let inside = ink::frame(buffer, area, title(app, ink::room(area)), app.focus == Focus::Viewport);
     let lanes = Lanes::of(app, inside.height);
     let [plots, timeline, below] = Layout::vertical([Fill(1), Length(1), Length(lanes.height())]).areas(inside);
     if app.viewport.panes.is_empty() {
@@ -45,9 +50,10 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
         panes.push(cell);
     }
     if let Some(baked) = app.baked() {
-        let (legend, mut look) = (app.plot(baked).legend(), app.viewport.camera.to_string());
-        look += if app.viewport.camera.follows { "" } else { ", fixed" };
-        look += if app.viewport.camera.is_close && app.viewport.joint_in(baked).is_some() { ", close" } else { "" };
+        let plot = app.plot(baked);
+        let (legend, mut look) = (plot.legend_with(app.graphics), plot.camera.to_string());
+        look += if plot.camera.follows { "" } else { ", fixed" };
+        look += if plot.camera.is_close && app.viewport.joint_in(baked).is_some() { ", close" } else { "" };
         look += if app.viewport.shows_mesh && !baked.has_mesh() { ", no mesh" } else { "" };
         if legend.width() + look.len() + 2 <= ink::room(area) {
             ink::caption(buffer, area, Corner::BottomRight, span(look, Tone::Faint));
@@ -58,7 +64,8 @@ pub fn draw(buffer: &mut Buffer, area: Rect, app: &mut App) {
     lanes.draw(buffer, below, app.mouse.areas.timeline, app);
 }
 
-fn title(app: &App) -> String {
+/// Where room is short, a long file name gives way to the names of the clip and the take.
+fn title(app: &App, room: usize) -> String {
     let Some(shown) = &app.viewport.shown else { return "rigline".into() };
     let clip = app.subject().filter(|subject| subject.asset.scan.done().is_some());
     let clip = clip.map(|subject| format!(" · {}", subject.title())).unwrap_or_default();
@@ -66,7 +73,9 @@ fn title(app: &App) -> String {
         last if last - first == all => format!("{}: ", kind.name()),
         last => format!("{} {}-{last} of {all}: ", kind.name(), first + 1),
     });
-    format!("{}{}{clip}", group.unwrap_or_default(), file_name(&shown.path))
+    let group = group.unwrap_or_default();
+    let room = room.saturating_sub(group.width() + clip.width()).max(LEAST_NAME);
+    format!("{group}{}{clip}", ink::fit_name(span(file_name(&shown.path), Tone::Plain), room))
 }
 
 /// In the number of columns that makes the figures largest. `shape` is their width over their height.
@@ -119,11 +128,20 @@ fn draw_pane(buffer: &mut Buffer, area: Rect, item: &Item, app: &App) -> Option<
         (Some(error), _) | (_, Some(Err(error))) => say(buffer, area, &Remark::from(error)),
         (None, Some(Ok(baked))) => {
             let findings = subject.and_then(|subject| app.findings(subject)).unwrap_or_default();
-            return Plot { findings: &findings, ..app.plot(baked) }.draw(area, buffer, app.graphics);
+            let guides = app.placing().map(Placing::guides).or_else(|| guides_of(subject?));
+            let plot = Plot { findings: &findings, guides: guides.as_ref(), ..app.plot(baked) };
+            return plot.draw(area, buffer, app.graphics);
         }
         (None, None) => say(buffer, area, &Tone::Faint.says("loading…")),
     }
     None
+}
+
+/// The path and the reaches that a take was asked for.
+fn guides_of(subject: Subject) -> Option<Guides> {
+    let options = subject.options()?;
+    let path = options.path.clone().map(|path| path.0).unwrap_or_default();
+    Some(Guides { path, goals: options.reach.iter().map(|reach| reach.place.0).collect(), cursor: None })
 }
 
 fn emptiness(app: &App) -> Remark {

@@ -13,7 +13,7 @@ fn without_a_terminal_it_names_status() {
 #[test]
 fn a_missing_folder_or_a_bad_configuration_is_bad_usage_and_an_empty_folder_says_so() {
     let scratch = Scratch::new();
-    review(&scratch).sees(&["There is no FBX"]).keys("arpcfeqAuRFMxyib,jm*/\r").quit();
+    review(&scratch).sees(&["There is no FBX"]).keys("arpPcfeqAuRFMxyib,jm*/\r").quit();
     scratch.write("bad/pipeline.yaml", "version: 1\njob: {}");
     for (line, words) in [("review nowhere", "nowhere"), ("review bad", "did you mean `jobs`")] {
         let mut terminal = Terminal::open(&scratch.path(""), line, &[], [200, 10]);
@@ -56,6 +56,7 @@ fn every_view_survives_every_size() {
         ("\x03N", "note"),
         ("\x03F", "Repair"),
         ("\x03R", "Retarget"),
+        ("\x03P\t ", "A path or a reach"),
         ("\x03e", "nothing to write"),
         ("\x03/", "clear"),
         ("\x03\r", "orbit"),

@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::*;
+use crate::rigs::with_lamp;
 
 /// It is paused on the first frame of `sway` of `desk.glb`.
 fn paused(scratch: &Scratch) -> Terminal {
@@ -30,17 +31,59 @@ fn a_take_is_trimmed_between_its_points_and_can_be_made_again() {
     assert!((slots(&scratch)[0]["takes"][0]["seconds"].as_f64().unwrap() - 0.8).abs() < 1e-6);
 }
 
+/// The keys that lead from the first row of the edit form to the name.
+const TO_NAME: &str = "\t\t\t\t\t\t";
+
+fn exported_afresh(scratch: &Scratch, file: &str) -> Vec<String> {
+    fs::remove_dir_all(scratch.path(".rigline")).unwrap();
+    assert!(!scratch.run("export").exits(0).stderr.contains("no job wants"));
+    clips(scratch, file)
+}
+
 #[test]
-fn a_name_makes_the_result_a_new_clip() {
+fn a_copy_is_a_new_clip_beside_its_original() {
     let scratch = with_four_clips();
     let mut terminal = paused(&scratch);
-    terminal.keys("E0:9\t\t\t\t\t\thop\r").sees(&["a clip named `hop` already"]).keys("\x15lean\r");
-    terminal.sees(&["lean, edited", "!working"]).keys("E\t\t\t\t\t\ttilt\r");
-    terminal.sees(&["desk.glb · tilt", "!working", "!loading", "a approve"]).keys("a").sees(&["approved tilt"]).quit();
-    fs::remove_dir_all(scratch.path(".rigline")).unwrap();
-    scratch.run("export").exits(0);
-    let clip = &read_glb(&scratch.read("out/desk.glb")).into_raw().clips[0];
-    assert_eq!((clip.name.as_str(), clip.frame_times().len()), ("tilt", 10));
+    terminal.keys(&format!("E0:9{TO_NAME}hop\t \r")).sees(&["a clip named `hop` already"]).keys("\x1b[A\x15lean\r");
+    terminal.sees(&["lean, edited", "!working", "!loading", "a approve"]).keys("a");
+    terminal.sees(&["1 approved", "desk.glb · sway"]).keys("a").sees(&["2 approved"]).quit();
+    assert_eq!(exported_afresh(&scratch, "out/desk.glb"), ["sway", "lean"]);
+    assert_eq!(read_glb(&scratch.read("out/desk.glb")).clips[1].frame_times().len(), 10);
+}
+
+#[test]
+fn a_renamed_clip_replaces_its_original_while_it_is_approved() {
+    let scratch = with_lamp();
+    let rename = |terminal: &mut Terminal, name: &str| {
+        terminal.keys(&format!("E{TO_NAME}{name}\r"));
+        terminal.sees(&[&format!("lamp.glb · {name}"), "1 to review", "!working", "!loading"]).keys("a");
+        terminal.sees(&[&format!("approved {name}"), "1 approved", "!to review"]);
+    };
+    let mut terminal = review(&scratch);
+    rename(terminal.sees(&["1 asset ", "lamp.glb · sway", "▶"]), "lean");
+    rename(terminal.sees(&["!sway    ", "lamp.glb · lean"]), "tilt");
+    terminal.keys(&format!("E{TO_NAME}sway\r")).sees(&["renamed to"]).keys("\x03").sees(&["!Edit"]).quit();
+    assert_eq!(exported_afresh(&scratch, "rigline-out/lamp.glb"), ["hop", "tilt"]);
+    let [before, after] = [("lamp.glb", 0), ("rigline-out/lamp.glb", 1)].map(|(file, clip)| {
+        let scene = read_glb(&scratch.read(file));
+        scene.world(&scene.pose(&scene.clips[clip], 0.3))
+    });
+    assert!(before.iter().zip(after).all(|(before, after)| before.abs_diff_eq(after, 1e-5)));
+
+    review(&scratch).sees(&["1 approved", "!working"]).keys("uu").sees(&["took back", "!approved"]).quit();
+    review(&scratch).sees(&["1 asset ", "sway    ", "!tilt"]).quit();
+}
+
+#[test]
+fn a_job_s_clip_is_renamed_only_in_its_job() {
+    let scratch = with_lamp();
+    scratch.write("pipeline.yaml", "version: 1\njobs: { new: { generate: { prompts: { leap: it jumps } } } }");
+    scratch.run("run").exits(0);
+    // The screen opens on the take that waits, and not on the lamp's own first clip.
+    let mut terminal = review(&scratch);
+    terminal.sees(&["lamp.glb · leap, seed 0", "▶"]).keys(&format!("E{TO_NAME}bound\r"));
+    terminal.sees(&["the job `new` names this clip"]).keys("\x03").quit();
+    assert_eq!(slots(&scratch).len(), 1);
 }
 
 #[test]

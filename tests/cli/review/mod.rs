@@ -4,6 +4,7 @@ mod asking;
 mod bad_input;
 mod finishing;
 mod pictures;
+mod placing;
 mod steps;
 pub mod terminal;
 mod triage;

@@ -195,11 +195,35 @@ fn a_terminal_that_never_answers_gets_half_blocks_or_else_the_plot() {
 }
 
 #[test]
+fn an_answer_that_comes_late_still_gets_pictures_and_no_key_is_lost() {
+    let scratch = with_bright_lamp();
+    let (start, mut terminal) = (Instant::now(), open(&scratch, "review", "", &[]));
+    terminal.until("a frame that did not wait for the answer", |seen| seen.frames > 1).keys(&format!("{KITTY}?"));
+    // It listens for two seconds, which a busy machine may have let pass.
+    if start.elapsed() < Duration::from_millis(1500) {
+        terminal.sees(&["Keys"]).keys("?").until("a picture", |seen| sent(seen).contains("_Ga=T"));
+    }
+    open(&scratch, "review", &format!("?{KITTY}"), &[]).sees(&["Keys"]).keys("?").quit();
+}
+
+#[test]
+fn a_click_on_a_picture_places_a_point_under_it() {
+    let scratch = with_bright_lamp();
+    let terminal = &mut paused_on_frame_6(open(&scratch, "review", KITTY, &[]));
+    let sent = sent(&terminal.keys("P").sees(&["A path or"]).keys(&click([70, 4])).sees(&["┃ path "]).seen());
+    let picture = last_of_kitty(&sent);
+    // The pane's first cell is in column 31 of row 1, and the point is the end of a line from the lamp.
+    let (x, y, _) = picture.enumerate_pixels().filter(|(.., it)| it.0 == [200, 30, 190]).max_by_key(|it| it.0).unwrap();
+    assert_eq!([31 + x / 10, 1 + y / 20], [70, 4]);
+}
+
+#[test]
 fn inside_tmux_the_image_passes_through_and_text_places_it() {
     let scratch = with_bright_lamp();
     let terminal = paused_on_frame_6(open(&scratch, "review", KITTY, &[("TMUX", "1")]));
     let all = sent(&terminal.seen());
     assert_eq!(all.matches("\x1b_G").count(), all.matches("\x1bPtmux;\x1b\x1b_G").count());
+    assert!(all.find("_Ga=q").unwrap() < all.find("\x1b[?1049h").unwrap(), "tmux would drop the question");
     assert_eq!(last_of_kitty(&all.replace("\x1b\x1b", "\x1b")).dimensions(), (480, 300));
     let text = terminal.seen().text.clone();
     assert!(all.contains("c=48,r=15,U=1") && text.contains("\u{10eeee}\u{30d}\u{305}\u{10eeee}"), "{text}");

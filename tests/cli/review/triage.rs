@@ -62,14 +62,14 @@ fn each_decision_is_on_disk_when_it_is_shown_and_can_be_undone() {
 fn a_rejected_take_makes_way_for_the_next_and_only_one_of_a_clip_can_be_approved() {
     let scratch = with_lamp();
     let mut terminal = review(&scratch);
-    terminal.sees(&["▶"]).keys("pa lamp jumps\r").sees(&[" of 4", "!working"]);
-    // The selection stays on the take that came first, which may not be the best.
-    terminal.keys("Gkkk").sees(&["take 1 of 4"]);
+    terminal.sees(&["▶"]).keys("pa lamp jumps\r").sees(&[" of 4 ·", "!working"]);
+    // The selection stays on the take that was made first, and a clip's row stands for its best.
+    terminal.keys("gj").sees(&["take 1 of 4"]);
     let takes = slots(&scratch)[0]["takes"].clone();
     let seed = |rank: usize| format!("a_lamp_jumps, seed {} ", takes[rank]["provenance"]["seed"]);
     terminal.keys("r").sees(&["rejected", &format!("· {}", seed(1))]);
     assert_eq!(decisions(&scratch)[0].1["take"], takes[0]["id"]);
-    terminal.sees(&["seed 4", "!working"]).keys("GmkmA").sees(&["error: lamp.glb: several takes"]).quit();
+    terminal.sees(&["seed 4", "!working"]).keys("gjjmjmA").sees(&["error: lamp.glb: several takes"]).quit();
     assert_eq!(verdicts(&scratch), ["rejected lamp.glb a_lamp_jumps"]);
 }
 

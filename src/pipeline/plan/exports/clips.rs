@@ -15,7 +15,8 @@ impl Asset {
         let mut named: HashSet<&str> = self.slot_names().into_iter().collect();
         let lost = lost.into_iter().map(|name| name.strip_suffix(Engine::LOOP_SUFFIX).unwrap_or(name));
         let others = self.own_clip_names().filter(|_| self.is_converted).chain(lost);
-        open.chain(others.filter(|name| named.insert(name)).map(|name| (name, "in no job".into()))).collect()
+        let reason = |name| self.new_name_of(name).map_or("in no job".into(), |new| format!("renamed to {new}"));
+        open.chain(others.filter(|name| named.insert(name)).map(|name| (name, reason(name)))).collect()
     }
 
     /// Its last export stays until it is known what replaces it.
@@ -27,14 +28,15 @@ impl Asset {
         !self.is_complete || !self.faults.is_empty() || self.slots.iter().any(is_open)
     }
 
-    /// Its own clips that need no approval: all but the rejected, unless a job puts them up for it.
+    /// Its own clips that need no approval: all but the rejected and the renamed, unless a job puts them up for it.
     pub(super) fn passing_clips(&self) -> Vec<usize> {
-        let passes = |name: &str| !self.is_converted && !self.rejected_clips.contains(name);
+        let renamed = self.renamed_clips();
+        let passes = |name: &str| !self.is_converted && !self.rejected_clips.contains(name) && !renamed.contains(name);
         let passing = self.own_clip_names().enumerate().filter(|(_, name)| passes(name));
         passing.map(|(index, _)| index).collect()
     }
 
-    pub(super) fn slot_names(&self) -> Vec<&str> {
+    pub(in crate::pipeline::plan) fn slot_names(&self) -> Vec<&str> {
         self.slots.iter().map(|slot| slot.clip.as_str()).collect()
     }
 
