@@ -38,6 +38,7 @@ fn main() {
         return;
     }
     opening();
+    unanswered();
     for has_jobs in [false, true] {
         SIZES.into_iter().for_each(|size| drawing(size, has_jobs));
     }
@@ -63,6 +64,19 @@ fn opening() {
         let (few, many, ratio) = (small[index], large[index], large[index] / small[index]);
         println!("{what}: {few:.1} ms on {} assets, {many:.1} ms on {} ({ratio:.2} times)", trees[0].0, trees[1].0);
     }
+}
+
+/// The first frame waits for nothing, and the second for the terminal's answer.
+fn unanswered() {
+    let folder = tree(1, 2);
+    let wait = |_| {
+        let mut terminal = Terminal::open(folder.path(), "review --graphics auto", &[], SIZES[0]);
+        let first = terminal.until("the second frame", |seen| seen.frames > 1).seen().first_frame.unwrap();
+        let waited = first.elapsed();
+        terminal.quit();
+        waited
+    };
+    println!("a terminal that never answers: {:.0} ms lost", median_ms((0..OPENINGS).map(wait).collect()));
 }
 
 fn drawing(size: [u16; 2], has_jobs: bool) {
