@@ -37,7 +37,10 @@ impl KeyValue for DVec3 {
 impl KeyValue for DQuat {
     /// The short way round, whatever the keys' signs.
     fn blend(self, other: Self, share: f64) -> Self {
-        self.settle().slerp(other.settle(), share)
+        let (from, to) = (self.settle(), other.settle());
+        // Next to a key, or between keys that hardly differ, a line is within 1e-8 rad of the arc and far cheaper.
+        let is_straight = (1.0 - from.dot(to).abs()) * (share * (1.0 - share)).abs() < 1e-8;
+        if is_straight { from.lerp(to, share) } else { from.slerp(to, share) }
     }
 
     fn settle(self) -> Self {

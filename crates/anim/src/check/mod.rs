@@ -40,7 +40,7 @@ pub fn check_scene(scene: &Scene, overrides: &Overrides, notes: &Notes, settings
 /// Notes the gross faults of clips that a command is about to write, one line for each rule.
 pub fn note_errors(scene: &Scene, anatomy: Option<&Anatomy>, clips: &[Clip], notes: &mut Notes) {
     // The rules about the skin find no errors, so the mesh is not measured.
-    let checker = Checker { scene, anatomy, settings: &Settings::default(), shape: None };
+    let checker = Checker { scene, anatomy, settings: &Settings::default(), shape: None, wants_warnings: false };
     for clip in clips {
         let pieces = pieces::pieces(clip);
         let is_whole = pieces.len() == 1;
@@ -82,12 +82,20 @@ pub struct Checker<'a> {
     settings: &'a Settings,
     /// `None` for a rig with no mesh.
     shape: Option<BodyShape>,
+    /// Whether to run the rules that find no errors unless the settings make them.
+    wants_warnings: bool,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(scene: &'a Scene, anatomy: Option<&'a Anatomy>, settings: &'a Settings) -> Self {
         let meshed = anatomy.filter(|anatomy| anatomy.points.iter().any(|point| point.deforms));
-        Self { scene, anatomy, settings, shape: meshed.and_then(|anatomy| BodyShape::of(scene, anatomy)) }
+        Self {
+            scene,
+            anatomy,
+            settings,
+            shape: meshed.and_then(|anatomy| BodyShape::of(scene, anatomy)),
+            wants_warnings: true,
+        }
     }
 
     pub fn check(&self, clip: &Clip) -> Vec<Finding> {
@@ -126,18 +134,19 @@ impl<'a> Checker<'a> {
             dips.extend(skin::penetration(playback, shape, footing, limit(Rule::GroundPenetration)));
             overlaps = skin::self_intersection(playback, shape, limit(Rule::SelfIntersection));
         }
+        let warnings = |find: &dyn Fn() -> Vec<Fault>| if self.wants_warnings { find() } else { Vec::new() };
         [
             (Rule::CalibrationPose, capture::calibration_pose(clip, lead_in)),
             (Rule::OffPrompt, capture::off_prompt(clip)),
             (Rule::MissedConstraint, capture::missed_constraints(clip)),
             (Rule::FootSlide, slides),
             (Rule::GroundPenetration, dips),
-            (Rule::Hovering, ground::hovering(playback, footing, limit(Rule::Hovering))),
+            (Rule::Hovering, warnings(&|| ground::hovering(playback, footing, limit(Rule::Hovering)))),
             (Rule::SelfIntersection, overlaps),
             (Rule::Pop, pops),
-            (Rule::Jitter, joints::jitter(&signals, limit(Rule::Jitter))),
-            (Rule::LoopSeam, joints::loop_seam(playback, &signals, limit(Rule::LoopSeam))),
-            (Rule::BoneStretch, joints::bone_stretch(playback, limit(Rule::BoneStretch))),
+            (Rule::Jitter, warnings(&|| joints::jitter(&signals, limit(Rule::Jitter)))),
+            (Rule::LoopSeam, warnings(&|| joints::loop_seam(playback, &signals, limit(Rule::LoopSeam)))),
+            (Rule::BoneStretch, warnings(&|| joints::bone_stretch(playback, limit(Rule::BoneStretch)))),
         ]
     }
 }

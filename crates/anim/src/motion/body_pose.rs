@@ -23,8 +23,12 @@ impl BodyPose {
 
     /// Given the world matrices of a scene at rest, and in the pose.
     pub fn of(anatomy: &Anatomy, rest: &[DAffine3], world: &[DAffine3]) -> Self {
+        Self::from_inverses(anatomy, &inverses(anatomy, rest), world)
+    }
+
+    fn from_inverses(anatomy: &Anatomy, inverses: &[DAffine3], world: &[DAffine3]) -> Self {
         let turn = |node: usize| {
-            let change = anatomy.to_body * world[node] * (anatomy.to_body * rest[node]).inverse();
+            let change = anatomy.to_body * world[node] * inverses[node];
             if change.is_finite() { Transform::from_matrix(change).rotation } else { DQuat::IDENTITY }
         };
         Self { turns: anatomy.points.iter().map(|point| turn(point.node)).collect(), positions: anatomy.locate(world) }
@@ -67,6 +71,11 @@ impl BodyPose {
     }
 }
 
+/// From body space to the space of each node at rest.
+fn inverses(anatomy: &Anatomy, rest: &[DAffine3]) -> Vec<DAffine3> {
+    rest.iter().map(|&matrix| (anatomy.to_body * matrix).inverse()).collect()
+}
+
 /// A turn as it looks in the body's mirror plane.
 pub fn mirrored(turn: DQuat) -> DQuat {
     DQuat::from_xyzw(turn.x, -turn.y, -turn.z, turn.w)
@@ -74,8 +83,8 @@ pub fn mirrored(turn: DQuat) -> DQuat {
 
 /// The body's pose at each of `times`.
 pub fn poses_of_clip(scene: &Scene, anatomy: &Anatomy, clip: &Clip, times: &[f64]) -> Vec<BodyPose> {
-    let rest = scene.world(&scene.rest_pose());
-    let pose = |&time: &f64| BodyPose::of(anatomy, &rest, &scene.world(&scene.pose(clip, time)));
+    let inverses = inverses(anatomy, &scene.world(&scene.rest_pose()));
+    let pose = |&time: &f64| BodyPose::from_inverses(anatomy, &inverses, &scene.world(&scene.pose(clip, time)));
     times.iter().map(pose).collect()
 }
 
