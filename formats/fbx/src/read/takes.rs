@@ -65,7 +65,7 @@ pub fn read(file: &ufbx::Scene, index: &NodeIndex, scene: &RawScene, notes: &mut
 fn unmuted(file: &ufbx::Scene, stack: &AnimStack) -> Result<Option<AnimRoot>> {
     let ids: Vec<u32> = layers(stack).map(|layer| layer.element.typed_id).collect();
     let anim = (ids.len() < stack.layers.len())
-        .then(|| ufbx::create_anim(file, AnimOpts { layer_ids: ids.into(), ..AnimOpts::default() }));
+        .then(|| ufbx::create_anim(file, AnimOpts { layer_ids: ids.into(), ..AnimOpts::default() }).map_err(Box::new));
     anim.transpose().map_err(|_| Error::invalid(format!("the layers of take `{}` are damaged", stack.element.name)))
 }
 
