@@ -11,7 +11,7 @@ use crate::{
 };
 
 fn read_fbx(scratch: &Scratch, file: &str) -> Scene {
-    rigline_fbx::read(&scratch.read(file), &NoSideFiles).unwrap().scene
+    rigline_fbx::read(scratch.read(file), &NoSideFiles).unwrap().scene
 }
 
 fn listed(scratch: &Scratch, file: &str) -> Value {
