@@ -27,10 +27,7 @@ impl BodyPose {
     }
 
     fn from_inverses(anatomy: &Anatomy, inverses: &[DAffine3], world: &[DAffine3]) -> Self {
-        let turn = |node: usize| {
-            let change = anatomy.to_body * world[node] * inverses[node];
-            if change.is_finite() { Transform::from_matrix(change).rotation } else { DQuat::IDENTITY }
-        };
+        let turn = |node: usize| rotation_of(anatomy.to_body.matrix3 * world[node].matrix3 * inverses[node].matrix3);
         Self { turns: anatomy.points.iter().map(|point| turn(point.node)).collect(), positions: anatomy.locate(world) }
     }
 
@@ -74,6 +71,14 @@ impl BodyPose {
 /// From body space to the space of each node at rest.
 fn inverses(anatomy: &Anatomy, rest: &[DAffine3]) -> Vec<DAffine3> {
     rest.iter().map(|&matrix| (anatomy.to_body * matrix).inverse()).collect()
+}
+
+/// Most changes of a joint are pure rotations, which need not be taken apart.
+fn rotation_of(change: DMat3) -> DQuat {
+    if (change.transpose() * change).abs_diff_eq(DMat3::IDENTITY, 1e-9) && change.determinant() > 0.0 {
+        return DQuat::from_mat3(&change).normalize();
+    }
+    if change.is_finite() { Transform::from_matrix(DAffine3::from_mat3(change)).rotation } else { DQuat::IDENTITY }
 }
 
 /// A turn as it looks in the body's mirror plane.
