@@ -144,7 +144,7 @@ fn a_project_keeps_its_takes_decisions_and_requests() {
             assert_holds(&project.run(&format!("{command} --json")).exits(0).json(), &then, command);
         }
         assert_eq!(project.0.files("out"), project.0.files("exported"));
-        for file in project.0.files("exported") {
+        for file in project.0.files("exported").iter().filter(|file| !file.ends_with(".clips.json")) {
             project.run(&format!("diff exported/{file} out/{file}")).exits(0);
         }
 

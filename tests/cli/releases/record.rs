@@ -3,7 +3,10 @@
 use serde_json::json;
 
 use super::*;
-use crate::rigs::{animated, glb};
+use crate::{
+    review::terminal::Terminal,
+    rigs::{animated, glb},
+};
 
 const CONFIG: &str = r#"version: 1
 assets: { root: art, include: ["*.glb", "*.bvh"], ignore: [wip/], bvh_unit: cm, bvh_up: y }
@@ -16,6 +19,13 @@ jobs:
   mocap:
     assets: hero.glb
     retarget: { from: "mocap/*.bvh", clips: "*", name: "{asset}_take", map: hero.map.yaml }
+  cuts:
+    assets: hero.glb
+    retarget: { from: "mocap/*.bvh" }
+    edit: { cut: cuts.csv, mirror: true, markers: [hit=4] }
+  directed:
+    assets: hero.glb
+    generate: { prompt: a person walks, name: stroll, model: starter, seconds: 1, path: "0,0.4;0.2,0.9" }
   moves:
     assets: lamp.glb
     generate:
@@ -47,9 +57,9 @@ exports:
     reduce_keys: 0.5
     max_influences: 4
     animation_only: true
+  - { path: "out/godot/{asset}.glb", assets: hero.glb, for: godot }
 "#;
-const STARTER: &str = "network: { width: 32, layers: 1 }\nseed: 1\nadam_rate: 0.01\nmuon_rate: 0.02\n\
-                       actions: [{ name: nod, weight: 1, manners: [slow] }]";
+const STARTER: &str = "network: { width: 32, layers: 1 }\nseed: 1\nadam_rate: 0.01\nmuon_rate: 0.02";
 const PAPER: &str = "architecture: unimate\nnetwork: { width: 16, layers: 1, heads: 2, frames: 12 }\nrate: 0.01";
 /// A studio's first day. It leaves a slot in each state that is stored.
 const DAY: &str = "train corpus --recipe model.yaml -o model --pause-after 10
@@ -75,6 +85,7 @@ fn sources() -> Project {
     let entry = |split| json!({ "file": "lamp.glb", "animation": "sway", "action": "nod", "captions": ["A lamp nods."], "split": split });
     let still = rigline_scene::RawScene { clips: Vec::new(), ..animated("humanoid") };
     let scratch = project.0.write("pipeline.yaml", CONFIG).write("shots.csv", "name,prompt,seconds\nbow,it nods,0.4\n");
+    scratch.write("cuts.csv", "name,first,last\nopening,0,10\n");
     scratch.write("model.yaml", recipe(STARTER)).write("paper.yaml", recipe(PAPER));
     scratch.write("corpus/clips.jsonl", format!("{}\n{}\n", entry("train"), entry("val")));
     scratch.write("corpus/lamp.glb", glb(animated("lamp"))).write("art/lamp.glb", glb(animated("lamp")));
@@ -98,6 +109,12 @@ fn record_this_version() {
 
     let project = sources();
     DAY.lines().chain(steps(&motions).iter().map(|step| step.0)).for_each(|line| _ = project.run(line).exits(0));
+    // Only the screen writes notes. With no model it can make no takes meanwhile.
+    fs::rename(project.0.path("model"), project.0.path("aside")).unwrap();
+    let mut screen = Terminal::open(&project.0.path(""), "review", &[], [120, 40]);
+    screen.sees(&["stopped", "0 1x"]).keys("\"").sees(&["A note on"]);
+    screen.keys("Mind the knee\r").sees(&["Mind the knee", "!A note on"]).quit();
+    fs::rename(project.0.path("aside"), project.0.path("model")).unwrap();
     for command in ["status", "queue"] {
         write(&format!("{command}.json"), project.run(&format!("{command} --json")).exits(0).stdout.as_bytes());
     }

@@ -1,0 +1,3 @@
+version: 1
+forward: +z
+floor: 0.0
