@@ -22,7 +22,8 @@ recipe() {
 }
 
 part_goldens() {
-  "$bundle/rigline_models-tests" --include-ignored golden_ padding_rigs --skip golden_text --test-threads 1
+  "$bundle/rigline_models-tests" --include-ignored golden_ padding_rigs --test-threads 1 \
+    --skip golden_text --skip data::golden --skip golden_augmentations
   "$bundle/rigline_nn-tests" --include-ignored golden_ blocks:: graph:: --test-threads 1
 }
 

@@ -21,10 +21,12 @@ cargo test --release --locked --features rigline-nn/cuda --lib -p rigline-nn -p 
 done
 strip "$top"/rigline*
 cp scripts/check_gpu.sh "$top/"
-cp -r "$golden" "$top/golden"
+# The other vectors are of the data path, which runs on the CPU.
+mkdir "$top/golden"
+cp -r "$golden/network" "$top/golden/"
 chmod -R u+w "$top/golden"
 python3 scripts/stand_in_text_encoder.py "$top/hub"
 
 # Three of the programs hold the same weights, which only a dictionary this large finds again.
-tar -c -C "$stage" gpu-check | xz --lzma2=preset=3,dict=256MiB >"$bundle"
+tar -c -C "$stage" gpu-check | xz --x86 --lzma2=preset=6,nice=128,dict=256MiB >"$bundle"
 du -m "$bundle"
